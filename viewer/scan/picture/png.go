@@ -1,0 +1,90 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"image"
+	"image/png"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"sonolens/viewer/scan/internal/source"
+)
+
+const (
+	pngMagic      = "\x89PNG\r\n\x1a\n"
+	pngHeaderEnd  = len(pngMagic) + 25 // after the IHDR chunk
+	maxTextLength = 64 << 10
+	// Between the key and the text of an iTXt chunk: not compressed, no language, no translated key.
+	plainUTF8 = "\x00\x00\x00\x00"
+)
+
+var pngEncoder = png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &encoderPool{}}
+
+type encoderPool struct{ pool sync.Pool }
+
+func (p *encoderPool) Put(buffer *png.EncoderBuffer) { p.pool.Put(buffer) }
+
+func (p *encoderPool) Get() *png.EncoderBuffer {
+	buffer, _ := p.pool.Get().(*png.EncoderBuffer)
+	return buffer
+}
+
+// EncodePNG writes img with one text chunk for each entry of text.
+func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
+	var encoded bytes.Buffer
+	if err := pngEncoder.Encode(&encoded, img); err != nil {
+		return err
+	}
+	head := slices.Clone(encoded.Next(pngHeaderEnd))
+	for _, key := range slices.Sorted(maps.Keys(text)) {
+		if key == "" || len(key) > 79 || !isASCII(key) {
+			return fmt.Errorf("%q cannot be a PNG text key", key)
+		}
+		if isASCII(text[key]) {
+			head = appendChunk(head, "tEXt", key+"\x00"+text[key])
+		} else {
+			head = appendChunk(head, "iTXt", key+"\x00"+plainUTF8+text[key])
+		}
+	}
+	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(head), &encoded))
+	return err
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r > unicode.MaxASCII })
+}
+
+func appendChunk(file []byte, kind, data string) []byte {
+	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
+	file = append(file, kind+data...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE([]byte(kind+data)))
+}
+
+// pngMetadata reads the chunks before the pixels.
+func pngMetadata(r *io.SectionReader) (synthetic string, turn orientation) {
+	var head [8]byte
+	for at := int64(pngHeaderEnd); ; {
+		if _, err := r.ReadAt(head[:], at); err != nil || string(head[4:]) == "IDAT" {
+			return synthetic, turn
+		}
+		length := int64(binary.BigEndian.Uint32(head[:]))
+		chunk := io.NewSectionReader(r, at+8, min(length, maxTextLength))
+		switch string(head[4:]) {
+		case "eXIf":
+			turn = tiffOrientation(chunk)
+		case "tEXt", "iTXt":
+			data, _ := io.ReadAll(chunk) // the decoder reports a damaged file
+			if value, ok := strings.CutPrefix(string(data), source.SyntheticKey+"\x00"); ok {
+				synthetic = strings.TrimPrefix(value, plainUTF8)
+			}
+		}
+		at += length + 12
+	}
+}
