@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+// runJSON runs a command that must succeed and decodes what --json prints.
+func runJSON(t *testing.T, args ...string) map[string]any {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	if status := Run(append(args, "--json"), &stdout, &stderr); status != 0 {
+		t.Fatalf("%q exited with %d: %s", args, status, &stderr)
+	}
+	var object map[string]any
+	if err := json.Unmarshal(stdout.Bytes(), &object); err != nil {
+		t.Fatalf("%q printed %q: %v", args, &stdout, err)
+	}
+	return object
+}
+
+// mustFail runs a command that must fail with one line that contains want.
+func mustFail(t *testing.T, want string, args ...string) {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	status := Run(args, &stdout, &stderr)
+	if message := stderr.String(); status == 0 || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) {
+		t.Errorf("%q exited with %d and %q, want one line with %q", args, status, message, want)
+	}
+}
+
+func TestUnknownWordsFail(t *testing.T) {
+	mustFail(t, "unknown command", "synth", "nonsense")
+	mustFail(t, "unknown flag", "--nonsense")
+}

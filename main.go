@@ -1,0 +1,10 @@
+// Sonolens translates, outlines and measures ultrasound scans.
+package main
+
+import (
+	"os"
+
+	"sonolens/app/cli"
+)
+
+func main() { os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr)) }
