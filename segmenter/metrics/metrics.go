@@ -1,0 +1,69 @@
+// Package metrics scores one mask against another, with the three measures of
+// Barkat et al., "Image translation of ultrasound to pseudo anatomical display".
+package metrics
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"sonolens/segmenter/mask"
+)
+
+// Scores says how well a mask matches its reference. A score that is undefined is NaN, and null in JSON.
+type Scores struct {
+	// Dice is twice the overlap over the sum of the areas: 0 if one mask is empty, 1 if both are.
+	Dice float64
+	// CenterErrorPct is the distance between the centres of mass, in percent of the image's
+	// diagonal. It is undefined if either mask is empty.
+	CenterErrorPct float64
+	// AreaIndexPct is the difference between the areas, in percent of the image's area.
+	AreaIndexPct float64
+}
+
+// Compare scores found against reference, which must have the same size.
+func Compare(reference, found *mask.Mask) (Scores, error) {
+	if reference.Size() != found.Size() {
+		return Scores{}, fmt.Errorf("the mask is %d×%d but the reference is %d×%d", found.W, found.H, reference.W, reference.H)
+	}
+	referenceArea, referenceX, referenceY := moments(reference)
+	foundArea, foundX, foundY := moments(found)
+	width, height := float64(reference.W), float64(reference.H)
+	scores := Scores{
+		Dice:           1,
+		CenterErrorPct: 100 * math.Hypot(referenceX-foundX, referenceY-foundY) / math.Hypot(width, height),
+		AreaIndexPct:   100 * math.Abs(referenceArea-foundArea) / (width * height),
+	}
+	if total := referenceArea + foundArea; total > 0 {
+		scores.Dice = 2 * float64(reference.Clone().Intersect(found).Area()) / total
+	}
+	return scores, nil
+}
+
+// moments returns the area and the centre of mass, which is NaN for an empty mask.
+func moments(m *mask.Mask) (area, x, y float64) {
+	for run := range m.Runs() {
+		length := float64(run.X1 - run.X0)
+		area += length
+		x += length * float64(run.X0+run.X1-1) / 2
+		y += length * float64(run.Y)
+	}
+	return area, x / area, y / area
+}
+
+// MarshalJSON writes undefined scores as null, since JSON has no NaN.
+func (s Scores) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Dice           *float64 `json:"dice"`
+		CenterErrorPct *float64 `json:"center_error_pct"`
+		AreaIndexPct   *float64 `json:"area_index_pct"`
+	}{Defined(s.Dice), Defined(s.CenterErrorPct), Defined(s.AreaIndexPct)})
+}
+
+// Defined returns a pointer to score, or nil if it is undefined.
+func Defined(score float64) *float64 {
+	if math.IsNaN(score) {
+		return nil
+	}
+	return &score
+}

@@ -1,0 +1,73 @@
+package metrics
+
+import (
+	"encoding/json"
+	"image"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"sonolens/segmenter/mask"
+)
+
+func box(area image.Rectangle) *mask.Mask {
+	return mask.FromFunc(80, 60, func(x, y int) bool { return image.Pt(x, y).In(area) })
+}
+
+func TestCompare(t *testing.T) {
+	square, empty := box(image.Rect(60, 10, 70, 20)), mask.New(80, 60)
+	for _, test := range []struct {
+		name             string
+		reference, found *mask.Mask
+		want             string
+	}{
+		{"same", square, square, `{"dice":1,"center_error_pct":0,"area_index_pct":0}`},
+		{"shifted", square, box(image.Rect(63, 14, 73, 24)), `{"dice":0.42,"center_error_pct":5,"area_index_pct":0}`},
+		{"larger", square, box(image.Rect(55, 5, 75, 25)), `{"dice":0.4,"center_error_pct":0,"area_index_pct":6.25}`},
+		{"nothing found", box(image.Rect(0, 0, 8, 6)), empty, `{"dice":0,"center_error_pct":null,"area_index_pct":1}`},
+		{"no lesion", empty, box(image.Rect(0, 0, 8, 6)), `{"dice":0,"center_error_pct":null,"area_index_pct":1}`},
+		{"both empty", empty, empty, `{"dice":1,"center_error_pct":null,"area_index_pct":0}`},
+	} {
+		scores, err := Compare(test.reference, test.found)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := json.Marshal(scores); err != nil || string(got) != test.want {
+			t.Errorf("%s: got %s, %v; want %s", test.name, got, err, test.want)
+		}
+	}
+	if _, err := Compare(square, mask.New(60, 80)); err == nil {
+		t.Error("masks of different sizes were compared")
+	}
+}
+
+func TestDeepestPointMatchesExhaustiveSearch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		holes := math.Pow(random.Float64(), 6)
+		m := mask.FromFunc(1+random.IntN(70), 1+random.IntN(16), func(int, int) bool { return random.Float64() > holes })
+		var want image.Point
+		greatest := 0
+		for i := range m.W * m.H {
+			at := image.Pt(i%m.W, i/m.W)
+			if depth := squaredDepth(m, at); depth > greatest {
+				want, greatest = at, depth
+			}
+		}
+		if got, ok := DeepestPoint(m); got != want || ok == m.Empty() {
+			t.Fatalf("%d×%d: got %v, %v; want %v", m.W, m.H, got, ok, want)
+		}
+	}
+}
+
+func squaredDepth(m *mask.Mask, at image.Point) int {
+	nearest := math.MaxInt
+	for y := -1; y <= m.H; y++ {
+		for x := at.X - m.H; x <= at.X+m.H; x++ {
+			if !m.At(x, y) {
+				nearest = min(nearest, (x-at.X)*(x-at.X)+(y-at.Y)*(y-at.Y))
+			}
+		}
+	}
+	return nearest
+}
