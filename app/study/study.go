@@ -145,12 +145,18 @@ func (c Case) ReferencesAt(size image.Point, frameIndex int) ([]*mask.Mask, erro
 	return masks, nil
 }
 
-// readMaskFrame returns nil for a frame that the mask file does not have.
+// readMaskFrame returns nil for a later frame that the mask file does not have.
 func readMaskFrame(path string, frameIndex int) (*mask.Mask, error) {
 	if frameIndex > 0 {
-		return nil, nil
+		file, err := scan.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := file.Close(); err != nil || frameIndex >= file.Frames {
+			return nil, err
+		}
 	}
-	return scan.ReadMask(path)
+	return scan.ReadMaskFrame(path, frameIndex)
 }
 
 // OutputStems gives each case a relative path, without extension, for files made from it.

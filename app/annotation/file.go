@@ -1,0 +1,183 @@
+package annotation
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sonolens/app/safefile"
+)
+
+// FormatVersion is written into every JSON file. Files with a higher one are left alone.
+const FormatVersion = 1
+
+// The ways in which a stored file can be unusable.
+var (
+	ErrDamaged = errors.New("is damaged")
+	ErrNewer   = errors.New("was written by a newer Sonolens, and is left as it is")
+)
+
+// Header starts every JSON file.
+type Header struct {
+	Version int       `json:"format_version"`
+	Saved   time.Time `json:"saved"`
+}
+
+// A place is the two folders in which a file may be: beside the scans, and
+// among the user's own files for when that cannot be written.
+type place struct{ beside, spare string }
+
+// newest returns the path of the later saved copy of a JSON file, or "" if there is none.
+// An unreadable copy loses to a readable one, and one from a newer version wins.
+func (p place) newest(name string) string {
+	var paths []string
+	for _, folder := range []string{p.beside, p.spare} {
+		if _, err := os.Stat(filepath.Join(folder, name)); folder != "" && (err == nil || errors.Is(err, fs.ErrPermission)) {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	if len(paths) < 2 {
+		return strings.Join(paths, "")
+	}
+	var beside, spare Header
+	if errors.Is(readJSON(paths[0], &beside), ErrNewer) {
+		return paths[0]
+	}
+	if errors.Is(readJSON(paths[1], &spare), ErrNewer) || spare.Saved.After(beside.Saved) {
+		return paths[1]
+	}
+	return paths[0]
+}
+
+// readJSON checks the format version before it reads the rest.
+func readJSON(path string, into any) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var version struct {
+		Number int `json:"format_version"`
+	}
+	err = json.Unmarshal(content, &version)
+	switch {
+	case err == nil && version.Number > FormatVersion:
+		return fmt.Errorf("%s %w", path, ErrNewer)
+	case err == nil && version.Number < 1:
+		err = errors.New("it has no format version")
+	case err == nil:
+		err = json.Unmarshal(content, into)
+	}
+	return damaged(path, err)
+}
+
+func damaged(path string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %w (%w)", path, ErrDamaged, cause)
+}
+
+func writeJSON(path string, content any) error {
+	return safefile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(content)
+	})
+}
+
+// Receipt says how a save went.
+type Receipt struct {
+	Path   string
+	Notice string // for the user, if anything was unusual
+}
+
+// save writes a JSON file, through write, beside the scans or else in the spare folder.
+// A file there that this store did not read or write is kept under another name.
+func (s *Store) save(p place, name string, write func(folder string, header Header, foreign bool) error) (Receipt, error) {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	key := filepath.Join(p.beside, name)
+	var receipt Receipt
+	var onDisk Header
+	existing, foreign := p.newest(name), false
+	if existing != "" {
+		err := readJSON(existing, &onDisk)
+		if errors.Is(err, ErrNewer) {
+			return receipt, err
+		}
+		known, _ := s.known.Load(key)
+		foreign = err != nil || known != onDisk.Saved.UnixNano()
+	}
+	// The later copy wins, so the time must rise even if the clock does not.
+	header := Header{Version: FormatVersion, Saved: time.Now().UTC()}
+	if !header.Saved.After(onDisk.Saved) {
+		header.Saved = onDisk.Saved.Add(time.Millisecond)
+	}
+	attempt := func(folder string) error {
+		receipt.Path = filepath.Join(folder, name)
+		if foreign && existing == receipt.Path {
+			kept, err := keepAside(existing)
+			if err != nil {
+				return err
+			}
+			receipt.Notice = "The file there was damaged or changed by another window; it is kept as " + kept
+		}
+		return write(folder, header, foreign)
+	}
+	err := attempt(p.beside)
+	if err != nil && p.spare != "" && attempt(p.spare) == nil {
+		receipt.Notice = fmt.Sprintf("Saving in %s instead, because Sonolens %v", s.spare, err)
+		err = nil
+	}
+	if err == nil {
+		s.known.Store(key, header.Saved.UnixNano())
+	}
+	return receipt, err
+}
+
+func keepAside(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	kept := path + ".kept-" + digest(content)
+	return kept, safefile.Write(kept, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// load reads the newest copy of a JSON file into content, whose header is given, and returns its path.
+// If check fails, or anything else does, the next save keeps the file aside.
+func (s *Store) load(p place, name string, content any, header *Header, check func(path string) error) (string, error) {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	key, path := filepath.Join(p.beside, name), p.newest(name)
+	s.known.Delete(key)
+	if path == "" {
+		return "", nil
+	}
+	err := readJSON(path, content)
+	if err == nil {
+		err = check(path)
+	}
+	if err == nil {
+		s.known.Store(key, header.Saved.UnixNano())
+	}
+	return path, err
+}
+
+func digest(parts ...[]byte) string {
+	sum := sha256.Sum256(slices.Concat(parts...))
+	return hex.EncodeToString(sum[:6])
+}

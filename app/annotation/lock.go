@@ -1,0 +1,26 @@
+package annotation
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// Lock claims the study at root for this annotator until release is called or the process ends.
+// The lock is among the user's own files, so read-only studies are covered too; across
+// machines, Save's check for a changed file is the guard.
+func (s *Store) Lock(root string) (release func(), err error) {
+	if s.spare == "" || os.MkdirAll(s.spare, 0o700) != nil {
+		return func() {}, nil
+	}
+	if target, err := filepath.EvalSymlinks(root); err == nil {
+		root = target
+	}
+	lock := flock.New(filepath.Join(s.spare, digest([]byte(root), []byte{0}, []byte(s.annotator))+".lock"))
+	if locked, err := lock.TryLock(); err == nil && !locked {
+		return nil, fmt.Errorf("%s has this study open in another window or command", s.annotator)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}

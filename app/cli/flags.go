@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/inference"
+	"sonolens/segmenter"
+)
+
+// parsed is a flag whose text is checked and converted as it is read.
+type parsed struct {
+	text, kind string
+	set        func(string) error
+}
+
+func (p *parsed) String() string { return p.text }
+func (p *parsed) Type() string   { return p.kind }
+
+func (p *parsed) Set(text string) error {
+	p.text = text
+	return p.set(text)
+}
+
+// parsedFlag adds a flag that parse reads into target. shown is the default for the help to show.
+func parsedFlag[T any](cmd *cobra.Command, target *T, parse func(string) (T, error), name, kind, shown, usage string) {
+	cmd.Flags().Var(&parsed{shown, kind, func(text string) (err error) {
+		*target, err = parse(text)
+		return err
+	}}, name, usage)
+}
+
+// repeatedFlag adds a flag that may be given many times.
+func repeatedFlag[T any](cmd *cobra.Command, target *[]T, parse func(string) (T, error), name, kind, usage string) {
+	parsedFlag(cmd, target, func(text string) ([]T, error) {
+		value, err := parse(text)
+		return append(*target, value), err
+	}, name, kind, "", usage)
+}
+
+// addParamFlags adds MorphGAC's flags, with params as their defaults.
+func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
+	flags := cmd.Flags()
+	flags.Float64Var(&params.Radius, "radius", params.Radius, "radius of the disk at each seed, in pixels")
+	flags.Float64Var(&params.Alpha, "alpha", params.Alpha, "steepness of the edge map")
+	flags.Float64Var(&params.Sigma, "sigma", params.Sigma, "blur before edges are found, in pixels")
+	flags.Var(&parsed{fmt.Sprint(params.Threshold), "NUMBER|auto", func(text string) (err error) {
+		if params.AutoThreshold = text == "auto"; params.AutoThreshold {
+			return nil
+		}
+		if params.Threshold, err = strconv.ParseFloat(text, 64); err != nil {
+			return errors.New("it must be a number or auto")
+		}
+		return nil
+	}}, "threshold", "edge-map value below which the balloon stops")
+	flags.Float64Var(&params.Balloon, "balloon", params.Balloon, "positive grows the contour, negative shrinks it")
+	flags.IntVar(&params.Smoothing, "smoothing", params.Smoothing, "smoothing passes per iteration")
+	flags.IntVar(&params.Iterations, "iterations", params.Iterations, "number of iterations")
+}
+
+// addModelFlags adds --model, --device and --range.
+func addModelFlags(cmd *cobra.Command, options *inference.Options) {
+	cmd.Flags().StringVar(&options.Model, "model", inference.DefaultModel, "a built-in model's name, or an ONNX file")
+	parsedFlag(cmd, &options.Device, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where the network runs")
+	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
+}
+
+// addOutputFlag adds the required -o.
+func addOutputFlag(cmd *cobra.Command, target *string, usage string) {
+	cmd.Flags().StringVarP(target, "output", "o", "", usage)
+	_ = cmd.MarkFlagRequired("output") // fails only for an unknown flag
+}
+
+func parsePoint(text string) (image.Point, error) {
+	n, err := parseIntegers(text, "X,Y")
+	if err != nil {
+		return image.Point{}, err
+	}
+	return image.Pt(n[0], n[1]), nil
+}
+
+func parseRectangle(text string) (image.Rectangle, error) {
+	n, err := parseIntegers(text, "X,Y,WIDTH,HEIGHT")
+	if err != nil {
+		return image.Rectangle{}, err
+	}
+	if n[2] < 1 || n[3] < 1 {
+		return image.Rectangle{}, errors.New("its width and height must be positive")
+	}
+	return image.Rect(n[0], n[1], n[0]+n[2], n[1]+n[3]), nil
+}
+
+// parseIntegers reads as many whole numbers as form has names.
+func parseIntegers(text, form string) ([]int, error) {
+	var numbers []int
+	for field := range strings.SplitSeq(text, ",") {
+		n, err := strconv.ParseInt(strings.TrimSpace(field), 10, 32)
+		if err != nil {
+			numbers = nil
+			break
+		}
+		numbers = append(numbers, int(n))
+	}
+	if len(numbers) != strings.Count(form, ",")+1 {
+		return nil, fmt.Errorf("it must be %s in whole numbers", form)
+	}
+	return numbers, nil
+}
