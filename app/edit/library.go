@@ -1,0 +1,193 @@
+package edit
+
+import (
+	"errors"
+	"image"
+	"sync"
+
+	"sonolens/app/annotation"
+	"sonolens/app/study"
+)
+
+// Library hands out the documents of one study and saves their changes in the background.
+// Goroutines may share it.
+type Library struct {
+	Study *study.Study
+	Store *annotation.Store
+	// Problem is what was wrong with the study's stored labels, if anything.
+	Problem error
+
+	saver    *annotation.Saver
+	readOnly error
+	release  func()
+
+	opening sync.Mutex
+	recent  []*Document // the last opened, which someone may be about to edit
+	edited  sync.Map    // by path; kept for their undo steps
+
+	labelling sync.Mutex
+	labels    annotation.Labels
+}
+
+const recentDocuments = 16
+
+// NewLibrary claims a study for editing. If another window has it, the library is read-only.
+// report, which may be nil, hears of each save from any goroutine.
+func NewLibrary(s *study.Study, store *annotation.Store, report func(annotation.SaveStatus)) *Library {
+	l := newLibrary(s, store, report)
+	if release, err := store.Lock(s.Root); err == nil {
+		l.release = release
+	} else {
+		l.readOnly = err
+	}
+	return l
+}
+
+// NewReader returns a library that only reads, and so needs no claim.
+func NewReader(s *study.Study, store *annotation.Store) *Library {
+	l := newLibrary(s, store, nil)
+	l.readOnly = errors.New("the study was opened for reading")
+	return l
+}
+
+func newLibrary(s *study.Study, store *annotation.Store, report func(annotation.SaveStatus)) *Library {
+	if report == nil {
+		report = func(annotation.SaveStatus) {}
+	}
+	l := &Library{Study: s, Store: store, saver: annotation.NewSaver(report), release: func() {}}
+	l.labels, l.Problem = store.LoadLabels(s.Root)
+	return l
+}
+
+// ReadOnly says why nothing can be changed, or is nil.
+func (l *Library) ReadOnly() error { return l.readOnly }
+
+// Open returns the one document of a case whose scan has the given size.
+func (l *Library) Open(c study.Case, size image.Point) *Document {
+	l.opening.Lock()
+	defer l.opening.Unlock()
+	d := l.find(c)
+	if d == nil {
+		d = l.load(c, size, l.queue)
+	}
+	l.recent = append(l.recent[max(len(l.recent)+1-recentDocuments, 0):], d)
+	return d
+}
+
+// Visit runs use on a case's document. It is for jobs over a whole study: unless the
+// document is open already, its changes are written before Visit returns and it is not kept.
+func (l *Library) Visit(c study.Case, size image.Point, use func(*Document) error) error {
+	l.opening.Lock()
+	if d := l.find(c); d != nil {
+		l.opening.Unlock()
+		return use(d)
+	}
+	if l.readOnly != nil {
+		l.opening.Unlock()
+	} else {
+		defer l.opening.Unlock() // so that nobody loads the case until it is written
+	}
+	var saveErr error
+	err := use(l.load(c, size, func(d *Document, record *annotation.Record, setup *annotation.Setup) {
+		_, err := l.write(d, record, setup)
+		saveErr = errors.Join(saveErr, err)
+	}))
+	return errors.Join(err, saveErr)
+}
+
+func (l *Library) find(c study.Case) *Document {
+	if d, ok := l.edited.Load(c.Path); ok {
+		return d.(*Document)
+	}
+	for _, d := range l.recent {
+		if d.Case.Path == c.Path {
+			return d
+		}
+	}
+	return nil
+}
+
+func (l *Library) load(c study.Case, size image.Point, saved func(*Document, *annotation.Record, *annotation.Setup)) *Document {
+	d := &Document{Case: c, Size: size, readOnly: l.readOnly, saved: saved}
+	var recordErr, setupErr error
+	d.record, recordErr = l.Store.Load(c, size)
+	d.setup, setupErr = l.Store.LoadSetup(c)
+	d.Problem = errors.Join(recordErr, setupErr)
+	for _, err := range []error{recordErr, setupErr} {
+		if err != nil && !errors.Is(err, annotation.ErrDamaged) {
+			d.readOnly = err
+		}
+	}
+	// The record may have been made with a folder above or below this study's open.
+	l.labelling.Lock()
+	defer l.labelling.Unlock()
+	l.labels = l.labels.Merge(d.record.Labels)
+	return d
+}
+
+func (l *Library) queue(d *Document, record *annotation.Record, setup *annotation.Setup) {
+	l.edited.Store(d.Case.Path, d)
+	key := "record " + d.Case.Path
+	if setup != nil {
+		key = "setup " + d.Case.Path
+	}
+	l.saver.Queue(key, func() (annotation.Receipt, error) { return l.write(d, record, setup) })
+}
+
+// write saves the setup if there is one, and else the record.
+func (l *Library) write(d *Document, record *annotation.Record, setup *annotation.Setup) (annotation.Receipt, error) {
+	if setup != nil {
+		return l.Store.SaveSetup(d.Case, *setup)
+	}
+	labelled := record.Clone()
+	labelled.Labels = l.Labels()
+	return l.Store.Save(d.Case, labelled)
+}
+
+// Labels returns the study's labels.
+func (l *Library) Labels() annotation.Labels {
+	l.labelling.Lock()
+	defer l.labelling.Unlock()
+	return l.labels
+}
+
+// SetLabel adds a label to the study, or changes the one with its ID.
+func (l *Library) SetLabel(label annotation.Label) error {
+	if l.readOnly != nil {
+		return l.readOnly
+	}
+	if errors.Is(l.Problem, annotation.ErrNewer) {
+		return l.Problem
+	}
+	l.labelling.Lock()
+	defer l.labelling.Unlock()
+	labels, err := l.labels.With(label)
+	if err != nil {
+		return err
+	}
+	l.labels = labels
+	l.saver.Queue("labels", func() (annotation.Receipt, error) { return l.Store.SaveLabels(l.Study.Root, labels) })
+	return nil
+}
+
+// Bookmark has the study reopen at a case.
+func (l *Library) Bookmark(c study.Case) {
+	if l.readOnly == nil {
+		l.saver.Queue("bookmark", func() (annotation.Receipt, error) {
+			_ = l.Store.SaveBookmark(l.Study.Root, c.Name) // no work is lost with it
+			return annotation.Receipt{}, nil
+		})
+	}
+}
+
+// Unsaved counts the files that are waiting to be written.
+func (l *Library) Unsaved() int { return l.saver.Unsaved() }
+
+// Flush writes what is waiting now.
+func (l *Library) Flush() error { return l.saver.Flush() }
+
+// Close writes what is waiting and gives up the claim.
+func (l *Library) Close() error {
+	defer l.release()
+	return l.saver.Close()
+}

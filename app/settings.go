@@ -1,0 +1,77 @@
+package app
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sonolens/app/annotation"
+	"sonolens/app/safefile"
+)
+
+// HomeVariable names the environment variable that moves the user's own files.
+const HomeVariable = "SONOLENS_HOME"
+
+const maxRecent = 10
+
+// Home is the folder of the user's own files: settings, samples, and annotations of folders that cannot be written.
+func Home() string {
+	if home := os.Getenv(HomeVariable); home != "" {
+		return home
+	}
+	config, err := os.UserConfigDir()
+	if err != nil {
+		config = os.TempDir()
+	}
+	return filepath.Join(config, "sonolens")
+}
+
+// Settings are what the window remembers between runs.
+type Settings struct {
+	Annotator string     `json:"annotator,omitempty"`
+	Recent    [][]string `json:"recent,omitempty"` // the paths of each study, latest first
+}
+
+func settingsPath() string { return filepath.Join(Home(), "settings.json") }
+
+// LoadSettings returns the defaults if there are no readable settings.
+func LoadSettings() Settings {
+	var settings Settings
+	if content, err := os.ReadFile(settingsPath()); err != nil || json.Unmarshal(content, &settings) != nil {
+		return Settings{}
+	}
+	return settings
+}
+
+// UpdateSettings changes the stored settings.
+func UpdateSettings(change func(*Settings)) error {
+	settings := LoadSettings()
+	change(&settings)
+	return safefile.Write(settingsPath(), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(settings)
+	})
+}
+
+// Remember puts a study first among the recent ones.
+func (s *Settings) Remember(paths []string) {
+	others := slices.DeleteFunc(s.Recent, func(recent []string) bool { return slices.Equal(recent, paths) })
+	s.Recent = append([][]string{paths}, others[:min(len(others), maxRecent-1)]...)
+}
+
+// OpenStore returns an annotator's store. With no name it is the one in the settings, or else the login name.
+func OpenStore(annotator string) (*annotation.Store, error) {
+	if annotator = cmp.Or(annotator, LoadSettings().Annotator); annotator == "" {
+		annotator = "annotator"
+		if login, err := user.Current(); err == nil && login.Username != "" {
+			annotator = login.Username[strings.LastIndex(login.Username, `\`)+1:] // without a Windows domain
+		}
+	}
+	return annotation.NewStore(annotator, filepath.Join(Home(), "annotations"))
+}
