@@ -71,3 +71,15 @@ func squaredDepth(m *mask.Mask, at image.Point) int {
 	}
 	return nearest
 }
+
+func TestSummarize(t *testing.T) {
+	for want, scores := range map[string][]float64{
+		`{"mean":4,"median":3,"n":4,"q1":1.75,"q3":5.25,"sd":3.559026084010437}`: {9, 1, math.NaN(), 4, 2},
+		`{"mean":7,"median":7,"n":1,"q1":7,"q3":7,"sd":null}`:                    {7},
+		`{"mean":null,"median":null,"n":0,"q1":null,"q3":null,"sd":null}`:        {math.NaN()},
+	} {
+		if got, err := json.Marshal(Summarize(scores)); err != nil || string(got) != want {
+			t.Errorf("%v: got %s, %v; want %s", scores, got, err, want)
+		}
+	}
+}

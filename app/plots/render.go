@@ -1,0 +1,71 @@
+package plots
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"math"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Format is a file type for figures, named by its extension.
+type Format string
+
+// The formats.
+const (
+	PNG Format = "png"
+	SVG Format = "svg"
+	PDF Format = "pdf"
+)
+
+// The size of a saved figure.
+const (
+	savedPanelWidth  = 3.7 * vg.Inch
+	savedPanelHeight = 2.9 * vg.Inch
+	savedTextHeight  = 1.3 * vg.Inch
+	savedDPI         = 200
+)
+
+// Write saves the figure at a size that suits its number of panels.
+func (f Figure) Write(w io.Writer, format Format, theme Theme) error {
+	width := savedPanelWidth * vg.Length(max(f.columns(), 2))
+	height := savedPanelHeight*vg.Length(len(f.Panels)) + savedTextHeight
+	var canvas vg.CanvasWriterTo
+	switch format {
+	case PNG:
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(savedDPI))}
+	case SVG:
+		canvas = vgsvg.New(width, height)
+	case PDF:
+		canvas = pdfCanvas{vgpdf.New(width, height)}
+	default:
+		return fmt.Errorf("figure format %q is not one of png, svg, pdf", format)
+	}
+	f.draw(draw.New(canvas), theme)
+	_, err := canvas.WriteTo(w)
+	return err
+}
+
+// Image draws the figure on exactly size pixels, for a screen with scale of them to a logical pixel.
+func (f Figure) Image(size image.Point, scale float64, theme Theme) image.Image {
+	dpi := max(int(math.Round(vgimg.DefaultDPI*scale)), 1)
+	canvas := vgimg.NewWith(vgimg.UseImage(image.NewRGBA(image.Rectangle{Max: size})), vgimg.UseDPI(dpi))
+	f.draw(draw.New(canvas), theme)
+	return canvas.Image()
+}
+
+// pdfCanvas writes text in Windows-1252, the encoding of the fonts that vgpdf embeds.
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
+	encoded, _ := encoding.ReplaceUnsupported(charmap.Windows1252.NewEncoder()).String(text) // it replaces what would fail
+	c.Canvas.FillString(face, at, encoded)
+}

@@ -1,0 +1,41 @@
+package evaluation
+
+import (
+	"context"
+	"sync"
+)
+
+// background runs work off the UI goroutine and brings the outcome back to it.
+type background struct {
+	ctx     context.Context // ends when the workspace closes
+	cancel  context.CancelFunc
+	do      func(func())
+	working sync.WaitGroup
+}
+
+func newBackground(do func(func())) *background {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &background{ctx: ctx, cancel: cancel, do: do}
+}
+
+// start runs work on its own goroutine, and delivers the function that it returns.
+func (b *background) start(ctx context.Context, work func() (then func())) {
+	b.working.Go(func() { b.deliver(ctx, work()) })
+}
+
+// deliver runs update on the UI goroutine, unless ctx has ended by then.
+func (b *background) deliver(ctx context.Context, update func()) {
+	if ctx.Err() != nil {
+		return
+	}
+	b.do(func() {
+		if ctx.Err() == nil {
+			update()
+		}
+	})
+}
+
+func (b *background) close() {
+	b.cancel()
+	b.working.Wait()
+}
