@@ -8,20 +8,29 @@ import (
 	"slices"
 	"strings"
 
+	"sonolens/viewer/scan/dicom"
 	"sonolens/viewer/scan/internal/source"
 	"sonolens/viewer/scan/picture"
+	"sonolens/viewer/scan/video"
+	"sonolens/viewer/scan/volume"
 )
 
 // headLength is enough of a file's start to tell every format.
-const headLength = 512
+const headLength = 2048
 
 type reader struct {
 	matches func(head []byte) bool
 	open    func(file *os.File, length int64) (*source.Source, error)
 }
 
+// DICOM comes first, as its preamble may hold another format's header.
 var readers = []reader{
+	{dicom.Matches, func(file *os.File, length int64) (*source.Source, error) { return dicom.Open(file, length) }},
 	{picture.Matches, picture.Open},
+	{video.Matches, video.Open},
+	{volume.MatchesNRRD, volume.OpenNRRD},
+	{volume.MatchesNIfTI, volume.OpenNIfTI},
+	{volume.MatchesMetaImage, volume.OpenMetaImage},
 }
 
 // Longer extensions stand before those they end with.
@@ -60,16 +69,18 @@ func findReader(file *os.File) (reader, error) {
 func Recognize(path string) bool {
 	name := filepath.Base(path)
 	switch {
-	case strings.HasPrefix(name, "."), strings.EqualFold(Stem(name), "DICOMDIR"), extension(name, strayExtensions) != "" && extension(name, scanExtensions) == "":
+	case strings.HasPrefix(name, "."), strings.EqualFold(Stem(name), "DICOMDIR"):
 		return false
 	case extension(name, scanExtensions) != "":
 		return true
+	case extension(name, strayExtensions) != "":
+		return false
 	}
 	file, _, err := source.OpenFile(path)
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	_, err = findReader(file)
 	return err == nil
 }

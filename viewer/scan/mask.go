@@ -10,8 +10,11 @@ import (
 	"sonolens/viewer/frame"
 )
 
-// A picture with more levels than this has soft edges or compression noise, unless its levels are small labels.
-const maxMaskLabels = 16
+const (
+	maxLabel = 63
+	// A picture with more levels than this has soft edges or compression noise, unless its levels are labels.
+	maxCrispLevels = 16
+)
 
 // ReadMask reads the first frame of a file as a mask.
 func ReadMask(path string) (*mask.Mask, error) { return ReadMaskFrame(path, 0) }
@@ -23,23 +26,22 @@ func ReadMaskFrame(path string, i int) (*mask.Mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	f, err := s.Frame(i)
 	if err != nil {
 		return nil, err
 	}
-	lossy := s.Format == "JPEG"
-	levels := maskLevels(f, lossy)
+	levels := maskLevels(f, s.Format == "JPEG")
 	if slices.Max(levels) == 0 && s.source.Alpha != nil {
 		// Black paint on a clear sheet shows only in the alpha channel.
 		if f, err = s.source.Alpha(i); err != nil {
 			return nil, named(path, err)
 		}
-		if alpha := maskLevels(f, lossy); slices.Min(alpha) == 0 && 2*countZeros(alpha) > len(alpha) {
+		if alpha := maskLevels(f, false); 2*countZeros(alpha) > len(alpha) {
 			levels = alpha
 		}
 	}
-	background, err := backgroundLevel(levels, lossy)
+	background, err := s.backgroundLevel(levels)
 	if err != nil {
 		return nil, named(path, err)
 	}
@@ -81,9 +83,13 @@ func maskLevels(f *frame.Frame, lossy bool) []uint16 {
 }
 
 // backgroundLevel gives the highest level that is outside the mask.
-func backgroundLevel(levels []uint16, lossy bool) (uint16, error) {
+func (s *Scan) backgroundLevel(levels []uint16) (uint16, error) {
+	if s.source.Scale != nil && s.source.Scale() > math.MaxUint16/maxLabel {
+		return uint16(s.source.Scale() / 2), nil // labels that were resampled into fractions
+	}
+	lossy := s.Format == "JPEG" || s.Format == "MP4" || s.Format == "AVI"
 	low, high := int(slices.Min(levels)), int(slices.Max(levels))
-	if low == high {
+	if low == high || high <= maxLabel && !lossy {
 		return 0, nil
 	}
 	counts := make([]int, high+1)
@@ -99,7 +105,7 @@ func backgroundLevel(levels []uint16, lossy bool) (uint16, error) {
 			between += count
 		}
 	}
-	if !lossy && (distinct <= maxMaskLabels || high < math.MaxUint8/4) {
+	if !lossy && distinct <= maxCrispLevels {
 		return uint16(low), nil
 	}
 	if 4*between > len(levels) {

@@ -109,6 +109,15 @@ func (s *Scan) Calibration(points ...image.Point) (mmX, mmY float64, ok bool) {
 	return mmX, mmY, ok
 }
 
+// RegionBounds lists the rectangles of the regions.
+func (s *Scan) RegionBounds() []image.Rectangle {
+	bounds := make([]image.Rectangle, len(s.Regions))
+	for i, region := range s.Regions {
+		bounds[i] = region.Bounds
+	}
+	return bounds
+}
+
 // sameScale allows for the rounding between a colour box's scale and that of the image under it.
 func sameScale(a, b float64) bool { return max(a, b) <= 1.005*min(a, b) }
 
@@ -118,7 +127,7 @@ func ReadFrame(path string, i int) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	return s.Frame(i)
 }
 

@@ -1,13 +1,88 @@
 package scan
 
 import (
+	"context"
+	"encoding/binary"
 	"image"
 	"io"
+	"strconv"
 
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan/dicom"
+	"sonolens/viewer/scan/internal/source"
 	"sonolens/viewer/scan/picture"
+	"sonolens/viewer/scan/video"
 )
+
+// Clip is what the writers take: Frames, a Frame callback, and optionally FrameRate, Regions and Synthetic.
+type Clip = source.Clip
 
 // EncodePNG writes img quickly, with one text chunk for each entry of text.
 func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
 	return picture.EncodePNG(w, img, text)
+}
+
+// EncodeFrame writes a frame as PNG at full size and depth, with the file's own values. Inverted greys are
+// turned so that low is dark. If some values are negative, all are raised by the text chunk "Offset".
+func EncodeFrame(w io.Writer, f *frame.Frame, synthetic string) error {
+	text := map[string]string{}
+	if synthetic != "" {
+		text[SyntheticKey] = synthetic
+	}
+	if f.Offset == 0 && f.Black <= f.White {
+		return EncodePNG(w, f.Image, text)
+	}
+	lowest := f.Offset
+	img := mapGreys(f.Image, func(value int) int {
+		if f.Black > f.White {
+			value = max(f.Black+f.White-value, 0)
+		}
+		lowest = min(lowest, value)
+		return value
+	})
+	if lowest < f.Offset {
+		text["Offset"] = strconv.Itoa(f.Offset - lowest)
+	}
+	return EncodePNG(w, mapGreys(img, func(value int) int { return value - lowest }), text)
+}
+
+func mapGreys(img image.Image, convert func(value int) int) image.Image {
+	switch img := img.(type) {
+	case *image.Gray:
+		mapped := image.NewGray(img.Rect)
+		for i := range mapped.Pix {
+			mapped.Pix[i] = uint8(convert(int(img.Pix[i])))
+		}
+		return mapped
+	case *image.Gray16:
+		mapped := image.NewGray16(img.Rect)
+		for i := 0; i < len(mapped.Pix); i += 2 {
+			binary.BigEndian.PutUint16(mapped.Pix[i:], uint16(convert(int(binary.BigEndian.Uint16(img.Pix[i:])))))
+		}
+		return mapped
+	}
+	return img
+}
+
+// WriteDerivedDICOM writes a clip as an uncompressed 8-bit ultrasound image that is marked as derived and
+// synthetic; clip.Synthetic must be set. It keeps the regions and the frame rate, and has fresh UIDs, no dates
+// and no patient. The first frame decides between grey and colour.
+func WriteDerivedDICOM(w io.Writer, clip Clip) error { return dicom.WriteDerived(w, clip) }
+
+// WriteVideo writes a clip through ffmpeg as MP4 or AVI, by path's extension, at 30 frames a second if the
+// clip has no rate. An odd side of an MP4 gains a black pixel. On failure no file is left.
+func WriteVideo(ctx context.Context, path string, clip Clip) error {
+	return video.Write(ctx, path, clip)
+}
+
+// CropRegions gives the regions as they lie in a frame that is cropped to area.
+func CropRegions(regions []Region, area image.Rectangle) []Region {
+	var cropped []Region
+	for _, region := range regions {
+		if region.Bounds = region.Bounds.Intersect(area); !region.Bounds.Empty() {
+			region.Bounds = region.Bounds.Sub(area.Min)
+			cropped = append(cropped, region)
+		}
+	}
+	return cropped
 }

@@ -80,7 +80,9 @@ func toFrame(img image.Image) *frame.Frame {
 	f := frame.New(img)
 	switch img := f.Image.(type) {
 	case *image.Gray16:
-		f.White = source.White(img)
+		var depth source.Depth
+		depth.AddImage(img, 0)
+		f.Black, f.White = depth.Range()
 	case *image.RGBA:
 		for i := 0; i < len(img.Pix); i += 4 {
 			if img.Pix[i] != img.Pix[i+1] || img.Pix[i] != img.Pix[i+2] {

@@ -6,20 +6,36 @@ import (
 	"math/bits"
 )
 
-// White gives the value that counts as white in a 16-bit picture whose file does not say how many bits it uses:
-// the top of 8, 10, 12, 14 or 16 bits. An 8-bit picture that was shifted or scaled up keeps exactly its levels.
-func White(img *image.Gray16) int {
-	var high, low, unlike byte
+// Depth finds the values that count as black and white where a file does not say how many of 16 bits it uses.
+type Depth struct {
+	low, high    int
+	used, unlike uint16
+}
+
+// Add takes note of one stored value.
+func (d *Depth) Add(value int) {
+	d.low, d.high = min(d.low, value), max(d.high, value)
+	d.used |= uint16(value)
+	d.unlike |= uint16(value>>8^value) & 0xff
+}
+
+// AddImage takes note of a picture whose values are offset above the stored ones.
+func (d *Depth) AddImage(img *image.Gray16, offset int) {
 	for i := 0; i+1 < len(img.Pix); i += 2 {
-		high |= img.Pix[i]
-		low |= img.Pix[i+1]
-		unlike |= img.Pix[i] ^ img.Pix[i+1]
+		d.Add((int(img.Pix[i])<<8 | int(img.Pix[i+1])) - offset)
 	}
-	if unlike == 0 {
-		return math.MaxUint16
+}
+
+// Range runs from 0 to the top of 8, 10, 12, 14 or 16 bits, so that an 8-bit picture that was shifted or
+// scaled up keeps exactly its levels. With negative values it runs from the lowest to the highest.
+func (d *Depth) Range() (black, white int) {
+	switch {
+	case d.low < 0:
+		return d.low, d.high
+	case d.unlike == 0:
+		return 0, math.MaxUint16
 	}
-	used := uint16(high)<<8 | uint16(low)
-	shift := min(bits.TrailingZeros16(used), 8) &^ 1
-	depth := max((bits.Len16(used)+1)&^1, shift+8)
-	return 1<<depth - 1<<shift
+	shift := min(bits.TrailingZeros16(d.used), 8) &^ 1
+	depth := max((bits.Len16(d.used)+1)&^1, shift+8)
+	return 0, 1<<depth - 1<<shift
 }

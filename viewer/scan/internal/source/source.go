@@ -19,6 +19,9 @@ const (
 // SyntheticKey names the metadata entry that says what made a synthetic image.
 const SyntheticKey = "Synthetic"
 
+// SyntheticPrefix stands before the maker in formats that have only a free description.
+const SyntheticPrefix = SyntheticKey + ": "
+
 // ErrNoImage marks a sound file that holds something other than pictures.
 var ErrNoImage = errors.New("holds no image")
 
@@ -43,6 +46,8 @@ type Source struct {
 	Frame func(i int) (*frame.Frame, error)
 	// Alpha decodes a frame's opacity as grey. It is nil for formats that have none.
 	Alpha func(i int) (*frame.Frame, error)
+	// Scale gives the pixel value of a stored 1, once a frame has been decoded. It is nil where that is always 1.
+	Scale func() float64
 	// Close releases what the reader holds besides the file it was given. It may be nil.
 	Close func() error
 }
@@ -66,4 +71,60 @@ func CutShort(present, declared int) error {
 		return errors.New("the file is cut short: its only frame is incomplete")
 	}
 	return fmt.Errorf("the file is cut short: %d of its %d frames are missing", declared-present, declared)
+}
+
+// WholeFrame gives the region of a file that has one pixel size throughout. Exactly 1 mm is what
+// writers put when they know no size, so it counts as none.
+func WholeFrame(size image.Point, mmX, mmY float64) []Region {
+	if !IsScale(mmX) || !IsScale(mmY) || mmX == 1 && mmY == 1 {
+		return nil
+	}
+	return []Region{{Bounds: image.Rectangle{Max: size}, MMPerPixelX: mmX, MMPerPixelY: mmY}}
+}
+
+// IsScale reports whether mm could be the size of a pixel.
+func IsScale(mm float64) bool { return mm > 1e-6 && mm < 1e3 }
+
+// Rate turns the seconds between frames into frames a second, or 0 if they make no sense.
+func Rate(seconds float64) float64 {
+	if seconds > 1e-6 && seconds < 1e5 {
+		return 1 / seconds
+	}
+	return 0
+}
+
+// Clip is one or more frames to be written.
+type Clip struct {
+	Frames int
+	// Frame is called once for each frame, in order. All must have one size.
+	Frame     func(i int) (*frame.Frame, error)
+	FrameRate float64  // frames a second, or 0 if unknown
+	Regions   []Region // in these frames' pixels
+	Synthetic string   // what made the frames; empty for a real scan
+}
+
+// Each calls begin with the first frame, then write with every frame.
+func (c Clip) Each(begin, write func(*frame.Frame) error) error {
+	if c.Frames < 1 {
+		return errors.New("there are no frames to write")
+	}
+	var size image.Point
+	for i := range c.Frames {
+		f, err := c.Frame(i)
+		if err == nil && i == 0 {
+			if size, err = f.Size(), CheckSize(f.Size(), c.Frames); err == nil {
+				err = begin(f)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if f.Size() != size {
+			return fmt.Errorf("frame %d is not the size of the first", i)
+		}
+		if err := write(f); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/safefile"
+	"sonolens/viewer/scan"
+)
+
+func init() { register("", newConvertCommand) }
+
+func newConvertCommand() *cobra.Command {
+	var index int
+	cmd := &cobra.Command{
+		Use:   "convert FILE OUT.png",
+		Short: "Write one frame as PNG, at full size and depth",
+		Long: "Write one frame as PNG, at full size and depth.\n" +
+			"Nothing from the header is copied, but text that is burned into the picture stays.",
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := convertFrame(args[0], args[1], index)
+			if err != nil {
+				return err
+			}
+			result := map[string]any{"output": args[1], "width": s.Size.X, "height": s.Size.Y, "frame": index, "frames": s.Frames}
+			return report(cmd, result, "%s: %d×%d, frame %d of 0 to %d", args[1], s.Size.X, s.Size.Y, index, s.Frames-1)
+		},
+	}
+	cmd.Flags().IntVar(&index, "frame", 0, "the frame to write, counting from 0")
+	return cmd
+}
+
+// convertFrame returns the scan, closed.
+func convertFrame(input, output string, index int) (*scan.Scan, error) {
+	if safefile.Same(input, output) {
+		return nil, fmt.Errorf("%s: the output would overwrite the input", output)
+	}
+	if !strings.EqualFold(filepath.Ext(output), ".png") {
+		return nil, fmt.Errorf("%s: the output's name must end in .png", output)
+	}
+	s, err := scan.Open(input)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = s.Close() }()
+	f, err := s.Frame(index)
+	if err != nil {
+		return nil, err
+	}
+	return s, safefile.Write(output, func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
+}

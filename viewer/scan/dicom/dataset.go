@@ -1,0 +1,109 @@
+package dicom
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/suyashkumar/dicom/pkg/tag"
+)
+
+type interest int
+
+const (
+	unwanted interest = iota
+	wantedValue
+	wantedSequence
+)
+
+var syntheticData = tag.Tag{Group: 0x0008, Element: 0x001c}
+
+// wanted lists all that is ever read from a header. Nothing about the patient is in it.
+var wanted = func() map[tag.Tag]interest {
+	kinds := map[tag.Tag]interest{
+		tag.SequenceOfUltrasoundRegions: wantedSequence, tag.SharedFunctionalGroupsSequence: wantedSequence,
+		tag.PixelMeasuresSequence: wantedSequence,
+	}
+	for _, t := range []tag.Tag{
+		tag.TransferSyntaxUID, tag.MediaStorageSOPClassUID, tag.DerivationDescription, syntheticData,
+		tag.Rows, tag.Columns, tag.NumberOfFrames, tag.SamplesPerPixel, tag.PhotometricInterpretation, tag.PlanarConfiguration,
+		tag.BitsAllocated, tag.BitsStored, tag.HighBit, tag.PixelRepresentation, tag.PixelSpacing,
+		tag.FrameTime, tag.FrameTimeVector, tag.CineRate, tag.RecommendedDisplayFrameRate,
+		tag.RegionSpatialFormat, tag.PhysicalUnitsXDirection, tag.PhysicalUnitsYDirection, tag.PhysicalDeltaX, tag.PhysicalDeltaY,
+		tag.RegionLocationMinX0, tag.RegionLocationMinY0, tag.RegionLocationMaxX1, tag.RegionLocationMaxY1,
+	} {
+		kinds[t] = wantedValue
+	}
+	for _, channel := range paletteTags {
+		kinds[channel.descriptor], kinds[channel.plain], kinds[channel.segmented] = wantedValue, wantedValue, wantedValue
+	}
+	return kinds
+}()
+
+// dataset holds the wanted elements. A missing or malformed one reads as zero.
+type dataset map[tag.Tag]value
+
+type value struct {
+	bytes []byte
+	order binary.ByteOrder
+	items []dataset
+}
+
+func (d dataset) text(t tag.Tag) string { return strings.Trim(string(d[t].bytes), " \x00") }
+
+// integer reads a US or UL value.
+func (d dataset) integer(t tag.Tag) int {
+	switch v := d[t]; len(v.bytes) {
+	case 2:
+		return int(v.order.Uint16(v.bytes))
+	case 4:
+		return int(int32(v.order.Uint32(v.bytes))) // some scanners put negative corners in unsigned fields
+	}
+	return 0
+}
+
+func (d dataset) words(t tag.Tag) []uint16 {
+	v := d[t]
+	words := make([]uint16, len(v.bytes)/2)
+	for i := range words {
+		words[i] = v.order.Uint16(v.bytes[2*i:])
+	}
+	return words
+}
+
+// double reads an FD value.
+func (d dataset) double(t tag.Tag) float64 {
+	if v := d[t]; len(v.bytes) == 8 {
+		return math.Float64frombits(v.order.Uint64(v.bytes))
+	}
+	return 0
+}
+
+// decimals reads a DS or IS value.
+func (d dataset) decimals(t tag.Tag) []float64 {
+	var numbers []float64
+	for field := range strings.SplitSeq(d.text(t), `\`) {
+		number, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil {
+			return nil
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+func (d dataset) decimal(t tag.Tag) float64 {
+	if numbers := d.decimals(t); len(numbers) > 0 {
+		return numbers[0]
+	}
+	return 0
+}
+
+// item gives a sequence's first item.
+func (d dataset) item(t tag.Tag) dataset {
+	if items := d[t].items; len(items) > 0 {
+		return items[0]
+	}
+	return nil
+}

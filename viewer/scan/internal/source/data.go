@@ -1,0 +1,140 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+)
+
+const (
+	// MaxUnpacked limits a file that is compressed as one stream.
+	MaxUnpacked = 4 << 30
+	// Past this many bytes, an unpacked stream moves to a temporary file.
+	maxInMemory = 64 << 20
+)
+
+var errTooMuchUnpacked = fmt.Errorf("the compressed data unpacks past the limit of %d GiB", MaxUnpacked>>30)
+
+// Data is bytes that goroutines may read at any offset.
+type Data interface {
+	io.ReaderAt
+	// Available gives how many of the first want bytes exist.
+	Available(want int64) (int64, error)
+}
+
+// Section is the Data of r from start to end.
+func Section(r io.ReaderAt, start, end int64) Data {
+	return section{io.NewSectionReader(r, start, max(end-start, 0))}
+}
+
+type section struct{ *io.SectionReader }
+
+func (s section) Available(want int64) (int64, error) { return min(want, s.Size()), nil }
+
+// CheckWhole makes sure that data holds all its frames, the first of them at start.
+func CheckWhole(data Data, start, frameLength int64, frames int) error {
+	want := start + frameLength*int64(frames)
+	have, err := data.Available(want)
+	if err == nil && have < want {
+		return CutShort(int(max(have-start, 0)/frameLength), frames)
+	}
+	return err
+}
+
+// ReadFull fills p from the given offset.
+func ReadFull(r io.ReaderAt, p []byte, at int64) error {
+	n, err := r.ReadAt(p, at)
+	switch {
+	case n == len(p):
+		return nil
+	case errors.Is(err, io.EOF):
+		return errors.New("the file is cut short")
+	}
+	return err
+}
+
+// Unpacked gives random access to a stream, which it reads only as far as it is asked to.
+type Unpacked struct {
+	mutex  sync.Mutex
+	stream io.Reader
+	err    error // what ended the stream
+	length int64
+	memory []byte
+	spill  *os.File
+}
+
+// Unpack wraps a stream. The caller closes the result.
+func Unpack(stream io.Reader) *Unpacked { return &Unpacked{stream: stream} }
+
+// Available implements Data.
+func (u *Unpacked) Available(want int64) (int64, error) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	return u.fill(want)
+}
+
+// ReadAt implements Data.
+func (u *Unpacked) ReadAt(p []byte, at int64) (int, error) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	have, err := u.fill(at + int64(len(p)))
+	switch {
+	case err != nil:
+		return 0, err
+	case u.spill != nil:
+		return u.spill.ReadAt(p, at)
+	case have < at+int64(len(p)):
+		return copy(p, u.memory[min(at, have):]), io.EOF
+	}
+	return copy(p, u.memory[at:]), nil
+}
+
+// fill reads a byte further than asked, so that a checksum at the stream's end is met.
+func (u *Unpacked) fill(want int64) (int64, error) {
+	if want > MaxUnpacked {
+		return 0, errTooMuchUnpacked
+	}
+	for u.length <= want && u.err == nil {
+		_, u.err = io.CopyN(appender{u}, u.stream, max(want+1-u.length, 32<<10))
+	}
+	if u.err != nil && !errors.Is(u.err, io.EOF) && !errors.Is(u.err, io.ErrUnexpectedEOF) {
+		return 0, fmt.Errorf("the data cannot be unpacked: %w", u.err)
+	}
+	return min(want, u.length), nil
+}
+
+type appender struct{ *Unpacked }
+
+func (a appender) Write(p []byte) (n int, err error) {
+	if a.spill == nil && len(a.memory) > maxInMemory {
+		if a.spill, err = os.CreateTemp("", "sonolens-*"); err != nil {
+			return 0, err
+		}
+		_ = os.Remove(a.spill.Name()) // leaves nothing after a crash; Windows refuses, and Close tries again
+		if _, err = a.spill.Write(a.memory); err != nil {
+			return 0, err
+		}
+		a.memory = nil
+	}
+	a.length += int64(len(p))
+	if a.spill != nil {
+		return a.spill.Write(p)
+	}
+	a.memory = append(a.memory, p...)
+	return len(p), nil
+}
+
+// Close removes the temporary file, if there is one.
+func (u *Unpacked) Close() error {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.memory, u.err = nil, os.ErrClosed
+	if u.spill == nil {
+		return nil
+	}
+	err := u.spill.Close()
+	_ = os.Remove(u.spill.Name())
+	return err
+}
