@@ -1,0 +1,149 @@
+package train
+
+import (
+	"errors"
+	"math/rand/v2"
+
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+// NewCycleGAN prepares the training of Barkat et al., "Image translation of Ultrasound to Pseudo
+// Anatomical Display by CycleGAN". Threads limits the cores used; 0 means all of them.
+func NewCycleGAN(settings Settings, scans, tissue []Example, threads int) (*Trainer, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	if len(scans) == 0 || settings.NeedsTissue() && len(tissue) == 0 {
+		return nil, errors.New("training needs scans and pictures of tissue")
+	}
+	store, err := newStore(settings.Seed, threads)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trainer{settings: settings, store: store, data: digest(scans, tissue)}
+	if settings.Guided {
+		t.phases = append(t.phases, t.lesionPhase(scans))
+	}
+	c := cycleGAN{Trainer: t, scans: scans, tissue: tissue, palette: measurePalette(tissue)}
+	t.phases = append(t.phases, c.warmPhase(), c.cyclePhase())
+	return t, nil
+}
+
+type cycleGAN struct {
+	*Trainer
+	scans, tissue []Example
+	palette       palette
+}
+
+func (c cycleGAN) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
+	return sampling{count: 1, size: c.settings.Size, lesionSize: c.settings.Size, warp: warp}.draw(examples, random)
+}
+
+// join makes one picture of the forward generator's output. With guidance, true masks
+// stand in for the lesion branch, so that no loss here can teach it to hide its doubts.
+func (c cycleGAN) join(l graphLayers, drawings, lesions node) node {
+	if c.settings.Guided {
+		return blend(l, drawings, lesions)
+	}
+	return drawings
+}
+
+// warmPhase teaches both generators to turn scans into their sketches and back. From random
+// weights, short runs settle on a tinted copy of the scan, and no loss shows it.
+func (c cycleGAN) warmPhase() phase {
+	const name = "warm"
+	learn := c.store.program(func(p *program, in []node) []node {
+		l, scan, matte := graphLayers{p}, in[0], in[1]
+		if !c.settings.Guided {
+			matte = darkMatte(scan)
+		}
+		target := c.palette.sketch(scan)
+		picture := blend(l, target, matte)
+		if !c.settings.Guided {
+			target = picture
+		}
+		forward := meanAbsoluteError(tissueLayers(l, c.settings, scan), target)
+		reverse := meanAbsoluteError(toScan(l, c.settings, picture), scan)
+		p.minimize(graph.Add(forward, reverse), muon(name), clock{in[2], in[3]}, toTissueNet, toScanNet)
+		return []node{forward, reverse}
+	})
+	steps := c.settings.WarmSteps
+	return phase{
+		name: name, steps: steps, losses: []string{"sketch", "reverse"},
+		step: func(step int, random *rand.Rand) ([]array, error) {
+			scan := c.drawOne(c.scans, true, random)
+			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
+		},
+	}
+}
+
+// cyclePhase is CycleGAN itself: a step of the generators, then one of the critics.
+func (c cycleGAN) cyclePhase() phase {
+	const name = "cycle"
+	update := adam(name, 0.5, 0.999)
+	generators := c.store.program(func(p *program, in []node) []node {
+		total, outputs := c.generatorLoss(graphLayers{p}, in[0], in[1], in[2], in[3])
+		p.minimize(total, update, clock{in[4], in[5]}, toTissueNet, toScanNet)
+		return outputs
+	})
+	critics := c.store.program(func(p *program, in []node) []node {
+		tissue := c.criticLoss(graphLayers{p}, tissueCriticNet, in[0], in[1])
+		scan := c.criticLoss(graphLayers{p}, scanCriticNet, in[2], in[3])
+		p.minimize(graph.Add(tissue, scan), update, clock{in[4], in[5]}, tissueCriticNet, scanCriticNet)
+		return []node{tissue, scan}
+	})
+	losses := []string{"tissue_critic", "scan_critic", "to_tissue", "to_scan", "cycle", string(c.settings.Anchor)}
+	if c.settings.Guided {
+		losses = append(losses, "sketch")
+	}
+	steps := c.settings.CycleSteps
+	return phase{name: name, steps: steps, losses: losses, step: func(step int, random *rand.Rand) ([]array, error) {
+		scan, tissue := c.drawOne(c.scans, true, random), c.drawOne(c.tissue, false, random)
+		rate, count := scalar(c.settings.Rate*schedule(step, steps, 0, 0.5)), scalar(float64(step+1))
+		outputs, err := generators.run(scan.pictures, scan.lesions, tissue.pictures, tissue.lesions, rate, count)
+		if err != nil {
+			return nil, err
+		}
+		fakeTissue := c.pools[ToTissue].exchange(outputs[0], c.settings.Pool, random)
+		fakeScan := c.pools[ToScan].exchange(outputs[1], c.settings.Pool, random)
+		verdicts, err := critics.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, rate, count)
+		return append(verdicts, outputs[2:]...), err
+	}}
+}
+
+// generatorLoss returns the weighted total and, as outputs, the two fakes followed by each term.
+func (c cycleGAN) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissueLesions node) (total node, outputs []node) {
+	s := c.settings
+	drawings := tissueLayers(l, s, scan)
+	fakeTissue, fakeScan := c.join(l, drawings, scanLesions), toScan(l, s, tissue)
+	total, outputs = graph.ScalarZero(l.graph, scan.DType()), []node{fakeTissue, fakeScan}
+	term := func(weight float64, loss node) {
+		outputs = append(outputs, loss)
+		if weight != 0 {
+			total = graph.Add(total, graph.MulScalar(loss, weight))
+		}
+	}
+	// recovered is how far the generators are from giving the real pictures, from these inputs.
+	recovered := func(forScan, forTissue node) node {
+		return graph.Add(
+			meanAbsoluteError(toScan(l, s, forScan), scan),
+			meanAbsoluteError(c.join(l, tissueLayers(l, s, forTissue), tissueLesions), tissue))
+	}
+	term(1, adversarialLoss(s.Adversarial, critic(l, s.Architecture, tissueCriticNet, fakeTissue), 1))
+	term(1, adversarialLoss(s.Adversarial, critic(l, s.Architecture, scanCriticNet, fakeScan), 1))
+	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
+	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
+	if s.Guided {
+		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
+		coarse := func(x node) node { return l.halve(l.halve(x)) }
+		term(s.SketchWeight, meanAbsoluteError(coarse(drawings), coarse(c.palette.sketch(scan))))
+	}
+	return total, outputs
+}
+
+func (c cycleGAN) criticLoss(l graphLayers, name string, genuine, fake node) node {
+	judge := func(picture node, verdict float64) node {
+		return adversarialLoss(c.settings.Adversarial, critic(l, c.settings.Architecture, name, picture), verdict)
+	}
+	return graph.MulScalar(graph.Add(judge(genuine, 1), judge(fake, 0)), 0.5)
+}

@@ -1,0 +1,45 @@
+package train
+
+import "math"
+
+// layers is what the networks are written in. A network is described once and
+// built twice: as a GoMLX graph to train, and as an ONNX model to ship.
+// Layers with weights take a name; using a name again shares them.
+type layers[T any] interface {
+	conv(name string, x T, spec convSpec) T
+	// upConv is a 3×3 transposed convolution that doubles height and width.
+	upConv(name string, x T, channels int) T
+	// norm is instance normalisation with a learned scale and shift.
+	norm(name string, x T) T
+	// relu multiplies negative values by slope.
+	relu(x T, slope float64) T
+	tanh(x T) T
+	sigmoid(x T) T
+	affine(x T, scale, shift float64) T
+	// add and mul spread a single channel over the other operand's channels.
+	add(a, b T) T
+	mul(a, b T) T
+	channels(x T, from, to int) T
+	// reflect pads by mirroring.
+	reflect(x T, pixels int) T
+	// halve averages 2×2 blocks, double repeats each pixel 2×2, and enlarge interpolates linearly.
+	halve(x T) T
+	double(x T) T
+	enlarge(x T, factor int) T
+	// fold moves each block of factor×factor pixels into channels, and unfold moves them back.
+	fold(x T, factor int) T
+	unfold(x T, factor int) T
+}
+
+// convSpec is a square convolution with zero padding.
+type convSpec struct {
+	channels, kernel, stride, padding int
+	bias                              bool
+}
+
+const normEpsilon = 1e-5
+
+// kernelStart is CycleGAN's deviation of 0.02, raised for layers with so few inputs that it would starve them.
+func kernelStart(inputs, kernel int) initial {
+	return initial{deviation: max(0.02, 0.5/math.Sqrt(float64(inputs*kernel*kernel)))}
+}

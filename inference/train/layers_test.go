@@ -1,0 +1,95 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func testStore(t *testing.T) *store {
+	t.Helper()
+	s, err := newStore(1, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.close)
+	return s
+}
+
+func noise(seed uint64, dims ...int) array {
+	a, random := newArray(dims...), rand.New(rand.NewPCG(seed, 0))
+	for i := range a.Data {
+		a.Data[i] = float32(between(random, -1, 1))
+	}
+	return a
+}
+
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	conv := func(kernel, stride, padding int) func(graphLayers, node) node {
+		return func(l graphLayers, x node) node {
+			return l.conv("net/conv", x, convSpec{channels: 3, kernel: kernel, stride: stride, padding: padding, bias: true})
+		}
+	}
+	for name, layer := range map[string]func(graphLayers, node) node{
+		"1x1":             conv(1, 1, 0),
+		"3x3":             conv(3, 1, 1),
+		"3x3 unpadded":    conv(3, 1, 0),
+		"3x3 stride 2":    conv(3, 2, 1),
+		"4x4":             conv(4, 1, 1),
+		"4x4 stride 2":    conv(4, 2, 1),
+		"5x5 stride 3":    conv(5, 3, 0),
+		"transposed":      func(l graphLayers, x node) node { return l.upConv("net/up", x, 3) },
+		"normalisation":   func(l graphLayers, x node) node { return l.norm("net/norm", x) },
+		"leaky rectifier": func(l graphLayers, x node) node { return l.relu(x, 0.2) },
+		"resampling":      func(l graphLayers, x node) node { return l.enlarge(l.double(l.halve(l.reflect(x, 2))), 2) },
+		"shared weights": func(l graphLayers, x node) node {
+			spec := convSpec{channels: 2, kernel: 3, stride: 1, padding: 1}
+			return l.conv("net/conv", l.tanh(l.conv("net/conv", x, spec)), spec)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := testStore(t)
+			var names []string
+			p := s.program(func(p *program, _ []node) []node {
+				y := layer(graphLayers{p}, p.variable("net/input", initial{deviation: 1}, 2, 2, 6, 8))
+				loss := graph.ReduceAllSum(graph.Mul(y, graph.ConstTensor(p.graph, noise(2, y.Shape().Dimensions...).tensor())))
+				names = p.weights("net")
+				outputs := []node{loss}
+				for _, name := range names {
+					outputs = append(outputs, autodiff.Gradient(loss, p.parameters[name])...)
+				}
+				return outputs
+			})
+			gradients := must(p.run())[1:]
+			for i, name := range names {
+				values := arrayOf(s.variables[name])
+				for j, original := range values.Data {
+					const nudge = 0.004
+					if math.Abs(float64(original)) < nudge && name == "net/input" {
+						continue // the rectifier has no slope at 0
+					}
+					lossAt := func(value float32) float64 {
+						values.Data[j] = value
+						s.set(name, values.tensor())
+						return float64(must(p.run())[0].Data[0])
+					}
+					want := (lossAt(original+nudge) - lossAt(original-nudge)) / (2 * nudge)
+					lossAt(original)
+					if got := float64(gradients[i].Data[j]); math.Abs(got-want) > 0.005*(1+math.Abs(want)) {
+						t.Fatalf("%s[%d]: gradient %v, finite difference %v", name, j, got, want)
+					}
+				}
+			}
+		})
+	}
+}

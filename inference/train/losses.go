@@ -1,0 +1,43 @@
+package train
+
+import "github.com/gomlx/gomlx/core/graph"
+
+func meanAbsoluteError(a, b node) node { return graph.ReduceAllMean(graph.Abs(graph.Sub(a, b))) }
+
+// crossEntropy compares logits with targets from 0 to 1.
+func crossEntropy(logits, targets node) node {
+	return graph.ReduceAllMean(graph.Sub(graph.Softplus(logits), graph.Mul(logits, targets)))
+}
+
+// adversarialLoss is how far a critic's scores are from a verdict: 1 for real, 0 for fake.
+// In the logarithmic form a generator maximises log D, as is usual, since log(1-D) has no slope while it is losing.
+func adversarialLoss(form Adversarial, scores node, verdict float64) node {
+	if form == Logarithmic {
+		return crossEntropy(scores, graph.Scalar(scores.Graph(), scores.DType(), verdict))
+	}
+	return graph.ReduceAllMean(graph.Square(graph.AddScalar(scores, -verdict)))
+}
+
+// diceLoss is one minus the soft Dice of each picture, averaged, so that a small lesion
+// weighs as much as a large one. The added cells let a scan without lesions score well.
+func diceLoss(probabilities, targets node) node {
+	const addedCells = 10
+	total := func(x node) node { return graph.ReduceSum(x, 1, 2, 3) }
+	shared := graph.MulScalar(total(graph.Mul(probabilities, targets)), 2)
+	dice := graph.Div(graph.AddScalar(shared, addedCells), graph.AddScalar(total(graph.Add(probabilities, targets)), addedCells))
+	return graph.OneMinus(graph.ReduceAllMean(dice))
+}
+
+// luma has the weights of ITU-R BT.601.
+func luma(rgb node) node {
+	weights := graph.Reshape(graph.Const(rgb.Graph(), []float32{0.299, 0.587, 0.114}), 1, 3, 1, 1)
+	return graph.ReduceAndKeep(graph.Mul(rgb, weights), graph.ReduceSum, 1)
+}
+
+// anchorInputs gives each picture the channels of the other domain, negated for the opposite loss.
+func anchorInputs(anchor Anchor, scan, tissue node) (colourScan, greyTissue node) {
+	if anchor == Opposite {
+		scan, tissue = graph.Neg(scan), graph.Neg(tissue)
+	}
+	return graph.Concatenate([]node{scan, scan, scan}, 1), luma(tissue)
+}

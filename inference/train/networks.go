@@ -1,0 +1,144 @@
+package train
+
+import "fmt"
+
+// The networks' names, which start the names of their weights.
+const (
+	toTissueNet     = "to_tissue"
+	toScanNet       = "to_scan"
+	lesionNet       = "lesions"
+	tissueCriticNet = "tissue_critic"
+	scanCriticNet   = "scan_critic"
+)
+
+const (
+	scanChannels   = 1
+	tissueChannels = 3
+	// sizeMultiple divides the height and width that every network accepts.
+	sizeMultiple = 32
+	// lesionCell is the side of the square of pixels that shares one lesion logit.
+	lesionCell = 4
+)
+
+// unit is the 3×3 convolution, normalisation and rectifier that the U-shaped networks are made of.
+func unit[T any](l layers[T], name string, x T, channels int) T {
+	x = l.conv(name, x, convSpec{channels: channels, kernel: 3, stride: 1, padding: 1})
+	return l.relu(l.norm(name, x), 0)
+}
+
+func pointwise(channels int) convSpec {
+	return convSpec{channels: channels, kernel: 1, stride: 1, bias: true}
+}
+
+// level is one resolution of a U-shaped network; each has half the height and width of the one before.
+type level struct{ channels, residuals int }
+
+func uNet[T any](l layers[T], name string, x T, levels []level) T {
+	here := levels[0]
+	x = unit(l, name+"/in", x, here.channels)
+	for i := range here.residuals {
+		x = l.add(x, unit(l, fmt.Sprint(name, "/residual", i), x, here.channels))
+	}
+	if len(levels) == 1 {
+		return x
+	}
+	context := uNet(l, name+"/down", l.halve(x), levels[1:])
+	context = l.double(l.conv(name+"/up", context, pointwise(here.channels)))
+	return unit(l, name+"/out", l.add(x, context), here.channels)
+}
+
+// lesionLogits scores each cell of a scan. All its work is at 1/4 to 1/32 of the scan's resolution.
+func lesionLogits[T any](l layers[T], scan T) T {
+	features := uNet(l, lesionNet, l.fold(scan, lesionCell), []level{{24, 1}, {48, 1}, {80, 1}, {128, 2}})
+	// Lesions are rare, so an untrained network starts by doubting them.
+	return l.affine(l.conv(lesionNet+"/head", features, pointwise(1)), 2, -2)
+}
+
+// lesionMatte turns logits into each pixel's share of lesion colour. A steep step at even odds
+// gives a contour a rim to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
+func lesionMatte[T any](l layers[T], logits T) T {
+	const doubtShare = 0.35
+	logits = l.enlarge(logits, lesionCell)
+	likely := l.sigmoid(l.affine(logits, 4, 0))
+	possible := l.sigmoid(l.affine(logits, 1, 2))
+	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
+}
+
+// generator draws a picture with values from -1 to 1.
+func generator[T any](l layers[T], architecture Architecture, name string, x T, channels int) T {
+	if architecture == ResNet {
+		return l.tanh(resNet(l, name, x, channels))
+	}
+	const fold = 2
+	features := uNet(l, name, l.fold(x, fold), []level{{16, 0}, {24, 0}, {32, 0}, {48, 0}, {48, 1}})
+	return l.tanh(l.unfold(l.conv(name+"/head", features, pointwise(channels*fold*fold)), fold))
+}
+
+// resNet is the generator of Zhu et al., "Unpaired Image-to-Image Translation using
+// Cycle-Consistent Adversarial Networks" (2017): 64 filters and nine residual blocks.
+func resNet[T any](l layers[T], name string, x T, channels int) T {
+	const filters, blocks = 64, 9
+	mirrored := func(name string, x T, channels, kernel int) T {
+		return l.norm(name, l.conv(name, l.reflect(x, kernel/2), convSpec{channels: channels, kernel: kernel, stride: 1}))
+	}
+	x = l.relu(mirrored(name+"/in", x, filters, 7), 0)
+	for i, width := range []int{2 * filters, 4 * filters} {
+		layer := fmt.Sprint(name, "/down", i)
+		x = l.relu(l.norm(layer, l.conv(layer, x, convSpec{channels: width, kernel: 3, stride: 2, padding: 1})), 0)
+	}
+	for i := range blocks {
+		block := fmt.Sprint(name, "/block", i)
+		inner := l.relu(mirrored(block+"/first", x, 4*filters, 3), 0)
+		x = l.add(x, mirrored(block+"/second", inner, 4*filters, 3))
+	}
+	for i, width := range []int{2 * filters, filters} {
+		layer := fmt.Sprint(name, "/up", i)
+		x = l.relu(l.norm(layer, l.upConv(layer, x, width)), 0)
+	}
+	return l.conv(name+"/head", l.reflect(x, 3), convSpec{channels: channels, kernel: 7, stride: 1, bias: true})
+}
+
+// critic is a PatchGAN discriminator: one score for each patch of the picture.
+// Beside the ResNet it is CycleGAN's; the compact one is a quarter as wide and a layer shorter.
+func critic[T any](l layers[T], architecture Architecture, name string, x T) T {
+	const slope = 0.2
+	filters, strides := 16, []int{2, 2}
+	if architecture == ResNet {
+		filters, strides = 64, []int{2, 2, 1}
+	}
+	x = l.relu(l.conv(name+"/in", x, convSpec{channels: filters, kernel: 4, stride: 2, padding: 1, bias: true}), slope)
+	for i, stride := range strides {
+		layer := fmt.Sprint(name, "/down", i)
+		x = l.conv(layer, x, convSpec{channels: filters << (i + 1), kernel: 4, stride: stride, padding: 1})
+		x = l.relu(l.norm(layer, x), slope)
+	}
+	return l.conv(name+"/head", x, convSpec{channels: 1, kernel: 4, stride: 1, padding: 1, bias: true})
+}
+
+// tissueLayers runs the forward generator. With guidance it draws the scan twice,
+// as healthy tissue and as lesion, in six channels that blend joins.
+func tissueLayers[T any](l layers[T], s Settings, scan T) T {
+	if s.Guided {
+		return generator(l, s.Architecture, toTissueNet, scan, 2*tissueChannels)
+	}
+	return generator(l, s.Architecture, toTissueNet, scan, tissueChannels)
+}
+
+func blend[T any](l layers[T], drawings, matte T) T {
+	healthy := l.channels(drawings, 0, tissueChannels)
+	lesion := l.channels(drawings, tissueChannels, 2*tissueChannels)
+	return l.add(l.mul(healthy, l.affine(matte, -1, 1)), l.mul(lesion, matte))
+}
+
+// toTissue is the whole translation of a scan, as it is exported.
+func toTissue[T any](l layers[T], s Settings, scan T) T {
+	drawings := tissueLayers(l, s, scan)
+	if !s.Guided {
+		return drawings
+	}
+	return blend(l, drawings, lesionMatte(l, lesionLogits(l, scan)))
+}
+
+func toScan[T any](l layers[T], s Settings, tissue T) T {
+	return generator(l, s.Architecture, toScanNet, tissue, scanChannels)
+}

@@ -1,0 +1,88 @@
+package train
+
+import (
+	"math"
+
+	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+// clock tells an optimiser its learning rate and the step's number, counted from 1.
+type clock struct{ rate, step node }
+
+// optimizer returns a weight's next value.
+type optimizer func(p *program, name string, gradient node, c clock) node
+
+// minimize makes each run of the program one step down the loss for the networks' weights.
+func (p *program) minimize(loss node, update optimizer, c clock, networks ...string) {
+	names := p.weights(networks...)
+	weights := make([]node, len(names))
+	for i, name := range names {
+		weights[i] = p.parameters[name]
+	}
+	for i, gradient := range autodiff.Gradient(loss, weights...) {
+		p.assign(names[i], update(p, names[i], gradient, c))
+	}
+}
+
+// momentPrefix starts the name of every variable that is an optimiser's and not a weight.
+const momentPrefix = "moment/"
+
+// average keeps an exponential moving average of value in the named moment.
+func (p *program) average(name string, value node, decay float64) node {
+	old := p.variable(momentPrefix+name, initial{}, value.Shape().Dimensions...)
+	updated := graph.Add(graph.MulScalar(old, decay), graph.MulScalar(value, 1-decay))
+	p.assign(momentPrefix+name, updated)
+	return updated
+}
+
+// adam is Kingma and Ba's optimiser. Each phase keeps moments of its own.
+func adam(phase string, beta1, beta2 float64) optimizer {
+	return func(p *program, name string, gradient node, c clock) node {
+		filled := func(beta float64) node { return graph.OneMinus(graph.Exp(graph.MulScalar(c.step, math.Log(beta)))) }
+		mean := p.average(phase+"/mean/"+name, gradient, beta1)
+		square := p.average(phase+"/square/"+name, graph.Mul(gradient, gradient), beta2)
+		spread := graph.AddScalar(graph.Sqrt(graph.Div(square, filled(beta2))), 1e-8)
+		return graph.Sub(p.parameters[name], graph.Mul(graph.Div(mean, spread), graph.Div(c.rate, filled(beta1))))
+	}
+}
+
+// muon moves each hidden kernel along its orthogonalised momentum (Jordan et al., 2024), with weight
+// decay, and leaves the other weights to Adam. It suits the supervised phases, where steps are few.
+func muon(phase string) optimizer {
+	const momentum, weightDecay, adamStepSize, fewestRows = 0.95, 0.1, 0.2, 8
+	others := adam(phase, 0.9, 0.99)
+	return func(p *program, name string, gradient node, c clock) node {
+		shape := gradient.Shape()
+		if shape.Rank() != 4 || shape.Dimensions[0] < fewestRows {
+			return others(p, name, gradient, c)
+		}
+		mean := p.average(phase+"/mean/"+name, gradient, momentum)
+		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(gradient, 1-momentum))
+		rows := shape.Dimensions[0]
+		direction := graph.ReshapeWithShape(orthogonalize(graph.Reshape(ahead, rows, -1)), shape)
+		// Scaled so that a step has the size of Adam's, and one learning rate serves both.
+		size := graph.MulScalar(c.rate, adamStepSize*math.Sqrt(float64(max(rows, shape.Size()/rows))))
+		decayed := graph.Mul(p.parameters[name], graph.OneMinus(graph.MulScalar(c.rate, weightDecay)))
+		return graph.Sub(decayed, graph.Mul(direction, size))
+	}
+}
+
+// orthogonalize brings a matrix's singular values near 1 by five Newton-Schulz iterations.
+func orthogonalize(x node) node {
+	x = graph.Div(x, graph.AddScalar(graph.L2Norm(x), 1e-12))
+	for range 5 {
+		gram := timesTransposed(x, x)
+		polynomial := graph.Add(graph.MulScalar(gram, -4.7750), graph.MulScalar(graph.MatMul(gram, gram), 2.0315))
+		x = graph.Add(graph.MulScalar(x, 3.4445), graph.MatMul(polynomial, x))
+	}
+	return x
+}
+
+// schedule scales the learning rate: a ramp over the first steps, flat until
+// the given share of the phase has passed, then a straight line towards zero.
+func schedule(step, steps, ramp int, flat float64) float64 {
+	rising := float64(step+1) / float64(ramp+1)
+	falling := (1 - float64(step)/float64(steps)) / (1 - flat)
+	return min(rising, 1, falling)
+}

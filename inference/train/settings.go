@@ -1,0 +1,99 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Architecture chooses the generators and their critics.
+type Architecture string
+
+// The architectures.
+const (
+	Compact Architecture = "compact" // U-shaped and thin, for training on a CPU
+	ResNet  Architecture = "resnet"  // CycleGAN's own, as in the paper
+)
+
+// Adversarial is the form of the adversarial loss.
+type Adversarial string
+
+// The forms.
+const (
+	LeastSquares Adversarial = "least-squares" // as in CycleGAN's code
+	Logarithmic  Adversarial = "log"           // the paper's equations 1 and 2
+)
+
+// Anchor is the loss on a generator that is given a picture of the domain it draws.
+type Anchor string
+
+// The anchors.
+const (
+	Opposite Anchor = "opposite" // the negated picture must give the picture: the paper's equation 4
+	Identity Anchor = "identity" // the picture must give itself, as in CycleGAN
+)
+
+// Settings, with the data, decide a run's result.
+type Settings struct {
+	Architecture Architecture `json:"architecture"`
+	// Size is the side of the square that pictures are resized to.
+	Size int    `json:"size"`
+	Seed uint64 `json:"seed"`
+	// Guided adds a branch to the forward generator that learns from masks where to draw lesions.
+	Guided bool `json:"guided"`
+
+	// The lengths of the three phases, in order. LesionSteps count only with guidance.
+	LesionSteps int `json:"lesion_steps"`
+	WarmSteps   int `json:"warm_steps"`
+	CycleSteps  int `json:"cycle_steps"`
+
+	// The rest applies to the cycle phase. Weights are relative to the adversarial loss.
+	Rate         float64     `json:"rate"`
+	Adversarial  Adversarial `json:"adversarial"`
+	CycleWeight  float64     `json:"cycle_weight"`
+	Anchor       Anchor      `json:"anchor"`
+	AnchorWeight float64     `json:"anchor_weight"`
+	// SketchWeight keeps the warm start's pull going, with guidance.
+	SketchWeight float64 `json:"sketch_weight"`
+	// Pool is how many past fakes each critic keeps seeing.
+	Pool int `json:"pool"`
+}
+
+// DefaultSettings has the paper's losses on the compact networks. The paper
+// puts its opposite loss "0.03 lower", read here as 0.03 of the cycle weight.
+func DefaultSettings() Settings {
+	return Settings{
+		Architecture: Compact, Size: 256, Seed: 1, Guided: true,
+		LesionSteps: 10000, WarmSteps: 1000, CycleSteps: 3000,
+		Rate: 2e-4, Adversarial: LeastSquares, CycleWeight: 10, Anchor: Opposite, AnchorWeight: 0.3,
+		SketchWeight: 10, Pool: 50,
+	}
+}
+
+// NeedsTissue reports whether any step looks at pictures of tissue.
+func (s Settings) NeedsTissue() bool { return s.WarmSteps > 0 || s.CycleSteps > 0 }
+
+// Validate names the first impossible setting.
+func (s Settings) Validate() error {
+	const smallest, largest, largestPool = 2 * sizeMultiple, 1024, 1000
+	weight := func(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
+	switch {
+	case s.Architecture != Compact && s.Architecture != ResNet:
+		return fmt.Errorf("architecture %q is neither %s nor %s", s.Architecture, Compact, ResNet)
+	case s.Adversarial != LeastSquares && s.Adversarial != Logarithmic:
+		return fmt.Errorf("adversarial loss %q is neither %s nor %s", s.Adversarial, LeastSquares, Logarithmic)
+	case s.Anchor != Opposite && s.Anchor != Identity:
+		return fmt.Errorf("anchor %q is neither %s nor %s", s.Anchor, Opposite, Identity)
+	case s.Size < smallest || s.Size > largest || s.Size%sizeMultiple != 0:
+		return fmt.Errorf("size %d is not a multiple of %d from %d to %d", s.Size, sizeMultiple, smallest, largest)
+	case min(s.LesionSteps, s.WarmSteps, s.CycleSteps) < 0:
+		return errors.New("a number of steps cannot be negative")
+	case !weight(s.Rate) || s.Rate == 0:
+		return fmt.Errorf("learning rate %v is not a positive number", s.Rate)
+	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight):
+		return errors.New("a loss weight must be a number of at least 0")
+	case s.Pool < 0 || s.Pool > largestPool:
+		return fmt.Errorf("pool of %d pictures is not from 0 to %d", s.Pool, largestPool)
+	}
+	return nil
+}
