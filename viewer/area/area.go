@@ -1,0 +1,116 @@
+// Package area finds the scan inside a scanner's frame, and removes the text and marks around and on it.
+package area
+
+import (
+	"bytes"
+	"image"
+	"slices"
+
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
+)
+
+// Regions that cover more of the frame than this only calibrate it, and say nothing of where the scan is.
+const maxRegionShare = 0.95
+
+// Find gives the rectangle of the scan: the one around the regions if there are any, else the one around the
+// echoes in the picture. A picture with no scanner frame around it, or with no echoes, comes back whole.
+func Find(f *frame.Frame, regions []image.Rectangle) image.Rectangle {
+	var around image.Rectangle
+	for _, region := range regions {
+		around = around.Union(region.Intersect(f.Bounds()))
+	}
+	if !around.Empty() && pixels(around) <= maxRegionShare*pixels(f.Bounds()) {
+		return around
+	}
+	p := newPicture(f)
+	found := p.echoBounds(p.echoCells(f.Bounds()))
+	if found.Empty() || !p.isFramed(found) {
+		return f.Bounds()
+	}
+	return found
+}
+
+// Footprint gives the shape of the scan inside rect as a mask of the frame's size: the convex outline of its
+// echoes, which leaves out a sector's corners and the text in them. It is nil when the scan fills rect.
+// Black parts at the scan's rim fall outside, so for a cine take the union over several frames.
+func Footprint(f *frame.Frame, rect image.Rectangle) *mask.Mask {
+	p := newPicture(f)
+	rect = rect.Intersect(f.Bounds())
+	cells := p.echoCells(rect)
+	if cells.Empty() {
+		return nil
+	}
+	shape := convexHull(cells, p.cell, rect, f.Size())
+	if !p.hasSurround(shape, rect) {
+		return nil
+	}
+	return shape
+}
+
+// Blank gives the frame with everything outside the footprint black, or f itself if the footprint is nil.
+func Blank(f *frame.Frame, footprint *mask.Mask) *frame.Frame {
+	if footprint == nil {
+		return f
+	}
+	blanked, out := clone(f)
+	size := f.Size()
+	black := raster{bytes.Repeat([]byte{0xff}, size.X*out.pixelBytes), out.pixelBytes, out.channels} // alpha stays opaque
+	for x := range size.X {
+		for channel := range black.channels {
+			black.set(x, channel, f.Black)
+		}
+	}
+	outside := mask.New(size.X, size.Y)
+	for y := range size.Y {
+		outside.SetRun(mask.Run{Y: y, X1: size.X}, true)
+	}
+	for run := range footprint.Runs() {
+		outside.SetRun(run, false)
+	}
+	for run := range outside.Runs() {
+		copy(out.pix[(run.Y*size.X+run.X0)*out.pixelBytes:], black.pix[:(run.X1-run.X0)*out.pixelBytes])
+	}
+	return blanked
+}
+
+func pixels(r image.Rectangle) float64 { return float64(r.Dx() * r.Dy()) }
+
+// raster gives one way to the samples of any frame.
+type raster struct {
+	pix                  []byte
+	pixelBytes, channels int
+}
+
+func (r raster) at(pixel, channel int) int {
+	if r.pixelBytes == 2 {
+		return int(r.pix[2*pixel])<<8 | int(r.pix[2*pixel+1])
+	}
+	return int(r.pix[pixel*r.pixelBytes+channel])
+}
+
+func (r raster) set(pixel, channel, value int) {
+	if r.pixelBytes == 2 {
+		r.pix[2*pixel], r.pix[2*pixel+1] = byte(value>>8), byte(value)
+		return
+	}
+	r.pix[pixel*r.pixelBytes+channel] = byte(value)
+}
+
+// clone copies a frame and gives the copy's samples.
+func clone(f *frame.Frame) (*frame.Frame, raster) {
+	copied := *f
+	var samples raster
+	switch img := f.Image.(type) {
+	case *image.Gray:
+		samples = raster{slices.Clone(img.Pix), 1, 1}
+		copied.Image = &image.Gray{Pix: samples.pix, Stride: img.Stride, Rect: img.Rect}
+	case *image.Gray16:
+		samples = raster{slices.Clone(img.Pix), 2, 1}
+		copied.Image = &image.Gray16{Pix: samples.pix, Stride: img.Stride, Rect: img.Rect}
+	case *image.RGBA:
+		samples = raster{slices.Clone(img.Pix), 4, 3}
+		copied.Image = &image.RGBA{Pix: samples.pix, Stride: img.Stride, Rect: img.Rect}
+	}
+	return &copied, samples
+}
