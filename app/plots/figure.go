@@ -115,7 +115,7 @@ func (f Figure) newPanel(panel Panel, top float64, theme Theme) *plot.Plot {
 		slot := groupWidth / float64(len(panel.Samples[group]))
 		for i, sample := range panel.Samples[group] {
 			x := float64(group) - groupWidth/2 + slot*(float64(i)+0.5)
-			p.Add(violin{values: sample.Values, x: x, halfWidth: 0.46 * slot, fill: sample.Color, ink: theme.Ink})
+			p.Add(violin{values: sample.Values, x: x, halfWidth: 0.46 * slot, color: sample.Color, theme: theme})
 		}
 	}
 	p.X.Min, p.X.Max = -0.5, float64(len(f.Groups))-0.5
@@ -138,7 +138,7 @@ func (f Figure) drawLegend(c draw.Canvas, theme Theme) vg.Length {
 		x += swatch + style.Width(label) + 18
 	}
 	for _, series := range f.Series {
-		entry(series.Name, draw.LineStyle{Color: translucent(series.Color, fillAlpha), Width: 8})
+		entry(series.Name, draw.LineStyle{Color: theme.tint(series.Color), Width: 8})
 	}
 	entry("median", medianLine(theme.Ink))
 	entry("quartiles", quartileLine(theme.Ink))

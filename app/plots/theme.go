@@ -35,9 +35,11 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-func translucent(c color.NRGBA, alpha uint8) color.NRGBA {
-	c.A = alpha
-	return c
+// tint mixes c with the background. A translucent fill would do, but vgpdf draws those too dark.
+func (t Theme) tint(c color.NRGBA) color.NRGBA {
+	background := color.NRGBAModel.Convert(t.Background).(color.NRGBA)
+	mix := func(over, under uint8) uint8 { return uint8((2*int(over) + int(under)) / 3) }
+	return color.NRGBA{R: mix(c.R, background.R), G: mix(c.G, background.G), B: mix(c.B, background.B), A: 255}
 }
 
 func textStyle(size vg.Length, ink color.Color) text.Style {

@@ -16,7 +16,6 @@ const (
 	// fewestForDensity is how many values it takes to draw a shape; fewer are drawn as points.
 	fewestForDensity = 5
 	outlineSteps     = 160
-	fillAlpha        = 170
 )
 
 func medianLine(ink color.Color) draw.LineStyle { return draw.LineStyle{Color: ink, Width: 1.6} }
@@ -29,8 +28,8 @@ func quartileLine(ink color.Color) draw.LineStyle {
 type violin struct {
 	values       []float64
 	x, halfWidth float64
-	fill         color.NRGBA
-	ink          color.Color
+	color        color.NRGBA
+	theme        Theme
 }
 
 // Plot implements plot.Plotter.
@@ -44,9 +43,9 @@ func (v violin) Plot(c draw.Canvas, p *plot.Plot) {
 	at := func(side, y float64) vg.Point { return vg.Point{X: toX(v.x + side*v.halfWidth), Y: toY(y)} }
 	low, high := sorted[0], sorted[len(sorted)-1]
 	if len(sorted) < fewestForDensity || low == high {
-		c.StrokeLines(medianLine(v.ink), []vg.Point{at(-0.8, summary.Median), at(0.8, summary.Median)})
+		c.StrokeLines(medianLine(v.theme.Ink), []vg.Point{at(-0.8, summary.Median), at(0.8, summary.Median)})
 		for _, value := range slices.Compact(sorted) {
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: v.fill, Radius: 2.5, Shape: draw.CircleGlyph{}}, at(0, value))
+			c.DrawGlyphNoClip(draw.GlyphStyle{Color: v.color, Radius: 2.5, Shape: draw.CircleGlyph{}}, at(0, value))
 		}
 		return
 	}
@@ -59,15 +58,15 @@ func (v violin) Plot(c draw.Canvas, p *plot.Plot) {
 		side := width(y)
 		outline[step], outline[len(outline)-1-step] = at(side, y), at(-side, y)
 	}
-	c.FillPolygon(translucent(v.fill, fillAlpha), outline)
-	c.StrokeLines(draw.LineStyle{Color: v.fill, Width: 0.7}, append(outline, outline[0]))
+	c.FillPolygon(v.theme.tint(v.color), outline)
+	c.StrokeLines(draw.LineStyle{Color: v.color, Width: 0.7}, append(outline, outline[0]))
 	mark := func(line draw.LineStyle, y float64) {
 		side := max(width(y), 0.4) // long enough to see in a thin tail
 		c.StrokeLines(line, []vg.Point{at(-side, y), at(side, y)})
 	}
-	mark(quartileLine(v.ink), summary.Q1)
-	mark(quartileLine(v.ink), summary.Q3)
-	mark(medianLine(v.ink), summary.Median)
+	mark(quartileLine(v.theme.Ink), summary.Q1)
+	mark(quartileLine(v.theme.Ink), summary.Q3)
+	mark(medianLine(v.theme.Ink), summary.Median)
 }
 
 func outlineHeight(sorted []float64, step int) float64 {

@@ -169,7 +169,8 @@ func (w *Workspace) protocol() evaluate.Protocol {
 	protocol := evaluate.PaperProtocol()
 	protocol.Split = w.split.Selected
 	if w.settings.Selected == sliderSettings {
-		protocol.Params = w.host.Params()
+		// The sliders are in the pixels of the scan as Inspect shows it.
+		protocol.Params, protocol.Size = w.host.Params(), 0
 	}
 	return protocol
 }

@@ -179,7 +179,7 @@ func TestChoicesReachTheRun(t *testing.T) {
 	}
 	r.Run()
 	r.drain()
-	if got := r.results.report; got.Protocol.Params.Alpha != 250 || len(got.Cases) != 4 || r.status.Text != "" {
+	if got := r.results.report; got.Protocol.Params.Alpha != 250 || got.Protocol.Size != 0 || len(got.Cases) != 4 || r.status.Text != "" {
 		t.Errorf("%s; status %q", got.Statement(), r.status.Text)
 	}
 }
