@@ -52,7 +52,7 @@ func BenchmarkAgainstScikitImage(b *testing.B) {
 	if python == "" {
 		b.Skip("set SONOLENS_PEER_PYTHON to a Python that has scikit-image")
 	}
-	cases, planes := speedCases(b, 5)
+	cases, planes := speedCases(b, 6)
 	var jobs []map[string]any
 	for i := range cases {
 		c := &cases[i]

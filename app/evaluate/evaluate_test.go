@@ -190,7 +190,7 @@ func TestAVanishedContourIsNoReference(t *testing.T) {
 	if text := result.String(); !strings.Contains(text, "In 3 the contour vanished") || !strings.Contains(text, "– (– ± –) n=0") {
 		t.Errorf("the table should count undefined scores:\n%s", text)
 	}
-	if err := result.Save(t.TempDir()); err != nil {
+	if _, err := json.Marshal(result); err != nil {
 		t.Error(err)
 	}
 }
@@ -271,12 +271,13 @@ func TestSavingInsideTheStudy(t *testing.T) {
 	root := mixedStudy(t)
 	writeCase(t, root, "=SUM(1,2)", disk(40, 50, 20))
 	folder := filepath.Join(root, "results")
-	var result *Result
-	for range 2 { // the first run's figures must not become cases of the second
-		result = run(t, newJob(t, root))
-		if err := result.Save(folder); err != nil {
-			t.Fatal(err)
-		}
+	result := run(t, newJob(t, root))
+	if err := result.Save(folder); err != nil {
+		t.Fatal(err)
+	}
+	again := run(t, newJob(t, root))
+	if again.Census() != result.Census() || again.study.Sources()(filepath.Join(folder, "figure5.png")) {
+		t.Errorf("the saved figures were taken for scans: %s", again.Census())
 	}
 	cases := readCSV(t, filepath.Join(folder, "scores.csv"))
 	if len(cases) != 1+8 || cases[1][0] != "'=SUM(1,2).png" || len(cases[0]) != 7+5*3 {
