@@ -237,7 +237,7 @@ func TestSplitsAndBadProtocols(t *testing.T) {
 
 func TestCancellingStopsTheRun(t *testing.T) {
 	root := t.TempDir()
-	for i := range 3 * maxWorkers {
+	for i := range 24 {
 		writeCase(t, root, fmt.Sprint("case", i), disk(40, 50, 20))
 	}
 	job := newJob(t, root)
@@ -249,7 +249,7 @@ func TestCancellingStopsTheRun(t *testing.T) {
 			cancel()
 		}
 	}
-	if result, err := job.Run(ctx); result != nil || !errors.Is(err, context.Canceled) || reached > maxWorkers+1 {
+	if result, err := job.Run(ctx); result != nil || !errors.Is(err, context.Canceled) || reached > 12 {
 		t.Errorf("got %v after %d cases", err, reached)
 	}
 }

@@ -3,6 +3,7 @@ package evaluate
 import (
 	"fmt"
 	"image/color"
+	"slices"
 
 	"sonolens/app/plots"
 )
@@ -27,7 +28,9 @@ func (r *Result) Figure(references ...Reference) plots.Figure {
 		figure.Groups = append(figure.Groups, fmt.Sprintf("%.16s\nn=%d", class.name, len(class.cases)))
 	}
 	for _, method := range r.Methods() {
-		figure.Series = append(figure.Series, method.series())
+		if slices.ContainsFunc(references, func(reference Reference) bool { return reference.applies(method) }) {
+			figure.Series = append(figure.Series, method.series())
+		}
 	}
 	for _, reference := range references {
 		var row []plots.Panel

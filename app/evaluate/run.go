@@ -5,18 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"sonolens/app"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/viewer/frame"
 )
-
-// maxWorkers bounds memory on a machine with many cores: each worker holds one case's pictures.
-const maxWorkers = 8
 
 // Translator is the part of *inference.Translator that an evaluation uses. Goroutines share it.
 type Translator interface {
@@ -57,20 +52,13 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 
 	advance := j.counter(len(result.Cases))
 	scorer := scorer{protocol: protocol, translator: translator, root: j.Study.Root}
-	var workers errgroup.Group
-	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
-	for i := range result.Cases {
-		if ctx.Err() != nil {
-			break
-		}
-		workers.Go(func() error {
-			scorer.score(ctx, &result.Cases[i])
-			advance()
-			return nil
-		})
-	}
-	if err := errors.Join(workers.Wait(), ctx.Err()); err != nil {
-		return nil, err
+	problems := app.ForEach(ctx, len(result.Cases), nil, func(i int) error {
+		scorer.score(ctx, &result.Cases[i])
+		advance()
+		return nil
+	})
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
 	}
 	return result, nil
 }

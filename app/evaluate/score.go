@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
 )
 
 const normalClass = "normal"
@@ -54,6 +56,9 @@ func (s scorer) score(ctx context.Context, c *Case) {
 
 func (s scorer) measure(ctx context.Context, c *Case) (Status, error) {
 	input, err := app.LoadInput(c.Case, 0)
+	if errors.Is(err, scan.ErrNoImage) && len(c.MaskPaths) == 0 { // a DICOM report among the scans
+		return NoMask, nil
+	}
 	if err != nil {
 		return Failed, err
 	}
@@ -116,17 +121,17 @@ func click(tracings []*mask.Mask, area image.Rectangle, size image.Point) (*mask
 }
 
 // outline runs MorphGAC from the same clicks on the picture of each method.
-func (s scorer) outline(ctx context.Context, scan *frame.Frame, clicks []image.Point) (map[Method]*mask.Mask, error) {
+func (s scorer) outline(ctx context.Context, raw *frame.Frame, clicks []image.Point) (map[Method]*mask.Mask, error) {
 	type picture struct {
 		*frame.Frame
 		channel frame.Channel
 	}
 	pictures := map[Method]picture{
-		Scan:  {scan, s.protocol.ScanChannel},
-		Blank: {frame.New(image.NewGray(scan.Bounds())), frame.Luma},
+		Scan:  {raw, s.protocol.ScanChannel},
+		Blank: {frame.New(image.NewGray(raw.Bounds())), frame.Luma},
 	}
 	if s.translator != nil && ctx.Err() == nil {
-		translation, err := s.translator.Translate(scan)
+		translation, err := s.translator.Translate(raw)
 		if err != nil {
 			return nil, err
 		}

@@ -17,6 +17,7 @@ func (w *Workspace) chooseFolder() {
 			w.saveAskingFirst(result, folder.Path())
 		}
 	}, w.host.Window)
+	chooser.SetTitleText("Folder for the results")
 	chooser.SetConfirmText("Save here")
 	chooser.Show()
 	chooser.Resize(fyne.NewSize(860, 560))
