@@ -93,7 +93,8 @@ func (p *player) start(first int) error {
 	p.stop()
 	args, skip := []string{"-nostdin"}, first
 	if first > 0 && p.times != nil {
-		between := (p.times[first-1] + p.times[first]) / 2
+		// Nearer to the wanted frame, as ffmpeg rounds to the stream's ticks, which in AVI are whole frames.
+		between := (p.times[first-1] + 3*p.times[first]) / 4
 		args, skip = append(args, "-seek_timestamp", "1", "-ss", fmt.Sprintf("%.6f", between)), 0
 	}
 	// The step through rgb24 drops any alpha, which a frame must not have.

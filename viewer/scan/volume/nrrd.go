@@ -140,7 +140,8 @@ func (v *volume) readNRRDAxes(h *textHeader) {
 		return
 	}
 	isSpace := slices.Contains([]string{"", "domain", "space", "???", "none"}, kinds[0]) && directions[0] != "none"
-	if len(v.axes) > 2 && (!isSpace || kinds[0] == "" && v.axes[0] == 3 && directions[0] == "") {
+	isBareRGB := v.axes[0] == 3 && kinds[0] == "" && (steps[0] == 0 || math.IsNaN(steps[0]))
+	if len(v.axes) > 2 && (!isSpace || isBareRGB) {
 		v.channels, v.axes, steps, units = v.axes[0], v.axes[1:], steps[1:], units[1:]
 		v.isColor = v.voxel == byteVoxel && (v.channels == 3 || v.channels == 4) && kinds[0] != "list" && kinds[0] != "time"
 	}
