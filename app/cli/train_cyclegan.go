@@ -35,7 +35,7 @@ func newTrainCycleGANCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVarP(&job.Output, "output", "o", "", "the run's folder")
 	flags.StringVar(&job.Tissue, "tissue", "", "folder of tissue pictures, such as \"synth tissue\" makes")
-	flags.StringVar(&job.From, "from", "", "start with the weights of the run in this folder")
+	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of the run in this folder; repeat it to join runs")
 	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, or the paper's resnet")
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
 	flags.IntVar(&s.Size, "size", s.Size, "side of the square that pictures are resized to")

@@ -35,20 +35,16 @@ const sheetScans, sheetColumns = 12, 2
 // recipe is what must not change when a run is resumed, besides its data.
 type recipe struct {
 	train.Settings
-	From string `json:"from,omitempty"`
+	From []string `json:"from,omitempty"`
 }
 
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
 
-func (job Job) recipe() recipe { return recipe{job.Settings, job.From} }
-
-func (job Job) writeRecipe() error { return writeJSON(job.path(recipeFile), job.recipe()) }
-
-func writeJSON(path string, object any) error {
-	return safefile.Write(path, func(w io.Writer) error {
+func (job Job) writeRecipe() error {
+	return safefile.Write(job.path(recipeFile), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(object)
+		return encoder.Encode(recipe{job.Settings, job.From})
 	})
 }
 
@@ -64,7 +60,7 @@ func (job Job) checkFolder() error {
 	if err := json.Unmarshal(text, &saved); err != nil {
 		return fmt.Errorf("%s: %w", job.path(recipeFile), err)
 	}
-	if saved != job.recipe() {
+	if saved.Settings != job.Settings || !slices.Equal(saved.From, job.From) {
 		return fmt.Errorf("%s holds a run with other settings: repeat those in its %s to resume it, or choose another folder",
 			job.Output, recipeFile)
 	}

@@ -16,8 +16,8 @@ type Job struct {
 	Settings train.Settings
 	// Scans and Tissue are the folders of the two domains, and Output the run's own.
 	Scans, Tissue, Output string
-	// From is another run's folder, whose weights this run starts with; it may be empty.
-	From string
+	// From lists other runs' folders, whose weights this run starts with.
+	From []string
 	// Title is how the window names the exported model.
 	Title string
 	// Threads limits the cores used; 0 means all.
@@ -96,11 +96,13 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 // restore loads the run's own checkpoint or, failing that, the weights it starts from.
 func (job Job) restore(trainer *train.Trainer) error {
 	err := useCheckpoint(job.path(checkpointFile), trainer.Resume)
-	switch {
-	case !errors.Is(err, fs.ErrNotExist):
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
-	case job.From != "":
-		return useCheckpoint(filepath.Join(job.From, checkpointFile), trainer.StartFrom)
+	}
+	for _, folder := range job.From {
+		if err := useCheckpoint(filepath.Join(folder, checkpointFile), trainer.StartFrom); err != nil {
+			return err
+		}
 	}
 	return nil
 }

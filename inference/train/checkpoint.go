@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Checkpoint is all that a run needs to go on exactly as if it had not stopped.
@@ -62,14 +61,21 @@ func (t *Trainer) Resume(c *Checkpoint) error {
 	return nil
 }
 
-// StartFrom gives a new trainer the weights of another run, and nothing else of it.
+// StartFrom gives a new trainer the weights of another run, and nothing else of it. It may be
+// called for several runs: a later one replaces only the networks that it has trained.
 func (t *Trainer) StartFrom(c *Checkpoint) error {
 	if c.Settings.Architecture != t.settings.Architecture || c.Settings.Guided != t.settings.Guided {
 		return fmt.Errorf("its networks differ from this run's: it has architecture %s and guided %t",
 			c.Settings.Architecture, c.Settings.Guided)
 	}
+	trained := map[string]bool{}
+	for name := range c.Variables {
+		if weight, ok := momentOwner(name); ok {
+			trained[weight] = true
+		}
+	}
 	for name, variable := range c.Variables {
-		if !strings.HasPrefix(name, momentPrefix) {
+		if _, moment := momentOwner(name); !moment && (trained[name] || t.store.variables[name] == nil) {
 			t.store.set(name, variable.tensor())
 		}
 	}

@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"strings"
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
@@ -25,8 +26,17 @@ func (p *program) minimize(loss node, update optimizer, c clock, networks ...str
 	}
 }
 
-// momentPrefix starts the name of every variable that is an optimiser's and not a weight.
+// An optimiser's variables are named moment/PHASE/KIND/WEIGHT.
 const momentPrefix = "moment/"
+
+// momentOwner returns the weight that a variable is a moment of, if it is one.
+func momentOwner(name string) (weight string, ok bool) {
+	if !strings.HasPrefix(name, momentPrefix) {
+		return "", false
+	}
+	parts := strings.SplitN(name, "/", 4)
+	return parts[len(parts)-1], true
+}
 
 // average keeps an exponential moving average of value in the named moment.
 func (p *program) average(name string, value node, decay float64) node {

@@ -6,8 +6,11 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// palette is the mean colour of the tissue pictures outside and inside their lesions, from 0 to 1.
-type palette struct{ healthy, lesion [tissueChannels]float32 }
+// rgb is a colour, with values from 0 to 1.
+type rgb [tissueChannels]float32
+
+// palette is the mean colour of the tissue pictures outside and inside their lesions.
+type palette struct{ healthy, lesion rgb }
 
 // measurePalette takes lesions to be cream if no picture marks one.
 func measurePalette(tissue []Example) palette {
@@ -22,8 +25,8 @@ func measurePalette(tissue []Example) palette {
 			}
 		}
 	}
-	p := palette{lesion: [tissueChannels]float32{0.84, 0.81, 0.75}}
-	for inside, colour := range []*[tissueChannels]float32{&p.healthy, &p.lesion} {
+	p := palette{lesion: rgb{0.84, 0.81, 0.75}}
+	for inside, colour := range []*rgb{&p.healthy, &p.lesion} {
 		for channel, sum := range sums[inside] {
 			if counts[inside] > 0 {
 				colour[channel] = float32(sum / counts[inside])
@@ -59,19 +62,23 @@ func blur(x node, sigma float64) node {
 // judged against their surroundings, so that shadows and fading with depth mostly drop out.
 func (p palette) sketch(scan node) node {
 	echo := graph.MulScalar(graph.AddScalar(scan, 1), 0.5)
-	fine, broad := blur(echo, 0.004), blur(echo, 0.08)
-	contrast := graph.Div(graph.Sub(fine, broad), graph.AddScalar(broad, 0.15))
-	tone := graph.Tanh(graph.Add(graph.MulScalar(contrast, 1.6), graph.MulScalar(graph.AddScalar(broad, -0.3), 0.6)))
+	fine, medium, broad := blur(echo, 0.0025), blur(echo, 0.01), blur(echo, 0.08)
+	grain := graph.Div(graph.Sub(fine, medium), graph.AddScalar(graph.MulScalar(medium, 0.4), 0.08))
+	strata := graph.Div(graph.Sub(medium, broad), graph.AddScalar(broad, 0.15))
+	weighed := func(ofGrain, ofStrata, shift float64) node {
+		return graph.AddScalar(graph.Add(graph.MulScalar(grain, ofGrain), graph.MulScalar(strata, ofStrata)), shift)
+	}
+	colour := func(c rgb) node { return graph.Reshape(graph.Const(scan.Graph(), c[:]), 1, tissueChannels, 1, 1) }
+	shaded := func(base, depth rgb, tone node) node {
+		return graph.Mul(colour(base), graph.AddScalar(graph.Mul(graph.Tanh(tone), colour(depth)), 1))
+	}
 
-	colour := func(rgb [tissueChannels]float32) node {
-		return graph.Reshape(graph.Const(scan.Graph(), rgb[:]), 1, tissueChannels, 1, 1)
-	}
-	shaded := func(base, depth [tissueChannels]float32) node {
-		return graph.Mul(colour(base), graph.AddScalar(graph.Mul(tone, colour(depth)), 1))
-	}
-	// Flesh gets redder as it darkens. Lesions vary least in blue, the channel that contours are run on.
-	healthy := shaded(p.healthy, [tissueChannels]float32{0.16, 0.28, 0.27})
-	lesion := shaded(p.lesion, [tissueChannels]float32{-0.03, -0.055, -0.045})
+	// Flesh gets redder as it darkens, and glints along the sharpest echoes.
+	healthy := shaded(p.healthy, rgb{0.19, 0.32, 0.31}, graph.Add(weighed(1.5, 1.9, -0.2), graph.MulScalar(broad, 0.5)))
+	glint := graph.MulScalar(graph.Sigmoid(weighed(11, 1.5, -5)), 0.75)
+	healthy = graph.Add(healthy, graph.Mul(graph.Sub(colour(rgb{0.96, 0.91, 0.9}), healthy), glint))
+	// Lesions vary little in blue, the channel that contours are run on.
+	lesion := shaded(p.lesion, rgb{0.045, 0.06, 0.035}, weighed(2.2, 0.7, 0.2))
 	return graph.AddScalar(graph.MulScalar(graph.Concatenate([]node{healthy, lesion}, 1), 2), -1)
 }
 
