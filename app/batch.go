@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"sonolens/app/edit"
+	"sonolens/app/study"
 	"sonolens/viewer/scan"
 )
 
@@ -37,4 +39,19 @@ func ForEach(ctx context.Context, count int, progress func(done, total int), wor
 		return []error{err}
 	}
 	return slices.DeleteFunc(problems, func(err error) bool { return err == nil || count > 1 && errors.Is(err, scan.ErrNoImage) })
+}
+
+// VisitCase opens a case's file and annotations for a job over a whole study. Unsound annotations are an error.
+func VisitCase(library *edit.Library, c study.Case, use func(*Source, *edit.Document) error) error {
+	source, err := OpenSource(c)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	return library.Visit(c, source.Size, func(doc *edit.Document) error {
+		if doc.Problem != nil {
+			return doc.Problem
+		}
+		return use(source, doc)
+	})
 }

@@ -11,7 +11,6 @@ import (
 
 	"sonolens/app/safefile"
 	"sonolens/inference/synth"
-	"sonolens/viewer/scan"
 )
 
 // Simulation asks for simulated breast scans.
@@ -46,7 +45,7 @@ func Simulate(ctx context.Context, folder string, want Simulation, progress func
 	problems := ForEach(ctx, want.Count, progress, func(i int) error {
 		picture, truth := synth.SimulateScan(class(i), want.Size, want.Seed*maxSimulatedScans+uint64(i))
 		return errors.Join(
-			WritePNG(filepath.Join(folder, stem(i)+"_mask.png"), truth.Gray(), ""),
+			WriteMask(filepath.Join(folder, stem(i)+"_mask.png"), truth),
 			WritePNG(filepath.Join(folder, stem(i)+".png"), picture, "simulated by the Sonolens speckle simulator"))
 	})
 	if len(problems) > 0 {
@@ -68,13 +67,4 @@ func Samples(ctx context.Context) (string, error) {
 		return folder, nil
 	}
 	return folder, Simulate(ctx, folder, DefaultSimulation, nil)
-}
-
-// WritePNG saves a picture. synthetic, unless empty, goes into its metadata to say what made it.
-func WritePNG(path string, picture image.Image, synthetic string) error {
-	text := map[string]string{}
-	if synthetic != "" {
-		text[scan.SyntheticKey] = synthetic
-	}
-	return safefile.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, picture, text) })
 }

@@ -85,7 +85,9 @@ func removeUnused(folder string, previous, current *Record) {
 	}
 }
 
-func isMaskFile(name string) bool { return name == filepath.Base(name) && maskFileName.MatchString(name) }
+func isMaskFile(name string) bool {
+	return name == filepath.Base(name) && maskFileName.MatchString(name)
+}
 
 // readMasks fills in a record's layers, and drops the frames whose files are unusable.
 func readMasks(folder string, record *Record) error {

@@ -110,6 +110,7 @@ const (
 	Imported      Origin = "imported"
 	Carried       Origin = "carried"
 	ModelLabelled Origin = "model"
+	Consensus     Origin = "consensus"
 )
 
 // Caliper is a distance measured on a frame, between two pixels.
@@ -136,6 +137,10 @@ type Event struct {
 	Label   int       `json:"label,omitempty"`
 	Count   int       `json:"count,omitempty"`
 	Contour *Contour  `json:"contour,omitempty"`
+
+	// Of a model that made the mask by itself.
+	Model       string `json:"model,omitempty"`
+	ModelSHA256 string `json:"model_sha256,omitempty"`
 }
 
 // Contour is what it takes to make an outline again.

@@ -149,3 +149,12 @@ func (s *Store) Annotators(c study.Case) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Summary returns the record's summary.
+func (r *Record) Summary() Summary {
+	summary := Summary{r.Review, map[int]Frame{}}
+	for index, f := range r.Frames {
+		summary.Frames[index] = Frame{Origin: f.Origin}
+	}
+	return summary
+}

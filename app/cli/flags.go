@@ -9,8 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sonolens/app"
+	"sonolens/app/annotation"
 	"sonolens/inference"
 	"sonolens/segmenter"
+	"sonolens/viewer/frame"
 )
 
 // parsed is a flag whose text is checked and converted as it is read.
@@ -110,4 +113,57 @@ func parseIntegers(text, form string) ([]int, error) {
 		return nil, fmt.Errorf("it must be %s in whole numbers", form)
 	}
 	return numbers, nil
+}
+
+// choiceFlag adds a flag that names one of choices; target's value is the default.
+func choiceFlag[T fmt.Stringer](cmd *cobra.Command, target *T, choices []T, name, usage string) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = strings.ReplaceAll(choice.String(), " ", "-")
+	}
+	parse := func(text string) (T, error) { return annotation.Parse(text, choices) }
+	parsedFlag(cmd, target, parse, name, strings.Join(names, "|"), strings.ReplaceAll((*target).String(), " ", "-"), usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func addFrameFlag(cmd *cobra.Command, target *int) {
+	cmd.Flags().IntVar(target, "frame", 0, "the frame of a cine or volume, counting from 0")
+}
+
+func addAreaFlag(cmd *cobra.Command, target *app.AreaChoice) {
+	parsedFlag(cmd, target, func(text string) (choice app.AreaChoice, err error) {
+		if choice.Whole, choice.Find = text == "whole", text == "find"; !choice.Whole && !choice.Find {
+			choice.Area, err = parseRectangle(text)
+		}
+		return choice, err
+	}, "area", "X,Y,W,H|whole|find", "", "the scan area inside the scanner's frame")
+}
+
+// contourFlags choose the picture that a contour runs on, and how.
+type contourFlags struct {
+	params  segmenter.Params
+	on      app.Picture
+	channel frame.Channel
+	model   inference.Options
+}
+
+func addContourFlags(cmd *cobra.Command) *contourFlags {
+	c := &contourFlags{params: segmenter.DefaultParams(), on: app.OnScan}
+	addParamFlags(cmd, &c.params)
+	choiceFlag(cmd, &c.on, app.Pictures(), "on", "the picture to outline")
+	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour picture (default: a scan's luma, a translation's blue)")
+	addModelFlags(cmd, &c.model)
+	return c
+}
+
+// withTranslator calls use with the model loaded, or with nil if it is not needed.
+func withTranslator(needed bool, options inference.Options, use func(*inference.Translator) error) error {
+	if !needed {
+		return use(nil)
+	}
+	translator, err := inference.OpenTranslator(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(translator), translator.Close())
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"maps"
 	"slices"
+	"strings"
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
@@ -14,37 +15,60 @@ import (
 // Opinions is each annotator's mask of one frame.
 type Opinions map[string]annotation.Layers
 
-// Opinions gathers the masks of everyone who edited a frame or marked its case done.
-// A model's label that nobody has accepted is not an opinion.
-func (l *Library) Opinions(c study.Case, size image.Point, frameIndex int) (Opinions, error) {
-	records := map[string]*annotation.Record{}
+// IsOpinion reports whether an annotator edited a frame or marked its case done. A model's
+// label that nobody has accepted is not an opinion, and a consensus is made of the others.
+func IsOpinion(record *annotation.Record, frameIndex int) bool {
+	f, edited := record.Frames[frameIndex]
+	return f.Origin != annotation.Consensus && (record.State == annotation.Done || edited && f.Origin != annotation.ModelLabelled)
+}
+
+// Panel is every annotator's record of one case.
+type Panel map[string]*annotation.Record
+
+// Panel reads the records of a case whose scan has the given size.
+func (l *Library) Panel(c study.Case, size image.Point) (Panel, error) {
+	panel := Panel{}
 	for _, name := range l.Store.Annotators(c) {
 		store, err := l.Store.As(name)
 		if err == nil {
-			records[name], err = store.Load(c, size)
+			panel[name], err = store.Load(c, size)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if d, ok := l.edited.Load(c.Path); ok { // it may not be on the disk yet
-		records[l.Store.Annotator()] = d.(*Document).Record()
+	return panel, nil
+}
+
+// Frames lists the first frame and all that anyone has edited.
+func (p Panel) Frames() []int {
+	indices := []int{0}
+	for _, record := range p {
+		indices = slices.AppendSeq(indices, maps.Keys(record.Frames))
 	}
+	slices.Sort(indices)
+	return slices.Compact(indices)
+}
+
+// Opinions gathers the annotators' opinions of a frame.
+func (p Panel) Opinions(c study.Case, frameIndex int) (Opinions, error) {
 	opinions := Opinions{}
-	for name, record := range records {
-		f, edited := record.Frames[frameIndex]
-		switch done := record.State == annotation.Done; {
-		case edited && (done || f.Origin != annotation.ModelLabelled):
-			opinions[name] = f.Layers
-		case done:
-			supplied, err := Supplied(c, size, frameIndex)
-			if err != nil {
-				return nil, err
-			}
-			opinions[name] = supplied
+	for name, record := range p {
+		if !IsOpinion(record, frameIndex) {
+			continue
 		}
+		layers, err := currentLayers(c, record, frameIndex)
+		if err != nil {
+			return nil, err
+		}
+		opinions[name] = layers
 	}
 	return opinions, nil
+}
+
+// ConsensusEvent is the provenance of a consensus.
+func ConsensusEvent(annotators []string, frameIndex int) annotation.Event {
+	return annotation.Event{Tool: "consensus of " + strings.Join(slices.Sorted(slices.Values(annotators)), ", "), Frame: frameIndex}
 }
 
 // Agreement is the Dice of two annotators' masks, averaged over the labels that either used.

@@ -46,10 +46,14 @@ func (d *Document) Setup() annotation.Setup {
 
 // Layers returns a frame's current mask: the one that came with it until it is edited.
 func (d *Document) Layers(frameIndex int) (annotation.Layers, error) {
-	if f, edited := d.Record().Frames[frameIndex]; edited {
+	return currentLayers(d.Case, d.Record(), frameIndex)
+}
+
+func currentLayers(c study.Case, record *annotation.Record, frameIndex int) (annotation.Layers, error) {
+	if f, edited := record.Frames[frameIndex]; edited {
 		return f.Layers, nil
 	}
-	return Supplied(d.Case, d.Size, frameIndex)
+	return Supplied(c, record.Size(), frameIndex)
 }
 
 // SetLayers replaces one frame's mask; see SetFrames.
@@ -59,9 +63,9 @@ func (d *Document) SetLayers(layers annotation.Layers, origin annotation.Origin,
 }
 
 // SetFrames replaces the masks of some frames as one step, and returns how many it changed.
-// A carried or model-labelled mask never replaces one that was made by hand or imported.
+// An automatic mask never replaces one that was made by hand or imported.
 func (d *Document) SetFrames(frames map[int]annotation.Layers, origin annotation.Origin, event annotation.Event) (int, error) {
-	automatic := origin == annotation.Carried || origin == annotation.ModelLabelled
+	automatic := !IsProtected(origin)
 	var changes []frameChange
 	err := d.change(func(record *annotation.Record) bool {
 		for index, layers := range frames {

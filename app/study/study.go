@@ -197,3 +197,29 @@ func (s *Study) Sources() func(path string) bool {
 		return err == nil && slices.ContainsFunc(bySize[info.Size()], func(source os.FileInfo) bool { return os.SameFile(source, info) })
 	}
 }
+
+// OpenFile is Open for a command that takes one scan and no folder.
+func OpenFile(path string) (*Study, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name one scan", path)
+	}
+	return Open(path)
+}
+
+// Index returns the place of the case with a path, or −1.
+func (s *Study) Index(path string) int {
+	return slices.IndexFunc(s.Cases, func(c Case) bool { return c.Path == path })
+}
+
+// Without returns the study without the cases in one of its subfolders, such as that of an earlier run's output.
+func (s *Study) Without(subfolder string) *Study {
+	subfolder, err := filepath.Abs(subfolder)
+	if err != nil || !strings.HasPrefix(subfolder, s.Root+string(filepath.Separator)) {
+		return s
+	}
+	rest := *s
+	rest.Cases = slices.DeleteFunc(slices.Clone(s.Cases), func(c Case) bool {
+		return strings.HasPrefix(c.Path, subfolder+string(filepath.Separator))
+	})
+	return &rest
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+)
+
+func init() { register("", newLabelsCommand) }
+
+func newLabelsCommand() *cobra.Command {
+	var given annotation.Label
+	cmd := &cobra.Command{
+		Use:   "labels STUDY",
+		Short: "List a study's labels, add one or change one",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			mode := access(given != annotation.Label{})
+			return withStudy(cmd, args, mode, func(library *edit.Library) error {
+				if library.Problem != nil {
+					return library.Problem
+				}
+				if mode == editing {
+					old := library.Labels().Next()
+					if given.ID != 0 {
+						old = library.Labels().ByID(given.ID)
+					}
+					label := annotation.Label{ID: old.ID, Name: cmp.Or(given.Name, old.Name), Color: cmp.Or(given.Color, old.Color)}
+					if err := errors.Join(library.SetLabel(label), library.Flush()); err != nil {
+						return err
+					}
+				}
+				var lines []string
+				for _, label := range library.Labels() {
+					lines = append(lines, fmt.Sprintf("%3d  %s  %s", label.ID, label.Color, label.Name))
+				}
+				return report(cmd, map[string]any{"labels": library.Labels()}, "%s", strings.Join(lines, "\n"))
+			})
+		},
+	}
+	cmd.Flags().IntVar(&given.ID, "id", 0, "the label to change (default: add one)")
+	cmd.Flags().StringVar(&given.Name, "name", "", "its name")
+	cmd.Flags().StringVar(&given.Color, "color", "", "its colour, like #56b4e9")
+	return cmd
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/app/study"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/scan"
+)
+
+// access is how a command uses a study's annotations.
+type access bool
+
+const (
+	reading access = false
+	editing access = true
+)
+
+func addAnnotatorFlag(cmd *cobra.Command) {
+	cmd.Flags().String("annotator", "", "whose annotations (default: the window's, else the login name)")
+}
+
+// withLibrary calls use on the annotations of s, and returns once its edits are on the disk.
+func withLibrary(cmd *cobra.Command, s *study.Study, mode access, use func(*edit.Library) error) error {
+	annotator, _ := cmd.Flags().GetString("annotator") // empty if the command has no such flag
+	store, err := app.OpenStore(annotator)
+	if err != nil {
+		return err
+	}
+	if mode == reading {
+		return use(edit.NewReader(s, store))
+	}
+	library := edit.NewLibrary(s, store, func(status annotation.SaveStatus) {
+		if status.Receipt.Notice != "" {
+			say(cmd, "%s", status.Receipt.Notice)
+		}
+	})
+	if err = library.ReadOnly(); err == nil {
+		err = use(library)
+	}
+	return errors.Join(err, library.Close())
+}
+
+// withStudy is withLibrary for the study at paths.
+func withStudy(cmd *cobra.Command, paths []string, mode access, use func(*edit.Library) error) error {
+	s, err := openStudy(cmd, paths)
+	if err != nil {
+		return err
+	}
+	return withLibrary(cmd, s, mode, use)
+}
+
+func openStudy(cmd *cobra.Command, paths []string) (*study.Study, error) {
+	s, err := study.Open(paths...)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range s.Warnings {
+		say(cmd, "%s", warning)
+	}
+	return s, nil
+}
+
+// openCase is one scan with its annotations.
+type openCase struct {
+	source  *app.Source
+	library *edit.Library
+	doc     *edit.Document
+}
+
+// withCase calls use on the scan at path, if it has the given frame.
+func withCase(cmd *cobra.Command, path string, frameIndex int, mode access, use func(openCase) error) error {
+	s, err := study.OpenFile(path)
+	if err != nil {
+		return err
+	}
+	source, err := app.OpenSource(s.Cases[0])
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	if frameIndex < 0 || frameIndex >= source.Frames {
+		return fmt.Errorf("%s has frames 0 to %d, and no frame %d", path, source.Frames-1, frameIndex)
+	}
+	return withLibrary(cmd, s, mode, func(library *edit.Library) error {
+		doc := library.Open(source.Case, source.Size)
+		if doc.Problem != nil {
+			return doc.Problem
+		}
+		return use(openCase{source, library, doc})
+	})
+}
+
+// readMaskOfSize reads a mask that must fit a scan.
+func readMaskOfSize(path string, size image.Point) (*mask.Mask, error) {
+	m, err := scan.ReadMask(path)
+	if err == nil && m.Size() != size {
+		return nil, fmt.Errorf("%s is %d×%d but the scan is %d×%d", path, m.W, m.H, size.X, size.Y)
+	}
+	return m, err
+}
+
+// batchError prints a batch's failures, and returns the error that the command ends with.
+func batchError(cmd *cobra.Command, problems []error) error {
+	switch {
+	case len(problems) == 0:
+		return nil
+	case len(problems) == 1 || errors.Is(problems[0], context.Canceled):
+		return problems[0]
+	}
+	for _, problem := range problems {
+		say(cmd, "%s", oneLine(problem))
+	}
+	return fmt.Errorf("%d files failed", len(problems))
+}

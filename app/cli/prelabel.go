@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/app/edit"
+	"sonolens/inference"
+)
+
+func init() { register("", newPrelabelCommand) }
+
+func newPrelabelCommand() *cobra.Command {
+	var model inference.Options
+	var withSupplied bool
+	cmd := &cobra.Command{
+		Use:   "prelabel STUDY...",
+		Short: "Give every untouched case a model-labelled mask, to accept or fix",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStudy(cmd, args, editing, func(library *edit.Library) error {
+				return withTranslator(true, model, func(translator *inference.Translator) error {
+					count, problems := app.Prelabel(cmd.Context(), library, translator, withSupplied, nil, progress(cmd, "pre-labelling"))
+					cases := len(library.Study.Cases)
+					return errors.Join(report(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
+				})
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&withSupplied, "with-masks", false, "also label cases that came with a mask, which stays their reference")
+	addModelFlags(cmd, &model)
+	addAnnotatorFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/inference"
+	"sonolens/viewer"
+)
+
+func init() { register("", newRenderCommand) }
+
+func newRenderCommand() *cobra.Command {
+	view := app.View{Look: app.DefaultLook}
+	var model inference.Options
+	var output string
+	cmd := &cobra.Command{
+		Use:   "render FILE -o OUT.png|OUT.mp4|OUT.avi",
+		Short: "Save a case as the window shows it, cropped to the scan area",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if look := view.Look; !(look.Amount >= 0 && look.Amount <= 1 && look.Levels.Width > 0 && look.Levels.Centre >= -1 && look.Levels.Centre <= 2) {
+				return errors.New("--amount must be from 0 to 1, --window above 0, and --level from -1 to 2")
+			}
+			return withCase(cmd, args[0], view.Frame, reading, func(c openCase) error {
+				if err := checkNotInput(c.library.Study, output); err != nil {
+					return err
+				}
+				return withTranslator(view.Look.Comparison != viewer.ScanOnly, model, func(translator *inference.Translator) error {
+					view.Source, view.Doc, view.Labels, view.Translator = c.source, c.doc, c.library.Labels(), translator
+					if err := view.Write(cmd.Context(), output, progress(cmd, "rendering")); err != nil {
+						return err
+					}
+					return report(cmd, map[string]any{"output": output}, "%s", output)
+				})
+			})
+		},
+	}
+	addOutputFlag(cmd, &output, "a PNG of one frame, or a video of all")
+	comparisons := []viewer.Comparison{viewer.SideBySide, viewer.Wipe, viewer.Blend, viewer.ScanOnly, viewer.TranslationOnly}
+	choiceFlag(cmd, &view.Look.Comparison, comparisons, "compare", "how scan and translation are shown")
+	choiceFlag(cmd, &view.Look.Style, app.MaskStyles(), "mask", "how the mask is shown")
+	flags := cmd.Flags()
+	flags.Float64Var(&view.Look.Amount, "amount", view.Look.Amount, "the translation's share of a wipe or blend")
+	flags.Float64Var(&view.Look.Levels.Width, "window", view.Look.Levels.Width, "the range of greys shown, as a share of the file's")
+	flags.Float64Var(&view.Look.Levels.Centre, "level", view.Look.Levels.Centre, "the middle of that range")
+	flags.BoolVar(&view.Look.Levels.Invert, "invert", false, "show the scan's negative")
+	addFrameFlag(cmd, &view.Frame)
+	addModelFlags(cmd, &model)
+	addAnnotatorFlag(cmd)
+	return cmd
+}

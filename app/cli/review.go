@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+)
+
+func init() { register("", newReviewCommand) }
+
+func newReviewCommand() *cobra.Command {
+	var given annotation.Review
+	var filter edit.Filter
+	var only annotation.State
+	cmd := &cobra.Command{
+		Use:   "review PATH...",
+		Short: "List the cases' states, verdicts and notes, or set them",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			changed := cmd.Flags().Changed
+			if changed("only") {
+				filter.State = &only
+			}
+			mode := access(changed("state") || changed("verdict") || changed("note"))
+			return withStudy(cmd, args, mode, func(library *edit.Library) error {
+				summaries, problems := library.Store.Summaries(library.Study.Cases)
+				listed := filter.Select(library.Study.Cases, summaries)
+				if mode == editing {
+					problems = app.ForEach(cmd.Context(), len(listed), progress(cmd, "saving"), func(i int) error {
+						return app.VisitCase(library, library.Study.Cases[listed[i]], func(_ *app.Source, doc *edit.Document) error {
+							err := doc.SetReview(func(review *annotation.Review) { setChanged(review, given, changed) })
+							summaries[listed[i]] = doc.Record().Summary()
+							return err
+						})
+					})
+				}
+				return errors.Join(reportReviews(cmd, library, summaries, listed), batchError(cmd, problems))
+			})
+		},
+	}
+	choiceFlag(cmd, &given.State, annotation.States(), "state", "set the state of the listed cases")
+	choiceFlag(cmd, &given.Verdict, annotation.Verdicts(), "verdict", "set their verdict")
+	cmd.Flags().StringVar(&given.Note, "note", "", "set their note")
+	choiceFlag(cmd, &only, annotation.States(), "only", "list only the cases in this state")
+	for _, name := range []string{"state", "verdict", "only"} {
+		cmd.Flags().Lookup(name).DefValue = "" // left out, they change nothing
+	}
+	cmd.Flags().StringVar(&filter.Text, "search", "", "list only the cases with these words in their name, class, split, verdict or note")
+	addAnnotatorFlag(cmd)
+	return cmd
+}
+
+func setChanged(review *annotation.Review, given annotation.Review, changed func(flag string) bool) {
+	if changed("state") {
+		review.State = given.State
+	}
+	if changed("verdict") {
+		review.Verdict = given.Verdict
+	}
+	if changed("note") {
+		review.Note = given.Note
+	}
+}
+
+func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annotation.Summary, listed []int) error {
+	var text strings.Builder
+	cases, counts := []map[string]string{}, map[string]int{}
+	for _, i := range listed {
+		name, review := library.Study.Cases[i].Name, summaries[i].Review
+		cases = append(cases, map[string]string{"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note})
+		fmt.Fprintf(&text, "%-11s  %-13s  %s", review.State, string(review.Verdict), name)
+		if review.Note != "" {
+			fmt.Fprintf(&text, "  %q", review.Note)
+		}
+		text.WriteByte('\n')
+	}
+	for _, summary := range summaries {
+		counts[summary.State.String()]++
+	}
+	return report(cmd, map[string]any{"cases": cases, "counts": counts}, "%s%d of %d done", &text, counts[annotation.Done.String()], len(summaries))
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/inference"
+)
+
+func init() { register("", newTranslateCommand) }
+
+func newTranslateCommand() *cobra.Command {
+	job := app.Translations{Frame: app.AllFrames}
+	var model inference.Options
+	cmd := &cobra.Command{
+		Use:   "translate INPUT... -o DIR",
+		Short: "Translate scans into pictures like cut tissue",
+		Long: "Translate scans, or folders of them, into DIR/NAME.png at the scan's size, marked synthetic in the metadata.\n" +
+			"A cine gives NAME_0000.png and so on, unless --frame picks one.",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := openStudy(cmd, args)
+			if err != nil {
+				return err
+			}
+			return withTranslator(true, model, func(translator *inference.Translator) error {
+				job.Translator = translator
+				files, problems := job.Write(cmd.Context(), s.Without(job.Folder), progress(cmd, "translating"))
+				for _, path := range args {
+					if _, err := os.Stat(path); err != nil {
+						problems = append(problems, errors.New("not every input was found"))
+						break
+					}
+				}
+				if len(files) > 0 {
+					placement := translator.Placement()
+					result := map[string]any{"files": files, "failed": len(problems), "model": translator.Model(), "device": placement}
+					err = report(cmd, result, "%d translated into %s on %s", len(files), job.Folder, placement.Provider)
+				}
+				return errors.Join(err, batchError(cmd, problems))
+			})
+		},
+	}
+	addOutputFlag(cmd, &job.Folder, "folder for the translations")
+	addModelFlags(cmd, &model)
+	addAreaFlag(cmd, &job.Area)
+	cmd.Flags().BoolVar(&job.DICOM, "dicom", false, "write each as one derived DICOM file, NAME.dcm")
+	parsedFlag(cmd, &job.Frame, func(text string) (int, error) {
+		index, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return 0, errors.New("it must be a frame's number, counting from 0")
+		}
+		return int(index), nil
+	}, "frame", "int", "", "translate only this frame of each cine")
+	return cmd
+}

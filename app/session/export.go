@@ -1,0 +1,63 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"sonolens/app"
+	"sonolens/viewer"
+)
+
+// exportCase writes a file made from the current case, unless that would replace one of the study's own.
+func (s *Session) exportCase(path string, write func(context.Context, *app.Source, progressFunc) error) {
+	study := s.Study()
+	s.runOnCase("Saving", func(ctx context.Context, source *app.Source, progress progressFunc) (string, error) {
+		if study.Sources()(path) {
+			return "", fmt.Errorf("%s came with the study, and is never written to", path)
+		}
+		return "Saved " + path, write(ctx, source, progress)
+	}, nil)
+}
+
+// ExportMask saves the preview, or else the mask, as a black and white PNG.
+func (s *Session) ExportMask(path string) {
+	if s.finishDrawing(); s.shown != nil {
+		m := s.measured()
+		s.exportCase(path, func(context.Context, *app.Source, progressFunc) error { return app.WriteMask(path, m) })
+	}
+}
+
+// ExportView saves what is shown as a PNG, or the whole cine as a video.
+func (s *Session) ExportView(path string) {
+	if s.shown == nil {
+		return
+	}
+	view := app.View{Doc: s.shown.doc, Labels: s.Labels(), Look: s.look, Frame: s.FrameIndex(), Preview: s.preview}
+	wait := s.translatorIf(s.look.Comparison != viewer.ScanOnly)
+	s.exportCase(path, func(ctx context.Context, source *app.Source, progress progressFunc) (err error) {
+		if view.Translator, err = wait(ctx); err != nil {
+			return err
+		}
+		view.Source = source
+		return view.Write(ctx, path, progress)
+	})
+}
+
+// ExportTranslation saves the frame's translation as a PNG, or that of every frame as derived DICOM.
+func (s *Session) ExportTranslation(path string, asDICOM bool) {
+	wait, setup, frameIndex := s.Translator(), s.Setup(), s.FrameIndex()
+	s.exportCase(path, func(ctx context.Context, source *app.Source, _ progressFunc) error {
+		translator, err := wait(ctx)
+		if err != nil {
+			return err
+		}
+		if asDICOM {
+			return app.WriteDICOM(path, source.Translations(ctx, translator, app.AllFrames, setup))
+		}
+		_, translation, err := source.Pictures(frameIndex, setup, translator)
+		if err != nil {
+			return err
+		}
+		return app.WritePNG(path, translation.Picture.Image, app.SyntheticMark(translation.Model))
+	})
+}

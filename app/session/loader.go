@@ -1,0 +1,133 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"image"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/app/study"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
+)
+
+const (
+	openFiles         = 8
+	frameBudget       = 48 << 20
+	translationBudget = 80 << 20
+)
+
+// loader reads a study's frames and translations through bounded caches. Goroutines may share it.
+type loader struct {
+	library      *edit.Library
+	sources      *cache[string, *app.Source]
+	frames       *cache[frameKey, *loadedFrame]
+	translations *cache[translationKey, *app.Translation]
+}
+
+type frameKey struct {
+	path  string
+	index int
+	area  image.Rectangle
+	fill  uint64
+}
+
+type translationKey struct {
+	frameKey
+	model *model
+}
+
+// loadedFrame is all that comes from the disk for one frame.
+type loadedFrame struct {
+	key         frameKey
+	input       *app.Input
+	supplied    annotation.Layers
+	reference   *mask.Mask // nil if the frame came without a mask
+	maskProblem error
+}
+
+// shown is a frame with the case that it belongs to.
+type shown struct {
+	*loadedFrame
+	source *app.Source
+	doc    *edit.Document
+}
+
+func newLoader(library *edit.Library) *loader {
+	return &loader{
+		library: library,
+		sources: newCache[string](openFiles, func(*app.Source) int { return 1 }, func(s *app.Source) { _ = s.Close() }),
+		frames: newCache[frameKey](frameBudget, func(f *loadedFrame) int {
+			return bytesOf(f.input.Frame) + bytesOf(f.input.Prepared)
+		}, nil),
+		translations: newCache[translationKey](translationBudget, func(t *app.Translation) int { return bytesOf(t.Picture) }, nil),
+	}
+}
+
+func bytesOf(f *frame.Frame) int {
+	pixels := f.Size().X * f.Size().Y
+	if _, narrow := f.Image.(*image.Gray); narrow {
+		return pixels
+	}
+	return 4 * pixels
+}
+
+var fillSeed = maphash.MakeSeed()
+
+func keyOf(c study.Case, index int, setup annotation.Setup) frameKey {
+	key := frameKey{path: c.Path, index: index}
+	key.area, _ = setup.ChosenArea()
+	for _, run := range setup.Fill {
+		key.fill = maphash.Comparable(fillSeed, [4]uint64{key.fill, uint64(run[0]), uint64(run[1]), uint64(run[2])})
+	}
+	return key
+}
+
+func (l *loader) load(c study.Case, index int) (*shown, error) {
+	source, err := l.sources.get(c.Path, func() (*app.Source, error) { return app.OpenSource(c) })
+	if err != nil {
+		return nil, err
+	}
+	doc := l.library.Open(c, source.Size)
+	setup := doc.Setup()
+	if area, chosen := setup.ChosenArea(); chosen && !area.In(image.Rectangle{Max: source.Size}) {
+		setup = setup.WithArea(image.Rectangle{}) // the scan was replaced; showing it lets the user choose again
+	}
+	key := keyOf(c, index, setup)
+	loaded, err := l.frames.get(key, func() (*loadedFrame, error) {
+		input, err := source.Input(index, setup)
+		if err != nil {
+			return nil, err
+		}
+		f := &loadedFrame{key: key, input: input}
+		if f.supplied, f.maskProblem = edit.Supplied(c, source.Size, index); f.supplied != nil {
+			f.reference = f.supplied.Union(source.Size)
+		}
+		return f, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &shown{loaded, source, doc}, nil
+}
+
+func (l *loader) translate(ctx context.Context, m *model, f *loadedFrame) (*app.Translation, error) {
+	translator, err := m.wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.translations.get(translationKey{f.key, m}, func() (*app.Translation, error) {
+		return app.Translate(translator, f.input)
+	})
+}
+
+func (l *loader) close() error {
+	l.sources.trim(0, 0)
+	if err := l.library.Close(); err != nil {
+		return fmt.Errorf("annotations were not saved: %w", err)
+	}
+	return nil
+}
