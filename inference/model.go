@@ -178,3 +178,6 @@ func brief(err error) string {
 	}
 	return message
 }
+
+// Translators lists the built-in models that translate.
+func Translators() []string { return assets.ModelNames() }

@@ -87,7 +87,7 @@ func (s *Session) runOnCase(name string, do func(context.Context, *app.Source, p
 // translatorIf is Translator, but gives nil unless needed.
 func (s *Session) translatorIf(needed bool) func(context.Context) (*inference.Translator, error) {
 	if needed && s.translationErr == nil {
-		return s.Translator()
+		return s.model.wait
 	}
 	return func(context.Context) (*inference.Translator, error) { return nil, nil }
 }
@@ -124,7 +124,7 @@ func (s *Session) Prelabel(withSupplied bool) {
 	if s.loader == nil {
 		return
 	}
-	library, wait := s.loader.library, s.Translator()
+	library, wait := s.loader.library, s.model.wait
 	labelled := func(caseIndex int, record *annotation.Record) {
 		s.workers.post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"sonolens/app"
 	"sonolens/inference"
@@ -36,6 +37,7 @@ func (m *model) close() {
 type translationState struct {
 	translating    job
 	model          *model
+	sharedModel    atomic.Pointer[model] // model again, for other goroutines
 	modelReady     bool
 	translation    *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
 	translationOf  frameKey
@@ -63,6 +65,7 @@ func (s *Session) SetModel(options inference.Options) {
 func (s *Session) loadModel(options inference.Options) {
 	m := &model{options: options, loaded: make(chan struct{})}
 	s.model, s.modelReady = m, false
+	s.sharedModel.Store(m)
 	s.workers.spawn(s.workers.ctx, func(context.Context) func() {
 		m.translator, m.err = inference.OpenTranslator(options)
 		close(m.loaded)
@@ -73,9 +76,9 @@ func (s *Session) loadModel(options inference.Options) {
 	})
 }
 
-// Translator returns a function, for any goroutine, that waits for the present model to load.
-func (s *Session) Translator() func(context.Context) (*inference.Translator, error) {
-	return s.model.wait
+// Translator waits for the present model to load. Any goroutine may call it.
+func (s *Session) Translator(ctx context.Context) (*inference.Translator, error) {
+	return s.sharedModel.Load().wait(ctx)
 }
 
 // Device says in short where the model runs, and at length why.

@@ -1,0 +1,181 @@
+package ui
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/app/session"
+	"sonolens/ui/control"
+	"sonolens/viewer"
+)
+
+// A command is something that the user can ask for. The menus, the keys and the help sheet are all made from one table.
+type command struct {
+	menu  string
+	title string // empty for a separator
+	keys  []string
+	run   func()
+	// unlisted commands have keys but no menu item.
+	unlisted bool
+}
+
+const (
+	fileMenu   = "File"
+	editMenu   = "Edit"
+	toolsMenu  = "Tools"
+	viewMenu   = "View"
+	goMenu     = "Go"
+	reviewMenu = "Review"
+	modelMenu  = "Model"
+	helpMenu   = "Help"
+)
+
+func item(title string, run func(), keys ...string) command {
+	return command{title: title, run: run, keys: keys}
+}
+
+var separator command
+
+func (w *window) commandTable() []command {
+	var table []command
+	for _, group := range []struct {
+		menu     string
+		commands []command
+	}{
+		{fileMenu, w.fileCommands()}, {editMenu, w.editCommands()}, {toolsMenu, w.toolCommands()}, {viewMenu, w.viewCommands()},
+		{goMenu, w.goCommands()}, {reviewMenu, w.reviewCommands()}, {modelMenu, w.modelCommands()},
+		{helpMenu, []command{item("Keys and mouse", w.showKeys, "F1"), item("About Sonolens", w.showAbout)}},
+	} {
+		for _, c := range group.commands {
+			c.menu = group.menu
+			table = append(table, c)
+		}
+	}
+	return table
+}
+
+func (w *window) fileCommands() []command {
+	s := w.session
+	return []command{
+		item("Open folder…", w.askFolderToOpen, "Ctrl+O"),
+		item("Open file…", w.askFileToOpen, "Ctrl+Shift+O"),
+		item("Open the samples", func() { s.Open() }),
+		separator,
+		item("Accept the contour and save", s.Save, "Ctrl+S"),
+		item("Save mask as…", func() { w.askFileToSave("Save mask", w.caseStem()+"_outline.png", s.ExportMask) }, "Ctrl+Shift+S"),
+		// These are for other people's eyes, and a file's name may be a patient's.
+		item("Export view as PNG…", func() { w.askFileToSave("Export view", "view.png", s.ExportView) }, "Ctrl+E"),
+		item("Export cine as video…", func() { w.askFileToSave("Export cine (.mp4 or .avi)", "cine.mp4", s.ExportView) }),
+		item("Export translation as PNG…", func() {
+			w.askFileToSave("Export translation", "translation.png", func(path string) { s.ExportTranslation(path, false) })
+		}),
+		item("Export translation as DICOM…", func() {
+			w.askFileToSave("Export derived DICOM", "translation.dcm", func(path string) { s.ExportTranslation(path, true) })
+		}),
+		separator,
+		item("Quit", w.quit, "Ctrl+Q"),
+	}
+}
+
+func (w *window) editCommands() []command {
+	s := w.session
+	operation := func(o edit.Operation, key string) command { return item(control.Title(o), func() { s.Apply(o) }, key) }
+	return []command{
+		item("Undo", s.Undo, "Ctrl+Z"),
+		item("Redo", s.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
+		separator,
+		item("Accept contour or polygon", func() { s.Accept(false) }, "Enter"),
+		item("Accept in place of what it touches", func() { s.Accept(true) }, "Shift+Enter"),
+		item("Cancel", s.Cancel, "Esc"),
+		item("Start contour from mask", s.RefineMask, "R"),
+		item("Replay the contour", s.Replay, "Shift+R"),
+		item("Copy contour as a command", w.copyCommandLine),
+		separator,
+		operation(edit.FillHoles, "H"), operation(edit.KeepLargest, "K"), operation(edit.Smooth, "O"),
+		operation(edit.Grow, "="), operation(edit.Shrink, "-"), operation(edit.Clear, "Delete"),
+		separator,
+		item("Carry mask to next frame", func() { s.CarryTo(s.FrameIndex() + 1) }, "Shift+Right"),
+		item("Carry mask to previous frame", func() { s.CarryTo(s.FrameIndex() - 1) }, "Shift+Left"),
+	}
+}
+
+func (w *window) toolCommands() []command {
+	s := w.session
+	tool := func(t *session.Tool, keys ...string) command { return item(t.Name, func() { s.SetTool(t) }, keys...) }
+	// Whole and half pixels, in steps that grow with the brush.
+	resize := func(direction float64) func() {
+		return func() { s.SetBrushRadius(s.BrushRadius() + direction*max(math.Round(s.BrushRadius()/3)/2, 0.5)) }
+	}
+	commands := []command{
+		tool(session.SeedTool, "S"), tool(session.BrushTool, "B"), tool(session.EraserTool, "E"), tool(session.PolygonTool, "P"),
+		tool(session.LassoTool, "L"), tool(session.PushTool, "U"), tool(session.PullTool, "G"), tool(session.SnapTool, "T"),
+		separator,
+		tool(session.CaliperTool, "M"), tool(session.CalibrateTool, "Shift+M"), tool(session.LevelsTool, "W"), tool(session.AreaTool), tool(session.FillTool),
+		separator,
+		item("Smaller brush", resize(-1), "["), item("Larger brush", resize(1), "]"),
+		item("New label…", func() { w.askLabel(s.Labels().Next()) }),
+	}
+	for id := 1; id <= 9; id++ {
+		commands = append(commands, command{title: fmt.Sprintf("Label %d", id), keys: []string{fmt.Sprint(id)}, run: func() { s.ChooseLabel(id) }, unlisted: true})
+	}
+	return commands
+}
+
+func following[T comparable](values []T, current T) T {
+	return values[(slices.Index(values, current)+1)%len(values)]
+}
+
+func (w *window) viewCommands() []command {
+	s, view := w.session, w.inspect.viewport
+	look := func(change func(*app.Look)) func() { return func() { changeLook(s, change) } }
+	contour := func(change func(*session.Contour)) func() { return func() { changeContour(s, change) } }
+	return []command{
+		item("Fit", view.Fit, "Ctrl+F"),
+		item("Actual size", view.ActualSize, "Ctrl+1"),
+		item("Zoom in", func() { view.Zoom(1.25) }, "Ctrl+=", "Ctrl++", "Ctrl+Shift+="),
+		item("Zoom out", func() { view.Zoom(0.8) }, "Ctrl+-"),
+		separator,
+		item("Next comparison", look(func(l *app.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
+		item("Next mask style", look(func(l *app.Look) { l.Style = following(app.MaskStyles(), l.Style) }), "Q"),
+		item("Invert", look(func(l *app.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),
+		item("Edge map", contour(func(c *session.Contour) { c.ShowEdges = !c.ShowEdges }), "Shift+E"),
+		item("Balloon gate", contour(func(c *session.Contour) { c.ShowGate = !c.ShowGate }), "Shift+G"),
+	}
+}
+
+func (w *window) goCommands() []command {
+	s := w.session
+	return []command{
+		item("Next case", func() { s.Step(1) }, "D", "PgDn", "Down"),
+		item("Previous case", func() { s.Step(-1) }, "A", "PgUp", "Up"),
+		item("Next to do", s.NextToDo, "N"),
+		item("Search", func() { w.Canvas().Focus(w.inspect.cases.search) }, "Ctrl+K"),
+		separator,
+		item("Play or pause the cine", w.inspect.togglePlay, "C"),
+		item("Next frame", func() { s.StepFrames(1) }, "Right"),
+		item("Previous frame", func() { s.StepFrames(-1) }, "Left"),
+		item("First frame", func() { s.ShowFrame(0) }, "Home"),
+		item("Last frame", func() { s.ShowFrame(math.MaxInt) }, "End"),
+	}
+}
+
+func (w *window) reviewCommands() []command {
+	s := w.session
+	commands := []command{
+		item("Done, next", func() { s.Conclude(annotation.Done) }, "F"),
+		item("Flag, next", func() { s.Conclude(annotation.Flagged) }, "Shift+F"),
+		separator,
+	}
+	for i, verdict := range annotation.Verdicts()[1:] {
+		set := func() { changeReview(s, func(r *annotation.Review) { r.Verdict = verdict }) }
+		commands = append(commands, item("Verdict: "+verdict.String(), set, fmt.Sprintf("F%d", 5+i)))
+	}
+	return append(commands, separator,
+		item("Pre-label the study…", w.askPrelabel),
+		item("Use the annotators' consensus", s.UseConsensus),
+		item("Change annotator…", w.askAnnotator))
+}

@@ -1,0 +1,53 @@
+package control
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+)
+
+type fixedWidth float32
+
+func (w fixedWidth) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(float32(w), objects[0].MinSize().Height)
+}
+
+func (fixedWidth) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// Width gives an object one width whatever its content, so that changing text moves nothing.
+func Width(width float32, object fyne.CanvasObject) *fyne.Container {
+	return container.New(fixedWidth(width), object)
+}
+
+// Row puts a label before an object, in line with those of Number.
+func Row(label string, object fyne.CanvasObject) *fyne.Container {
+	return container.NewBorder(nil, nil, Width(labelWidth, widget.NewLabel(label)), nil, object)
+}
+
+// NewLine returns a label that is cut short rather than widen its window.
+func NewLine() *widget.Label { return &widget.Label{Truncation: fyne.TextTruncateEllipsis} }
+
+// NewParagraph returns a label that wraps.
+func NewParagraph(text string) *widget.Label {
+	return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord}
+}
+
+// SetText changes a label only if its text differs, since each change repaints the window.
+func SetText(label *widget.Label, text string) {
+	if label.Text != text {
+		label.SetText(text)
+	}
+}
+
+// SetVisible shows or hides an object, and lays its parent out again if that is a change.
+func SetVisible(parent *fyne.Container, object fyne.CanvasObject, visible bool) {
+	if object.Visible() == visible {
+		return
+	}
+	if visible {
+		object.Show()
+	} else {
+		object.Hide()
+	}
+	parent.Layout.Layout(parent.Objects, parent.Size())
+}

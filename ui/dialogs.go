@@ -1,0 +1,171 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/storage"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/annotation"
+	"sonolens/ui/control"
+	"sonolens/viewer/scan"
+)
+
+const dialogWidth = 560
+
+func (w *window) showDialog(d dialog.Dialog) {
+	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height))
+	d.Show()
+	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height)) // wrapped text knows its height only once it has its width
+}
+
+// askForm shows a form whose first field has the keyboard; Enter there confirms it.
+func (w *window) askForm(title, verb string, first *widget.Entry, items []*widget.FormItem, confirmed func()) {
+	form := dialog.NewForm(title, verb, "Cancel", items, func(ok bool) {
+		if ok {
+			confirmed()
+		}
+	}, w.Window)
+	w.showDialog(form)
+	if first != nil {
+		first.OnSubmitted = func(string) { form.Submit() }
+		w.Canvas().Focus(first)
+	}
+}
+
+func (w *window) browse(chooser *dialog.FileDialog, folder string) {
+	if location, err := storage.ListerForURI(storage.NewFileURI(folder)); err == nil {
+		chooser.SetLocation(location)
+	}
+	chooser.SetView(dialog.ListView) // the grid decodes every picture for its thumbnail
+	chooser.Show()
+	chooser.Resize(fyne.NewSize(w.Canvas().Size().Width*0.7, w.Canvas().Size().Height*0.8))
+}
+
+func (w *window) askFolder(start string, chosen func(string)) {
+	w.browse(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
+		if !w.session.Warn(err) && folder != nil {
+			chosen(folder.Path())
+		}
+	}, w.Window), start)
+}
+
+func (w *window) askFile(start string, chosen func(string)) {
+	w.browse(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
+		if !w.session.Warn(err) && file != nil {
+			_ = file.Close() // only its name is wanted
+			chosen(file.URI().Path())
+		}
+	}, w.Window), start)
+}
+
+// startFolder is where a dialog begins: where the user last chose something, or else at home.
+func (w *window) startFolder() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(w.lastFolder, home)
+}
+
+func (w *window) open(path string) {
+	w.lastFolder = filepath.Dir(path)
+	w.session.Open(path)
+}
+
+func (w *window) askFolderToOpen() { w.askFolder(w.startFolder(), w.open) }
+func (w *window) askFileToOpen()   { w.askFile(w.startFolder(), w.open) }
+
+func (w *window) caseStem() string {
+	if source := w.session.Source(); source != nil {
+		return scan.Stem(source.Case.Path)
+	}
+	return ""
+}
+
+// folderField is a path that can be typed or browsed for.
+func (w *window) folderField(path string) (*widget.Entry, *widget.FormItem) {
+	entry := widget.NewEntry()
+	entry.SetText(path)
+	browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { w.askFolder(entry.Text, entry.SetText) })
+	return entry, widget.NewFormItem("Folder", container.NewBorder(nil, nil, nil, browse, entry))
+}
+
+// askFileToSave stands in for Fyne's save dialog, which empties the chosen file before anyone can check that it is not a scan.
+func (w *window) askFileToSave(title, suggestion string, save func(path string)) {
+	if w.session.Input() == nil {
+		w.session.Say("Open a scan first")
+		return
+	}
+	name := widget.NewEntry()
+	name.SetText(suggestion)
+	folder, folderItem := w.folderField(w.startFolder())
+	w.askForm(title, "Save", name, []*widget.FormItem{widget.NewFormItem("Name", name), folderItem}, func() {
+		path := strings.TrimSpace(name.Text)
+		if filepath.Ext(path) == "" {
+			path += filepath.Ext(suggestion)
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(folder.Text, path)
+		}
+		w.lastFolder = filepath.Dir(path)
+		if _, err := os.Stat(path); err != nil {
+			save(path)
+			return
+		}
+		dialog.ShowConfirm("Replace the file?", filepath.Base(path)+" exists already.", func(replace bool) {
+			if replace {
+				save(path)
+			}
+		}, w.Window)
+	})
+}
+
+func (w *window) askLabel(label annotation.Label) {
+	name, tint := widget.NewEntry(), widget.NewEntry()
+	name.SetText(label.Name)
+	tint.SetText(label.Color)
+	pick := widget.NewButtonWithIcon("", theme.ColorPaletteIcon(), func() {
+		dialog.ShowColorPicker("Colour", "", func(c color.Color) {
+			picked := color.NRGBAModel.Convert(c).(color.NRGBA)
+			tint.SetText(fmt.Sprintf("#%02x%02x%02x", picked.R, picked.G, picked.B))
+		}, w.Window)
+	})
+	items := []*widget.FormItem{widget.NewFormItem("Name", name), widget.NewFormItem("Colour", container.NewBorder(nil, nil, nil, pick, tint))}
+	w.askForm(fmt.Sprintf("Label %d", label.ID), "Save", name, items, func() {
+		w.session.SetLabel(annotation.Label{ID: label.ID, Name: name.Text, Color: strings.TrimSpace(tint.Text)})
+	})
+	name.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func (w *window) askAnnotator() {
+	name := widget.NewEntry()
+	name.SetText(w.session.Annotator())
+	items := []*widget.FormItem{{Text: "Name", Widget: name, HintText: "Each annotator has their own masks, states and notes."}}
+	w.askForm("Annotator", "Change", name, items, func() { w.session.SetAnnotator(name.Text) })
+	name.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func (w *window) askPrelabel() {
+	withSupplied := widget.NewCheck("Also cases that came with a mask, which stays their reference", nil)
+	w.askForm("Pre-label the study", "Start", nil, []*widget.FormItem{
+		{Widget: control.NewParagraph("The model labels every untouched case while you work on. Then F accepts a case and goes to the next.")},
+		{Widget: withSupplied},
+	}, func() { w.session.Prelabel(withSupplied.Checked) })
+}
+
+func (w *window) copyCommandLine() {
+	command := w.session.CommandLine()
+	if command == "" {
+		w.session.Say("Click a lesion first")
+		return
+	}
+	w.app.Clipboard().SetContent(command)
+	w.session.Say("Copied: %s", command)
+}

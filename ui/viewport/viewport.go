@@ -1,0 +1,181 @@
+// Package viewport shows one or two pictures under one camera, with an overlay, and reports the pointer.
+package viewport
+
+import (
+	"image"
+	"math"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"sonolens/app/session"
+	"sonolens/viewer"
+)
+
+const (
+	gap = 2
+	// crispZoom is the magnification from which pixels are shown as squares.
+	crispZoom = 4
+)
+
+// Subject is what a viewport shows, and what its pointer acts on.
+type Subject interface {
+	Panes() []session.Pane
+	Overlay() viewer.Overlay
+	Press(session.Pointer)
+	Move(session.Pointer)
+	Release()
+	Leave()
+}
+
+// Viewport is the panes and their camera, whose view pixels are Fyne's units.
+type Viewport struct {
+	Content *fyne.Container
+	// Panning makes the left button pan, as the middle one always does.
+	Panning bool
+
+	subject     Subject
+	panes       [2]*pane
+	size        image.Point // of the pictures
+	camera      viewer.Camera
+	fitted      bool // the camera follows the window's size until the user moves it
+	brushRadius float64
+	hovered     *pane
+	pointer     r2.Vec
+
+	overlay      *image.RGBA // drawn once and shown on both panes
+	overlayFresh bool
+	density      float64 // screen pixels to a unit
+}
+
+// New returns an empty viewport.
+func New(subject Subject) *Viewport {
+	v := &Viewport{subject: subject, camera: viewer.Camera{Zoom: 1}, fitted: true, density: 1}
+	v.panes = [2]*pane{newPane(v), newPane(v)}
+	v.Content = container.New(sideBySide{v}, v.panes[0], v.panes[1])
+	return v
+}
+
+type sideBySide struct{ v *Viewport }
+
+func (sideBySide) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(240, 160) }
+
+func (l sideBySide) Layout(panes []fyne.CanvasObject, size fyne.Size) {
+	if panes[1].Visible() {
+		size.Width = float32(int(size.Width-gap) / 2)
+	}
+	if size == panes[0].Size() && size == panes[1].Size() {
+		return
+	}
+	shift := r2.Scale(0.5, r2.Sub(vec(fyne.Position{X: size.Width, Y: size.Height}), l.v.viewSize()))
+	for i, pane := range panes {
+		pane.Move(fyne.NewPos(float32(i)*(size.Width+gap), 0))
+		pane.Resize(size)
+	}
+	if l.v.fitted {
+		l.v.Fit()
+	} else {
+		l.v.setCamera(l.v.camera.Panned(shift))
+	}
+}
+
+func vec(p fyne.Position) r2.Vec      { return r2.Vec{X: float64(p.X), Y: float64(p.Y)} }
+func position(v r2.Vec) fyne.Position { return fyne.NewPos(float32(v.X), float32(v.Y)) }
+
+func (v *Viewport) viewSize() r2.Vec {
+	size := v.panes[0].Size()
+	return r2.Vec{X: float64(size.Width), Y: float64(size.Height)}
+}
+
+// ShowPictures takes the subject's panes afresh.
+func (v *Viewport) ShowPictures() {
+	contents := v.subject.Panes()
+	if contents == nil { // a case is loading; keeping the layout spares a flicker
+		v.panes[0].show(session.Pane{})
+		v.panes[1].show(session.Pane{})
+		return
+	}
+	if two := len(contents) == 2; two != v.panes[1].Visible() {
+		v.panes[1].Hidden = !two
+		v.Content.Layout.Layout(v.Content.Objects, v.Content.Size())
+	}
+	for i, content := range contents {
+		v.panes[i].show(content)
+		if content.Picture != nil && content.Picture.Rect.Max != v.size {
+			v.size = content.Picture.Rect.Max
+			v.Fit()
+		}
+	}
+}
+
+// ShowOverlay has the overlay drawn again for the next frame, however often it is called before then.
+func (v *Viewport) ShowOverlay() {
+	v.overlayFresh = false
+	for _, p := range v.panes {
+		p.overlay.Refresh()
+	}
+}
+
+// drawOverlay is called by the painter with a pane's size in screen pixels.
+func (v *Viewport) drawOverlay(width, height int) image.Image {
+	if bounds := image.Rect(0, 0, width, height); v.overlay == nil || v.overlay.Rect != bounds {
+		v.overlay, v.overlayFresh = image.NewRGBA(bounds), false
+	}
+	if !v.overlayFresh && width > 0 {
+		clear(v.overlay.Pix)
+		v.density = float64(width) / v.viewSize().X
+		camera := viewer.Camera{Zoom: v.camera.Zoom * v.density, Origin: r2.Scale(v.density, v.camera.Origin)}
+		v.subject.Overlay().Draw(v.overlay, camera, v.density)
+		v.overlayFresh = true
+	}
+	return v.overlay
+}
+
+// Fit shows the whole picture, and keeps doing so as the window changes.
+func (v *Viewport) Fit() {
+	if v.size != (image.Point{}) {
+		v.setCamera(viewer.Fit(image.Rectangle{Max: v.size}, v.viewSize()))
+	}
+	v.fitted = true
+}
+
+// ActualSize shows one image pixel on each screen pixel.
+func (v *Viewport) ActualSize() {
+	v.Zoom(1 / (v.density * v.camera.Zoom))
+	origin := r2.Scale(v.density, v.camera.Origin)
+	v.setCamera(viewer.Camera{Zoom: v.camera.Zoom, Origin: r2.Scale(1/v.density, r2.Vec{X: math.Round(origin.X), Y: math.Round(origin.Y)})})
+}
+
+// Zoom magnifies about the middle of the view.
+func (v *Viewport) Zoom(factor float64) {
+	v.setCamera(v.camera.Zoomed(factor, r2.Scale(0.5, v.viewSize())))
+}
+
+func (v *Viewport) setCamera(camera viewer.Camera) {
+	v.camera, v.fitted = camera, false
+	for _, p := range v.panes {
+		p.place()
+	}
+	v.ShowOverlay()
+	v.showCursors()
+}
+
+// SetBrush shows a circle of this radius, in the image's pixels, at the pointer; 0 shows none.
+func (v *Viewport) SetBrush(radius float64) {
+	if radius != v.brushRadius {
+		v.brushRadius = radius
+		v.showCursors()
+	}
+}
+
+func (v *Viewport) showCursors() {
+	for _, p := range v.panes {
+		p.showCursor()
+	}
+}
+
+// Locate returns where a position in the image is in the window, on the first pane.
+func (v *Viewport) Locate(inImage r2.Vec) fyne.Position {
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(v.panes[0]).Add(position(v.camera.ToView(inImage)))
+}

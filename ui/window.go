@@ -1,0 +1,174 @@
+// Package ui is the window. It shows a session and passes the user's actions on to it.
+package ui
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"fyne.io/fyne/v2"
+	fyneapp "fyne.io/fyne/v2/app"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/theme"
+
+	"sonolens/app/session"
+	"sonolens/assets"
+	"sonolens/inference"
+	"sonolens/segmenter"
+	"sonolens/ui/control"
+	"sonolens/ui/evaluation"
+)
+
+const appID = "app.sonolens"
+
+// Run shows the window on the scans at paths, or on the last study, until it is closed or ctx ends.
+func Run(ctx context.Context, paths []string, model inference.Options) error {
+	w := newWindow(fyneapp.NewWithID(appID), model, fyne.Do)
+	return w.run(ctx, paths)
+}
+
+// A workspace is one of the window's tabs beside Inspect.
+type workspace interface {
+	Content() fyne.CanvasObject
+	Shown()
+	Close()
+}
+
+type window struct {
+	fyne.Window
+	app        fyne.App
+	dispatcher *dispatcher
+	session    *session.Session
+	stale      session.Change // what the next refresh must show
+
+	tabs       *container.AppTabs
+	inspect    *inspector
+	workspaces map[*container.TabItem]workspace
+	status     *statusBar
+	commands   []command
+	lastFolder string // where the user last saved something
+}
+
+// newWindow builds the window; do runs a function on its goroutine.
+func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
+	a.Settings().SetTheme(readingRoom{theme.DefaultTheme()})
+	a.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
+	w := &window{Window: a.NewWindow("Sonolens"), app: a, dispatcher: &dispatcher{do: do}}
+	w.session = session.New(model, w.dispatcher.post, w.invalidate)
+	w.inspect, w.status = newInspector(w.session, w.askLabel), newStatusBar(w.session, w.showDevice)
+
+	w.tabs = container.NewAppTabs(container.NewTabItem("Inspect", w.inspect.content))
+	w.workspaces = map[*container.TabItem]workspace{}
+	w.addWorkspaces()
+	w.tabs.OnSelected = func(*container.TabItem) { w.showWorkspace() }
+	w.status.frame(w.tabs)
+	w.SetContent(w.status.content)
+
+	w.commands = w.commandTable()
+	w.bindKeys()
+	w.SetMainMenu(w.mainMenu())
+	w.SetOnDropped(func(_ fyne.Position, uris []fyne.URI) { w.openDropped(uris) })
+	w.SetCloseIntercept(w.quit)
+	w.SetPadded(false)
+	w.SetMaster()
+	w.Resize(fyne.NewSize(1280, 720))
+	w.invalidate(^session.Change(0))
+	return w
+}
+
+func (w *window) addWorkspaces() {
+	w.addWorkspace("Evaluate", evaluation.New(evaluation.Host{
+		Window:     w.Window,
+		Do:         w.dispatcher.post,
+		Study:      w.session.Study,
+		Params:     func() segmenter.Params { return w.session.Contour().Params },
+		Translator: w.session.Translator,
+		OpenCase: func(index int) {
+			w.session.Select(index)
+			w.tabs.SelectIndex(0)
+		},
+	}))
+}
+
+func (w *window) addWorkspace(title string, space workspace) {
+	tab := container.NewTabItem(title, space.Content())
+	w.workspaces[tab] = space
+	w.tabs.Append(tab)
+}
+
+func (w *window) showWorkspace() {
+	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
+		w.session.Pause()
+		space.Shown()
+	}
+	w.invalidate(session.StatusChanged)
+}
+
+func (w *window) inspecting() bool { return w.tabs.SelectedIndex() == 0 }
+
+func (w *window) run(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		w.session.Resume()
+	} else {
+		w.session.Open(paths...)
+	}
+	defer context.AfterFunc(ctx, func() { w.dispatcher.post(w.app.Quit) })()
+	w.ShowAndRun()
+	return w.shutDown()
+}
+
+func (w *window) shutDown() error {
+	w.dispatcher.stop()
+	for _, space := range w.workspaces {
+		space.Close()
+	}
+	return w.session.Close()
+}
+
+// quit closes the window at once, unless that would lose edits.
+func (w *window) quit() {
+	err := w.session.Flush()
+	if err == nil {
+		w.Close()
+		return
+	}
+	question := control.NewParagraph("Some edits could not be saved: " + err.Error() + "\n\nFree some space or export the masks elsewhere, and they will not be lost.")
+	w.showDialog(dialog.NewCustomConfirm("Edits are not saved", "Keep working", "Quit and lose them", question, func(stay bool) {
+		if !stay {
+			w.Close()
+		}
+	}, w.Window))
+}
+
+// invalidate gathers changes, so that the widgets are updated once for a burst of them.
+func (w *window) invalidate(change session.Change) {
+	if w.stale == 0 {
+		w.dispatcher.post(w.refresh)
+	}
+	w.stale |= change
+}
+
+func (w *window) refresh() {
+	change := w.stale
+	w.stale = 0
+	if study := w.session.Study(); change&session.StudyChanged != 0 && study != nil {
+		w.SetTitle(filepath.Base(study.Root) + " – Sonolens")
+		w.SetMainMenu(w.mainMenu())
+		w.showWorkspace()
+	}
+	w.inspect.refresh(change)
+	w.status.refresh(w.inspecting())
+}
+
+func (w *window) openDropped(uris []fyne.URI) {
+	var paths []string
+	for _, uri := range uris {
+		paths = append(paths, uri.Path())
+	}
+	if len(paths) == 0 {
+		w.session.Warn(errors.New("only files and folders can be dropped here"))
+		return
+	}
+	w.session.Open(paths...)
+}
