@@ -10,6 +10,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
+	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/measure"
 	"sonolens/viewer/scan"
@@ -25,6 +26,7 @@ type Input struct {
 
 // InFrame puts a picture of the scan area in its place on a black frame.
 func (in *Input) InFrame(picture *frame.Frame) *frame.Frame {
+	picture = area.Blank(picture, in.Footprint)
 	if in.Area == in.Frame.Bounds() {
 		return picture
 	}
@@ -91,10 +93,18 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Input{Frame: f, Area: found.area, Footprint: found.footprint, Prepared: prepare(f, found, setup)}, nil
+	in := &Input{Frame: f, Area: found.area, Prepared: f}
+	if len(setup.Fill) > 0 {
+		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
+	}
+	in.Prepared = area.Blank(in.Prepared, found.footprint).Crop(in.Area)
+	if found.footprint != nil {
+		in.Footprint = found.footprint.Crop(in.Area)
+	}
+	return in, nil
 }
 
-// shape is found once, on the first frame, so that a cine's scan area holds still.
+// shape is found once for all frames, so that a cine's scan area holds still.
 func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (shape, error) {
 	chosen, isChosen := setup.ChosenArea()
 	if isChosen && (chosen.Empty() || !chosen.In(f.Bounds())) {
@@ -112,20 +122,17 @@ func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (
 			return shape{}, err
 		}
 	}
-	found = s.findShape(f, chosen)
+	if found.area = chosen; !isChosen && s.Slices > 0 {
+		found.area = f.Bounds() // a volume has no scanner's frame, and each slice its own outline
+	} else if !isChosen {
+		found.area = area.Find(f, s.RegionBounds())
+	}
+	// A picture that has no surround, or that the user wants whole, is left as it is.
+	if found.area != f.Bounds() || !isChosen && s.Format == "DICOM" {
+		found.footprint = area.Footprint(f, found.area)
+	}
 	s.shapes[chosen] = found
 	return found, nil
-}
-
-func (s *Source) findShape(f *frame.Frame, chosen image.Rectangle) shape {
-	if chosen.Empty() {
-		chosen = f.Bounds()
-	}
-	return shape{area: chosen}
-}
-
-func prepare(f *frame.Frame, found shape, setup annotation.Setup) *frame.Frame {
-	return f.Crop(found.area)
 }
 
 // Scale returns the case's calibration: a manual one, else its table's, else the file's own.
