@@ -31,11 +31,15 @@ func ReadMaskFrame(path string, i int) (*mask.Mask, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.maskOf(f, i)
+}
+
+func (s *Scan) maskOf(f *frame.Frame, i int) (m *mask.Mask, err error) {
 	levels := maskLevels(f, s.Format == "JPEG")
 	if slices.Max(levels) == 0 && s.source.Alpha != nil {
 		// Black paint on a clear sheet shows only in the alpha channel.
 		if f, err = s.source.Alpha(i); err != nil {
-			return nil, named(path, err)
+			return nil, named(s.path, err)
 		}
 		if alpha := maskLevels(f, false); 2*countZeros(alpha) > len(alpha) {
 			levels = alpha
@@ -43,10 +47,12 @@ func ReadMaskFrame(path string, i int) (*mask.Mask, error) {
 	}
 	background, err := s.backgroundLevel(levels)
 	if err != nil {
-		return nil, named(path, err)
+		return nil, named(s.path, err)
 	}
 	return mask.FromFunc(s.Size.X, s.Size.Y, func(x, y int) bool { return levels[y*s.Size.X+x] > background }), nil
 }
+
+func (s *Scan) isLossy() bool { return s.Format == "JPEG" || s.Format == "MP4" || s.Format == "AVI" }
 
 func countZeros(levels []uint16) int {
 	count := 0
@@ -87,7 +93,7 @@ func (s *Scan) backgroundLevel(levels []uint16) (uint16, error) {
 	if s.source.Scale != nil && s.source.Scale() > math.MaxUint16/maxLabel {
 		return uint16(s.source.Scale() / 2), nil // labels that were resampled into fractions
 	}
-	lossy := s.Format == "JPEG" || s.Format == "MP4" || s.Format == "AVI"
+	lossy := s.isLossy()
 	low, high := int(slices.Min(levels)), int(slices.Max(levels))
 	if low == high || high <= maxLabel && !lossy {
 		return 0, nil

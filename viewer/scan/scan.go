@@ -30,6 +30,9 @@ var ErrNoImage = source.ErrNoImage
 // Region is a two-dimensional image inside a frame, with the size of its pixels if that is known.
 type Region = source.Region
 
+// Grid is where a volume's voxels lie.
+type Grid = source.Grid
+
 // Scan is an open file of one or more frames of one size.
 type Scan struct {
 	Format    string // "PNG", "DICOM", "NIfTI", ...
@@ -40,6 +43,8 @@ type Scan struct {
 	FrameRate float64 // frames a second, or 0 if unrecorded
 	Regions   []Region
 	Synthetic string // what the file's metadata says made it; empty for a real scan
+	Grid      *Grid  // where the voxels lie; nil unless the file is NIfTI, NRRD or MetaImage
+	Labelled  bool   // the values are known to be the numbers of labels; a caller may set it for ReadLabels
 
 	path   string
 	file   *os.File
@@ -58,18 +63,20 @@ func Open(path string) (*Scan, error) {
 	}
 	return &Scan{
 		Format: src.Format, Encoding: src.Encoding, Size: src.Size, Frames: src.Frames, Slices: src.Slices,
-		FrameRate: src.FrameRate, Regions: src.Regions, Synthetic: src.Synthetic,
+		FrameRate: src.FrameRate, Regions: src.Regions, Synthetic: src.Synthetic, Grid: src.Grid, Labelled: src.Labelled,
 		path: path, file: file, source: src,
 	}, nil
 }
 
 // Frame decodes frame i, counting from 0. It keeps no cache, and several goroutines may call it at once.
 // All frames of a scan have the same Black and White.
-func (s *Scan) Frame(i int) (*frame.Frame, error) {
+func (s *Scan) Frame(i int) (*frame.Frame, error) { return s.checked(i, s.source.Frame) }
+
+func (s *Scan) checked(i int, decode func(i int) (*frame.Frame, error)) (*frame.Frame, error) {
 	if i < 0 || i >= s.Frames {
 		return nil, named(s.path, fmt.Errorf("there is no frame %d: the frames run from 0 to %d", i, s.Frames-1))
 	}
-	f, err := s.source.Frame(i)
+	f, err := decode(i)
 	if err == nil && f.Size() != s.Size {
 		err = fmt.Errorf("the pixels measure %d×%d but the header says %d×%d", f.Size().X, f.Size().Y, s.Size.X, s.Size.Y)
 	}

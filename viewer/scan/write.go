@@ -12,10 +12,26 @@ import (
 	"sonolens/viewer/scan/internal/source"
 	"sonolens/viewer/scan/picture"
 	"sonolens/viewer/scan/video"
+	"sonolens/viewer/scan/volume"
 )
 
 // Clip is what the writers take: Frames, a Frame callback, and optionally FrameRate, Regions and Synthetic.
 type Clip = source.Clip
+
+// Volume is what WriteNIfTI and WriteNRRD take: a Grid, a Slice callback, and whether its values are Labelled.
+type Volume = source.Volume
+
+// PNGFacts are what Open reads from a PNG's text chunks. Their Text is for EncodePNG.
+type PNGFacts = picture.Facts
+
+// PlainGrid is the grid of a picture or cine that has no place in space.
+func PlainGrid(size image.Point, frames int) *Grid { return source.PlainGrid(size, frames) }
+
+// WriteNIfTI writes a .nii.gz file.
+func WriteNIfTI(w io.Writer, v Volume) error { return volume.WriteNIfTI(w, v) }
+
+// WriteNRRD writes a .nrrd file, with the labels' names and colours.
+func WriteNRRD(w io.Writer, v Volume) error { return volume.WriteNRRD(w, v) }
 
 // EncodePNG writes img quickly, with one text chunk for each entry of text.
 func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
@@ -25,10 +41,7 @@ func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
 // EncodeFrame writes a frame as PNG at full size and depth, with the file's own values. Inverted greys are
 // turned so that low is dark. If some values are negative, all are raised by the text chunk "Offset".
 func EncodeFrame(w io.Writer, f *frame.Frame, synthetic string) error {
-	text := map[string]string{}
-	if synthetic != "" {
-		text[SyntheticKey] = synthetic
-	}
+	text := PNGFacts{Synthetic: synthetic}.Text()
 	if f.Offset == 0 && f.Black <= f.White {
 		return EncodePNG(w, f.Image, text)
 	}

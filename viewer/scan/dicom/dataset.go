@@ -19,7 +19,7 @@ const (
 
 var syntheticData = tag.Tag{Group: 0x0008, Element: 0x001c}
 
-// wanted lists all that is ever read from a header. Nothing about the patient is in it.
+// wanted lists all that is read from an image's header. Nothing about the patient is in it.
 var wanted = func() map[tag.Tag]interest {
 	kinds := map[tag.Tag]interest{
 		tag.SequenceOfUltrasoundRegions: wantedSequence, tag.SharedFunctionalGroupsSequence: wantedSequence,

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -16,6 +14,7 @@ import (
 const (
 	ultrasoundImage      = storageRoot + "6.1"
 	ultrasoundMultiFrame = storageRoot + "3.1"
+	programName          = "Sonolens"
 	maxDescription       = 1024 // in an ST value
 )
 
@@ -30,6 +29,22 @@ func WriteDerived(w io.Writer, clip source.Clip) error {
 	if clip.Synthetic == "" {
 		return errors.New("a derived DICOM file must say what made it")
 	}
+	_, err := WriteAnonymous(w, clip)
+	return err
+}
+
+// Image is what it takes to refer to an image that was written.
+type Image struct {
+	study, series, class, instance string
+	frames                         int
+}
+
+// WriteAnonymous is WriteDerived for a clip that need not be synthetic.
+func WriteAnonymous(w io.Writer, clip source.Clip) (Image, error) {
+	written := Image{study: newUID(), series: newUID(), class: ultrasoundImage, instance: newUID(), frames: clip.Frames}
+	if clip.Frames > 1 {
+		written.class = ultrasoundMultiFrame
+	}
 	l := layout{frames: clip.Frames, model: monochrome2, samples: 1, sampleBytes: 1, bitsStored: 8}
 	var length int64
 	begin := func(first *frame.Frame) error {
@@ -39,11 +54,7 @@ func WriteDerived(w io.Writer, clip source.Clip) error {
 		if length = int64(l.frameLength()) * int64(l.frames); length >= math.MaxUint32 {
 			return errors.New("the frames are past DICOM's limit of 4 GiB uncompressed")
 		}
-		class := ultrasoundImage
-		if l.frames > 1 {
-			class = ultrasoundMultiFrame
-		}
-		if err := writeHeader(w, explicitLittleUID, class, l, derivedAttributes(clip)); err != nil {
+		if err := writeHeader(w, explicitLittleUID, written.class, l, derivedAttributes(clip, written)); err != nil {
 			return err
 		}
 		_, err := w.Write(pixelDataHeader("OB", uint32(length+length%2)))
@@ -54,10 +65,10 @@ func WriteDerived(w io.Writer, clip source.Clip) error {
 		return err
 	}
 	if err := clip.Each(begin, write); err != nil {
-		return err
+		return written, err
 	}
 	_, err := w.Write(make([]byte, length%2))
-	return err
+	return written, err
 }
 
 func storedBytes(f *frame.Frame, l layout) []byte {
@@ -71,21 +82,30 @@ func storedBytes(f *frame.Frame, l layout) []byte {
 	return stored
 }
 
-func derivedAttributes(clip source.Clip) attributes {
-	description := source.SyntheticPrefix + clip.Synthetic
+// anonymousAttributes start an object that has no patient and no study date.
+func anonymousAttributes(study, series, instance string) attributes {
 	set := attributes{
-		tag.SpecificCharacterSet: "ISO_IR 192", tag.Modality: "US", tag.ImageType: []string{"DERIVED", "SECONDARY"},
-		tag.StudyInstanceUID: newUID(), tag.SeriesInstanceUID: newUID(), tag.SeriesNumber: "1", tag.InstanceNumber: "1",
-		tag.SeriesDescription: "SYNTHETIC, not for diagnosis", tag.ManufacturerModelName: "Sonolens", syntheticData: "YES",
-		tag.DerivationDescription: strings.ToValidUTF8(description[:min(len(description), maxDescription)], ""),
+		tag.SpecificCharacterSet: "ISO_IR 192", tag.ManufacturerModelName: programName,
+		tag.StudyInstanceUID: study, tag.SeriesInstanceUID: series, tag.SeriesNumber: "1", tag.InstanceNumber: "1",
+		tag.SOPInstanceUID: instance, tag.MediaStorageSOPInstanceUID: instance,
 	}
 	for _, t := range requiredButEmpty {
 		set[t] = ""
 	}
+	return set
+}
+
+func derivedAttributes(clip source.Clip, written Image) attributes {
+	set := anonymousAttributes(written.study, written.series, written.instance)
+	set[tag.Modality], set[tag.ImageType] = "US", []string{"DERIVED", "SECONDARY"}
+	if clip.Synthetic != "" {
+		set[tag.SeriesDescription], set[syntheticData] = "SYNTHETIC, not for diagnosis", "YES"
+		set[tag.DerivationDescription] = cutTo(source.SyntheticPrefix+clip.Synthetic, maxDescription)
+	}
 	if clip.Frames > 1 {
-		set[tag.FrameIncrementPointer], set[tag.FrameTime] = []int{int(tag.FrameTime.Group), int(tag.FrameTime.Element)}, "0"
+		set[tag.FrameIncrementPointer], set[tag.FrameTime] = pointer(tag.FrameTime), "0"
 		if clip.FrameRate > 0 {
-			set[tag.FrameTime] = strconv.FormatFloat(1000/clip.FrameRate, 'g', 10, 64)
+			set[tag.FrameTime] = decimalText(1000 / clip.FrameRate)
 		}
 	}
 	var items []attributes

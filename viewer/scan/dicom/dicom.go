@@ -80,8 +80,19 @@ func (f *file) open(r io.ReaderAt, length int64) (*source.Source, error) {
 }
 
 func (f *file) readHeader(r io.ReaderAt, length int64) (err error) {
+	if err := f.readElements(r, length, keep{maxKeptBytes, wanted}); err != nil {
+		return err
+	}
+	if class := f.set.text(tag.MediaStorageSOPClassUID); class == segmentationClass || class == labelMapClass {
+		return fmt.Errorf("this DICOM file %w but a segmentation; import it as dicom-seg", source.ErrNoImage)
+	}
+	f.layout, err = readLayout(f.set)
+	return err
+}
+
+func (f *file) readElements(r io.ReaderAt, length int64, k keep) (err error) {
 	f.data = source.Section(r, 0, length)
-	p := &parser{data: f.data}
+	p := &parser{keep: k, data: f.data}
 	if head, _ := p.peek(preambleLength + len(magic)); hasPreamble(head) {
 		p.at = int64(len(head))
 	}
@@ -92,7 +103,7 @@ func (f *file) readHeader(r io.ReaderAt, length int64) (err error) {
 	if f.syntax.compression == deflated {
 		unpacked := source.Unpack(flate.NewReader(io.NewSectionReader(r, p.at, length-p.at)))
 		f.data, f.closers = unpacked, append(f.closers, unpacked.Close)
-		p = &parser{data: f.data}
+		p = &parser{keep: k, data: f.data}
 	}
 	pixels, err := p.upToPixels(f.syntax.order(), f.set)
 	switch {
@@ -104,11 +115,7 @@ func (f *file) readHeader(r io.ReaderAt, length int64) (err error) {
 		return fmt.Errorf("this DICOM file %w (it may be a report, a presentation state or a directory)", source.ErrNoImage)
 	}
 	f.pixels, f.pixelsAt = *pixels, p.at
-	if err := f.syntax.check(f.pixels); err != nil {
-		return err
-	}
-	f.layout, err = readLayout(f.set)
-	return err
+	return f.syntax.check(f.pixels)
 }
 
 // promisesPixels reports whether the header is that of an ultrasound or secondary capture image, or describes pixels.

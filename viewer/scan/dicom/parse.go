@@ -16,6 +16,7 @@ const (
 	maxKeptBytes    = 16 << 20
 	maxElements     = 20_000_000
 	windowLength    = 16 << 10
+	itemCost        = 1 << 10 // what a kept item counts for
 	itemGroup       = 0xfffe
 )
 
@@ -42,9 +43,16 @@ type element struct {
 	length int64
 }
 
+// keep is what a parser keeps of a header, and the bytes past which it takes the header for damaged.
+type keep struct {
+	limit  int64
+	wanted map[tag.Tag]interest
+}
+
 // parser walks a data set, keeps the few values that matter and seeks past the rest. The library's parser reads
 // through the pixels and trusts lengths, so it cannot open a long cine quickly or a damaged file safely.
 type parser struct {
+	keep
 	data     io.ReaderAt
 	at       int64
 	window   []byte
@@ -159,7 +167,7 @@ func (p *parser) value(e element, d dialect, set dataset, depth int) error {
 	if e.vr == "UN" {
 		d = implicitLittle
 	}
-	kind := wanted[e.tag]
+	kind := p.wanted[e.tag]
 	if set == nil {
 		kind = unwanted
 	}
@@ -171,7 +179,7 @@ func (p *parser) value(e element, d dialect, set dataset, depth int) error {
 		}
 		return err
 	case kind == wantedValue:
-		if p.kept += e.length; e.length > maxValueLength || p.kept > maxKeptBytes {
+		if p.kept += e.length; e.length > maxValueLength || p.kept > p.limit {
 			return errDamagedHeader
 		}
 		bytes, err := p.peek(int(e.length))
@@ -190,10 +198,9 @@ func (p *parser) items(length int64, d dialect, keep bool, depth int) ([]dataset
 	}
 	var items []dataset
 	err := p.each(length, d, tag.SequenceDelimitationItem, func(item element) error {
-		const itemCost = 1 << 10
 		var set dataset
 		switch {
-		case item.tag != tag.Item, p.kept > maxKeptBytes:
+		case item.tag != tag.Item, p.kept > p.limit:
 			return errDamagedHeader
 		case keep:
 			set, p.kept = dataset{}, p.kept+itemCost

@@ -42,7 +42,12 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 	var turn orientation
 	switch format {
 	case "png":
-		src.Synthetic, turn = pngMetadata(content())
+		var facts Facts
+		facts, turn = pngMetadata(content())
+		src.Synthetic, src.Labelled = facts.Synthetic, facts.Labelled || hasLabelPalette(config.ColorModel)
+		if !turn.swapsAxes() {
+			src.Regions = source.WholeFrame(src.Size, facts.MMPerPixelX, facts.MMPerPixelY)
+		}
 	case "jpeg":
 		turn = jpegOrientation(content())
 	case "tiff":
@@ -61,6 +66,9 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 		}
 	}
 	src.Frame, src.Alpha = decodeWith(toFrame), decodeWith(alphaFrame)
+	if src.Labelled || hasColoursOnBlack(config.ColorModel) {
+		src.Indices = decodeWith(indexFrame)
+	}
 	return src, nil
 }
 

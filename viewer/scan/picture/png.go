@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"sonolens/viewer/scan/internal/source"
 )
 
 const (
@@ -68,11 +66,11 @@ func appendChunk(file []byte, kind, data string) []byte {
 }
 
 // pngMetadata reads the chunks before the pixels.
-func pngMetadata(r *io.SectionReader) (synthetic string, turn orientation) {
+func pngMetadata(r *io.SectionReader) (facts Facts, turn orientation) {
 	var head [8]byte
 	for at := int64(pngHeaderEnd); ; {
 		if _, err := r.ReadAt(head[:], at); err != nil || string(head[4:]) == "IDAT" {
-			return synthetic, turn
+			return facts, turn
 		}
 		length := int64(binary.BigEndian.Uint32(head[:]))
 		chunk := io.NewSectionReader(r, at+8, min(length, maxTextLength))
@@ -81,9 +79,8 @@ func pngMetadata(r *io.SectionReader) (synthetic string, turn orientation) {
 			turn = tiffOrientation(chunk)
 		case "tEXt", "iTXt":
 			data, _ := io.ReadAll(chunk) // the decoder reports a damaged file
-			if value, ok := strings.CutPrefix(string(data), source.SyntheticKey+"\x00"); ok {
-				synthetic = strings.TrimPrefix(value, plainUTF8)
-			}
+			key, value, _ := strings.Cut(string(data), "\x00")
+			facts.read(key, strings.TrimPrefix(value, plainUTF8))
 		}
 		at += length + 12
 	}

@@ -77,4 +77,5 @@ func (v *volume) readMetaGeometry(h *textHeader) {
 	if len(spacing) >= 2 {
 		v.mmX, v.mmY = spacing[0], spacing[1]
 	}
+	v.placeMetaImage(h, spacing)
 }

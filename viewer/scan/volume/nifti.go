@@ -20,17 +20,20 @@ type niftiVersion struct {
 	length                                        int
 	magic                                         string
 	magicAt, dim, datatype, pixdim, offset, slope int
-	units                                         int
+	units, intent, codes, quaternion              int
 	dimType, realType, offsetType, unitsType      voxelType
+	codeType                                      voxelType
 }
 
 var niftiVersions = []niftiVersion{
 	{
 		length: 348, magic: "n+1\x00", magicAt: 344, dim: 40, datatype: 70, pixdim: 76, offset: 108, slope: 112, units: 123,
+		intent: 68, codes: 252, quaternion: 256, codeType: voxelType{signed, 2},
 		dimType: voxelType{signed, 2}, realType: voxelType{floating, 4}, offsetType: voxelType{floating, 4}, unitsType: byteVoxel,
 	},
 	{
 		length: 540, magic: "n+2\x00", magicAt: 4, dim: 16, datatype: 12, pixdim: 104, offset: 168, slope: 176, units: 500,
+		intent: 504, codes: 344, quaternion: 352, codeType: voxelType{signed, 4},
 		dimType: voxelType{signed, 8}, realType: voxelType{floating, 8}, offsetType: voxelType{signed, 8}, unitsType: voxelType{signed, 4},
 	},
 }
@@ -116,8 +119,17 @@ func (v *volume) readNIfTI(head []byte, version *niftiVersion) error {
 	units := int(field(version.units, version.unitsType, 0))
 	step := func(axis int) float64 { return math.Abs(field(version.pixdim, version.realType, axis)) }
 	v.mmX, v.mmY = step(1)*niftiMillimetres[units&0x07], step(2)*niftiMillimetres[units&0x07]
+	array := func(at int, t voxelType) func(i int) float64 {
+		return func(i int) float64 { return field(at, t, i) }
+	}
+	v.placeNIfTI(array(version.codes, version.codeType), array(version.quaternion, version.realType),
+		array(version.pixdim, version.realType), niftiMillimetres[units&0x07])
+	v.labelled = field(version.intent, version.codeType, 0) == niftiLabelIntent
+	if seconds := step(4) * niftiSeconds[units&0x38]; source.Rate(seconds) > 0 {
+		v.grid.Seconds = seconds
+	}
 	if axes >= 4 && v.axes[2] == 1 {
-		v.rate = source.Rate(step(4) * niftiSeconds[units&0x38])
+		v.rate = source.Rate(v.grid.Seconds)
 	}
 	return nil
 }

@@ -72,6 +72,7 @@ func OpenNRRD(file *os.File, length int64) (*source.Source, error) {
 		}
 		v.voxel = choice(h, "type", nrrdTypes)
 		v.readNRRDAxes(h)
+		v.readSegments(h)
 		encoding := choice(h, "encoding", nrrdEncodings)
 		if v.voxel.bytes > 1 && encoding != nrrdText {
 			v.order = choice(h, "endian", nrrdOrders)
@@ -142,10 +143,11 @@ func (v *volume) readNRRDAxes(h *textHeader) {
 	isSpace := slices.Contains([]string{"", "domain", "space", "???", "none"}, kinds[0]) && directions[0] != "none"
 	isBareRGB := v.axes[0] == 3 && kinds[0] == "" && (steps[0] == 0 || math.IsNaN(steps[0]))
 	if len(v.axes) > 2 && (!isSpace || isBareRGB) {
-		v.channels, v.axes, steps, units = v.axes[0], v.axes[1:], steps[1:], units[1:]
+		v.channels, v.axes, steps, units, directions = v.axes[0], v.axes[1:], steps[1:], units[1:], directions[1:]
 		v.isColor = v.voxel == byteVoxel && (v.channels == 3 || v.channels == 4) && kinds[0] != "list" && kinds[0] != "time"
 	}
 	v.mmX, v.mmY = math.Abs(steps[0])*nrrdMillimetres[units[0]], math.Abs(steps[1])*nrrdMillimetres[units[1]]
+	v.placeNRRD(h, directions, steps, units)
 	if len(v.axes) == 3 {
 		v.rate = source.Rate(steps[2] * nrrdSeconds[units[2]])
 	}

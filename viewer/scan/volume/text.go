@@ -38,7 +38,9 @@ func readTextHeader(file io.ReaderAt, length int64, separator string, isLast fun
 		}
 		name, value, _ := strings.Cut(strings.TrimPrefix(line, byteOrderMark), separator)
 		key := fieldKey(name)
-		if !strings.HasPrefix(value, "=") && !strings.HasPrefix(key, "seq_frame") { // free-form pairs, and poses
+		if free, ok := strings.CutPrefix(value, "="); ok && strings.HasPrefix(key, "segment") {
+			h.fields[key] = nrrdUnescapes.Replace(strings.TrimSpace(free))
+		} else if !ok && !strings.HasPrefix(key, "seq_frame") { // free-form pairs, and poses
 			h.fields[key] = strings.TrimSpace(value)
 		}
 		if err != nil || isLast(key) {

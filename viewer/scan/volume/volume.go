@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,6 +33,9 @@ type volume struct {
 	isColor  bool // the channels are red, green, blue and perhaps alpha; else each is a volume of its own
 	slope    float64
 	inter    float64
+	grid     *source.Grid
+	labelled bool
+	labels   []source.Label
 
 	data    source.Data
 	start   int64
@@ -80,6 +84,10 @@ func (v *volume) source() (*source.Source, error) {
 			found, _ := levels() // Frame has reported any error
 			return found.scale
 		}
+	}
+	src.Grid, src.Labelled, src.Labels = v.grid, v.labelled, v.labels
+	if src.Grid.Axes = slices.Clone(v.axes); src.Frames > v.stored {
+		src.Grid.Axes = append(src.Grid.Axes, v.channels)
 	}
 	if len(v.axes) > 2 && v.axes[2] > 1 && v.rate == 0 {
 		src.Slices = v.axes[2]

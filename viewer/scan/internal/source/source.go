@@ -41,11 +41,16 @@ type Source struct {
 	FrameRate        float64
 	Regions          []Region
 	Synthetic        string
+	Grid             *Grid // nil unless the format is one of volumes
+	Labelled         bool  // the file says that its values are the numbers of labels
+	Labels           []Label
 
 	// Frame decodes a frame whose index is in range. Several goroutines may call it at once.
 	Frame func(i int) (*frame.Frame, error)
 	// Alpha decodes a frame's opacity as grey. It is nil for formats that have none.
 	Alpha func(i int) (*frame.Frame, error)
+	// Indices decodes a frame's palette indices as grey. It is nil unless they could be labels.
+	Indices func(i int) (*frame.Frame, error)
 	// Scale gives the pixel value of a stored 1, once a frame has been decoded. It is nil where that is always 1.
 	Scale func() float64
 	// Close releases what the reader holds besides the file it was given. It may be nil.

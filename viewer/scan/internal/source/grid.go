@@ -1,0 +1,78 @@
+package source
+
+import (
+	"image"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+// Label is what a file says of one of its values.
+type Label struct {
+	ID    int
+	Name  string
+	Color string // #rrggbb, or empty
+}
+
+// Grid is where a volume's voxels lie, in millimetres towards the patient's left, back and head.
+type Grid struct {
+	Axes    []int     // across, down, then slices and further axes
+	Steps   [3]r3.Vec // from one voxel to the next along the first three axes
+	Origin  r3.Vec    // the centre of the first voxel
+	Seconds float64   // from one volume to the next, or 0
+}
+
+// PlainGrid is the grid that ITK gives a picture or a cine that has no place in space.
+func PlainGrid(size image.Point, frames int) *Grid {
+	g := &Grid{Axes: []int{size.X, size.Y}, Steps: [3]r3.Vec{{X: 1}, {Y: 1}, {Z: 1}}}
+	if frames > 1 {
+		g.Axes = append(g.Axes, frames)
+	}
+	return g
+}
+
+// WithSpacing returns the grid with other distances between voxels; 0 leaves an axis as it is.
+func (g *Grid) WithSpacing(mm ...float64) *Grid {
+	spaced := *g
+	for axis, length := range mm[:min(len(mm), len(g.Steps))] {
+		if IsScale(length) {
+			spaced.Steps[axis] = r3.Scale(length, r3.Unit(g.Steps[axis]))
+		}
+	}
+	return &spaced
+}
+
+// FirstVolume returns the grid without its axes past the third.
+func (g *Grid) FirstVolume() *Grid {
+	volume := *g
+	volume.Axes = g.Axes[:min(len(g.Axes), len(g.Steps))]
+	return &volume
+}
+
+// LiesOver reports whether a mask on g starts at other's first voxel and runs the same ways.
+// A mask that says nothing of its place, as most that scripts write, lies over anything.
+func (g *Grid) LiesOver(other *Grid) bool {
+	if g == nil || other == nil || g.isUnplaced() {
+		return true
+	}
+	for axis := range min(len(g.Axes), len(other.Axes), len(g.Steps)) {
+		if g.Axes[axis] > 1 && r3.Cos(g.Steps[axis], other.Steps[axis]) < 0.9999 {
+			return false
+		}
+	}
+	return r3.Norm(r3.Sub(g.Origin, other.Origin)) <= r3.Norm(other.Steps[0])/2
+}
+
+func (g *Grid) isUnplaced() bool {
+	diagonal := [3]r3.Vec{{X: g.Steps[0].X}, {Y: g.Steps[1].Y}, {Z: g.Steps[2].Z}}
+	return g.Origin == r3.Vec{} && slices.Equal(g.Steps[:], diagonal[:])
+}
+
+// Volume is 8-bit slices to be written.
+type Volume struct {
+	Grid *Grid
+	// Slice is called once for each slice, in order.
+	Slice    func(i int) (*image.Gray, error)
+	Labelled bool // the values are the numbers of labels
+	Labels   []Label
+}

@@ -1,0 +1,74 @@
+package picture
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan/internal/source"
+)
+
+const (
+	spacingKey  = "MMPerPixel" // PNG's own field holds printing sizes, in whole pixels a metre
+	labelledKey = "Labels"
+)
+
+// Facts are what a PNG's text chunks say of it.
+type Facts struct {
+	Synthetic                string
+	MMPerPixelX, MMPerPixelY float64
+	Labelled                 bool // the palette's indices are the numbers of labels
+}
+
+// Text gives the facts as EncodePNG takes them.
+func (f Facts) Text() map[string]string {
+	text := map[string]string{}
+	if f.Synthetic != "" {
+		text[source.SyntheticKey] = f.Synthetic
+	}
+	if f.MMPerPixelX > 0 {
+		text[spacingKey] = fmt.Sprint(f.MMPerPixelX, f.MMPerPixelY)
+	}
+	if f.Labelled {
+		text[labelledKey] = "palette indices"
+	}
+	return text
+}
+
+func (f *Facts) read(key, value string) {
+	switch key {
+	case source.SyntheticKey:
+		f.Synthetic = value
+	case spacingKey:
+		_, _ = fmt.Sscan(value, &f.MMPerPixelX, &f.MMPerPixelY) // what is not a size gives none
+	case labelledKey:
+		f.Labelled = value == "palette indices"
+	}
+}
+
+// pascalVOC starts the palette in which labelme and many data sets save label numbers.
+var pascalVOC = []color.Color{color.RGBA{A: 255}, color.RGBA{R: 128, A: 255}, color.RGBA{G: 128, A: 255}}
+
+func hasLabelPalette(model color.Model) bool {
+	palette, _ := model.(color.Palette)
+	return len(palette) >= len(pascalVOC) && slices.Equal([]color.Color(palette[:len(pascalVOC)]), pascalVOC)
+}
+
+// hasColoursOnBlack reports whether a palette's indices could be labels.
+func hasColoursOnBlack(model color.Model) bool {
+	palette, _ := model.(color.Palette)
+	isColour := func(c color.Color) bool {
+		r, g, b, _ := c.RGBA()
+		return r != g || r != b
+	}
+	return slices.ContainsFunc(palette, isColour) && color.GrayModel.Convert(palette[0]) == color.Gray{}
+}
+
+func indexFrame(img image.Image) *frame.Frame {
+	if paletted, ok := img.(*image.Paletted); ok {
+		return frame.New(&image.Gray{Pix: paletted.Pix, Stride: paletted.Stride, Rect: paletted.Rect})
+	}
+	return toFrame(img)
+}
