@@ -305,16 +305,6 @@ func TestSaveNeverReplacesAScan(t *testing.T) {
 	}
 }
 
-func TestNamesStayText(t *testing.T) {
-	for name, want := range map[string]string{
-		"a.png": "a.png", "1.png": "1.png", "00012": "'00012", "1/2": "'1/2", "-a.png": "'-a.png", "\t@x": "'\t@x", "+1.png": "'+1.png",
-	} {
-		if got := nameCell(name); got != want {
-			t.Errorf("%q became %q", name, got)
-		}
-	}
-}
-
 func TestControlsOnBUSI(t *testing.T) {
 	job := newJob(t, sharedtest.Path(t, "busi"))
 	job.Protocol, job.Translator = PaperProtocol(), nil

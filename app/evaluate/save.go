@@ -15,6 +15,7 @@ import (
 
 	"sonolens/app/plots"
 	"sonolens/app/safefile"
+	"sonolens/app/sheet"
 )
 
 const (
@@ -84,8 +85,8 @@ func (r *Result) caseRecords() [][]string {
 			clicks = append(clicks, fmt.Sprintf("x=%d y=%d", click.X, click.Y))
 		}
 		records = append(records, []string{
-			nameCell(c.Name), textCell(c.Class), textCell(c.Split), textCell(c.Group),
-			string(c.Status), textCell(c.Note), strings.Join(clicks, " | "),
+			sheet.Text(c.Name), sheet.Text(c.Class), sheet.Text(c.Split), sheet.Text(c.Group),
+			string(c.Status), sheet.Text(c.Note), strings.Join(clicks, " | "),
 		})
 	}
 	for _, reference := range References() {
@@ -108,7 +109,7 @@ func (r *Result) tableRecords() [][]string {
 			for i, method := range r.MethodsAgainst(reference) {
 				s := row.Summaries[i]
 				records = append(records, []string{
-					reference.String(), row.Metric.String(), textCell(row.Class), method.String(),
+					reference.String(), row.Metric.String(), sheet.Text(row.Class), method.String(),
 					strconv.Itoa(row.Cases), strconv.Itoa(s.N),
 					numberCell(s.Median), numberCell(s.Q1), numberCell(s.Q3), numberCell(s.Mean), numberCell(s.SD),
 				})
@@ -124,20 +125,4 @@ func numberCell(score float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(score, 'f', -1, 64)
-}
-
-// textCell puts an apostrophe before text that a spreadsheet would run as a formula.
-func textCell(text string) string {
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-		return "'" + text
-	}
-	return text
-}
-
-// nameCell also guards names, such as those of DICOM files, that a spreadsheet would take for a number or a date.
-func nameCell(name string) string {
-	if strings.Trim(name, "0123456789.,-/:eE ") == "" {
-		return "'" + name
-	}
-	return textCell(name)
 }
