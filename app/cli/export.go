@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/app/exchange"
+	"sonolens/app/study"
+)
+
+func init() { register("", newExportCommand) }
+
+func newExportCommand() *cobra.Command {
+	var flags exchangeFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:   "export STUDY --format F -o DIR",
+		Short: "Write a study's masks in another program's format",
+		Long:  "Writes each case's current mask, which is the one that came with it until it is edited.",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, store, err := flags.open(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			result, err := exchange.Export(cmd.Context(), edit.NewReader(s, store), flags.format, output, progress(cmd, "exporting"))
+			return reportExchange(cmd, "exported", result, err)
+		},
+	}
+	flags.add(cmd)
+	addOutputFlag(cmd, &output, "folder for the masks")
+	return cmd
+}
+
+// exchangeFlags are those that export and import share.
+type exchangeFlags struct {
+	format    exchange.Format
+	annotator string
+}
+
+func (f *exchangeFlags) add(cmd *cobra.Command) {
+	parse := func(name string) (exchange.Format, error) { return annotation.Parse(name, exchange.Formats()) }
+	names := strings.Fields(strings.Trim(fmt.Sprint(exchange.Formats()), "[]"))
+	parsedFlag(cmd, &f.format, parse, "format", "F", "", "one of "+strings.Join(names, ", "))
+	_ = cmd.MarkFlagRequired("format") // fails only for an unknown flag
+	cmd.Flags().StringVar(&f.annotator, "annotator", "", "whose masks (default: the name in the settings, or the login name)")
+}
+
+func (f *exchangeFlags) open(cmd *cobra.Command, path string) (*study.Study, *annotation.Store, error) {
+	s, err := study.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, warning := range s.Warnings {
+		say(cmd, "%s", warning)
+	}
+	store, err := app.OpenStore(f.annotator)
+	return s, store, err
+}
+
+// reportExchange prints the result, and then fails if any case or file did.
+func reportExchange(cmd *cobra.Command, verb string, result exchange.Result, err error) error {
+	for _, notice := range result.Notices {
+		say(cmd, "%s", notice)
+	}
+	if len(result.Problems) > 1 || err != nil {
+		for _, problem := range result.Problems {
+			say(cmd, "%s", oneLine(problem))
+		}
+	}
+	if err == nil {
+		err = report(cmd, result, "%s %s", verb, result)
+	}
+	switch {
+	case err != nil || len(result.Problems) == 0:
+		return err
+	case len(result.Problems) == 1:
+		return result.Problems[0]
+	}
+	return fmt.Errorf("%d cases or files were not %s", len(result.Problems), verb)
+}

@@ -1,0 +1,184 @@
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/viewer/frame"
+)
+
+// A writer is one export in one format.
+type writer struct {
+	// write is called from several goroutines, for each case that has a mask.
+	write func(*subject) error
+	// finish, if set, writes what describes the cases that succeeded. It returns
+	// the labels under the values that they have in the files.
+	finish func(written []*outcome, labels annotation.Labels) (annotation.Labels, error)
+}
+
+type export struct {
+	notices
+	ctx   context.Context
+	lib   *edit.Library
+	out   *output
+	stems []string
+}
+
+// Export writes each case's current mask into dir, with a table of the cases and a list of the labels.
+// A case that has no mask and is not marked done gets no file. progress may be nil.
+func Export(ctx context.Context, lib *edit.Library, format Format, dir string, progress func(done, total int)) (Result, error) {
+	codec, err := format.codec()
+	if err != nil {
+		return Result{}, err
+	}
+	if lib.Problem != nil {
+		return Result{}, lib.Problem // the masks would go out under the wrong names
+	}
+	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems()}
+	if e.out, err = newOutput(lib.Study, dir, &e.notices); err != nil {
+		return Result{}, err
+	}
+	w := codec.start(e)
+	outcomes := make([]*outcome, len(lib.Study.Cases))
+	problems := e.eachCase(progress, func(s *subject) error {
+		if len(s.frames) > 0 {
+			if err := w.write(s); err != nil {
+				return err
+			}
+		}
+		outcomes[s.index] = s.outcome()
+		return nil
+	})
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	result, err := e.finish(w, outcomes, problems)
+	result.Notices = e.sorted()
+	return result, err
+}
+
+func (e *export) finish(w writer, outcomes []*outcome, problems []error) (Result, error) {
+	result, labels, unmasked := Result{Problems: problems}, e.lib.Labels(), 0
+	var written []*outcome
+	for _, o := range outcomes {
+		switch {
+		case o == nil:
+		case len(o.frames) == 0:
+			unmasked++
+		default:
+			written, labels = append(written, o), labels.Merge(o.labels)
+			result.Cases, result.Frames = result.Cases+1, result.Frames+len(o.frames)
+		}
+	}
+	if unmasked > 0 {
+		e.notice("left out %s with no mask yet; a case that is marked done exports an empty one", counted(unmasked, "case"))
+	}
+	if len(written) == 0 && len(problems) > 0 {
+		return result, nil
+	}
+	var err error
+	if w.finish != nil {
+		if labels, err = w.finish(written, labels); err != nil {
+			return result, err
+		}
+	}
+	return result, errors.Join(e.writeLegend(labels), e.writeTable(outcomes))
+}
+
+// subject is a case that is being exported, as it was at one moment.
+type subject struct {
+	*app.Source
+	index    int
+	stem     string
+	setup    annotation.Setup
+	review   annotation.Review
+	frames   map[int]annotation.Frame // those that have a mask, which may be empty
+	labels   annotation.Labels        // those that the masks use
+	mmX, mmY float64                  // 0 if unknown
+}
+
+func (e *export) eachCase(progress func(done, total int), use func(*subject) error) []error {
+	return app.ForEach(e.ctx, len(e.lib.Study.Cases), progress, func(i int) error {
+		source, err := app.OpenSource(e.lib.Study.Cases[i])
+		if err != nil {
+			return err
+		}
+		defer func() { _ = source.Close() }()
+		s := &subject{Source: source, index: i, stem: e.stems[i], frames: map[int]annotation.Frame{}}
+		if err := s.load(e.lib); err != nil {
+			return err
+		}
+		return use(s)
+	})
+}
+
+func (s *subject) load(lib *edit.Library) error {
+	// The window cannot open a case during a visit, so the files are read and written outside it.
+	err := lib.Visit(s.Case, s.Size, func(d *edit.Document) error {
+		record := d.Record()
+		s.setup, s.review = d.Setup(), record.Review
+		maps.Copy(s.frames, record.Frames)
+		return d.Problem
+	})
+	if err != nil {
+		return err
+	}
+	if len(s.frames) < s.Frames {
+		supplied, err := edit.SuppliedFrames(s.Case, s.Size)
+		if err != nil {
+			return err
+		}
+		for index, layers := range supplied {
+			if _, edited := s.frames[index]; !edited {
+				s.frames[index] = annotation.Frame{Layers: layers}
+			}
+		}
+	}
+	if len(s.frames) == 0 && s.review.State == annotation.Done {
+		s.frames[0] = annotation.Frame{Origin: annotation.ByHand}
+	}
+	all := lib.Labels()
+	for index, f := range s.frames {
+		if index < 0 || index >= s.Frames {
+			return fmt.Errorf("%s has %s but there is a mask for frame %d", s.Case.Path, counted(s.Frames, "frame"), index)
+		}
+		for id := range f.Layers {
+			s.labels = s.labels.Merge(annotation.Labels{all.ByID(id)})
+		}
+	}
+	s.mmX, s.mmY, _ = s.Scale(s.setup)()
+	return nil
+}
+
+// masked lists the frames that have a mask, in order.
+func (s *subject) masked() []int { return slices.Sorted(maps.Keys(s.frames)) }
+
+// frameStem names the files of one frame.
+func (s *subject) frameStem(stem string, index int) string {
+	if s.Frames == 1 {
+		return stem
+	}
+	return fmt.Sprintf("%s_frame%04d", stem, index)
+}
+
+// picture is a frame without the scanner's surround and marked text, at the size of its mask.
+func (s *subject) picture(index int) (*frame.Frame, error) {
+	input, err := s.Input(index, s.setup)
+	if err != nil {
+		return nil, err
+	}
+	return input.InFrame(input.Prepared), nil
+}
+
+// eachFrame calls write from several goroutines with each frame that has a mask, and its place among them.
+func (e *export) eachFrame(s *subject, write func(place, index int) error) error {
+	indices := s.masked()
+	return cmp.Or(app.ForEach(e.ctx, len(indices), nil, func(i int) error { return write(i, indices[i]) })...)
+}

@@ -1,0 +1,262 @@
+package exchange
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"image"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
+)
+
+const (
+	nnUNetChannel = "_0000"
+	nnUNetDataset = "dataset.json"
+	nnUNetSplits  = "splits_final.json"
+	nnUNetFolds   = 5
+)
+
+var notInIdentifier = regexp.MustCompile(`[^\p{L}\p{N}-]+`)
+
+// nnUNetIdentifiers flattens the cases' paths into distinct plain names.
+func nnUNetIdentifiers(stems []string) []string {
+	identifiers, taken := make([]string, len(stems)), map[string]bool{}
+	for i, stem := range stems {
+		plain := cmp.Or(strings.Trim(notInIdentifier.ReplaceAllString(strings.TrimSuffix(stem, nnUNetChannel), "_"), "_"), "case")
+		identifiers[i] = plain
+		for n := 2; taken[strings.ToLower(identifiers[i])]; n++ {
+			identifiers[i] = fmt.Sprintf("%s-%d", plain, n)
+		}
+		taken[strings.ToLower(identifiers[i])] = true
+	}
+	return identifiers
+}
+
+type nnUNet struct {
+	*export
+	identifiers []string
+	ids         []int      // the labels in use; nnU-Net wants no gaps, so a label's value is its place here, from 1
+	samples     [][]string // by case
+}
+
+func startNNUNet(e *export) writer {
+	n := &nnUNet{export: e, identifiers: nnUNetIdentifiers(e.stems), samples: make([][]string, len(e.stems))}
+	var adding sync.Mutex
+	e.eachCase(nil, func(s *subject) error { // a case that fails is reported when it is written
+		adding.Lock()
+		defer adding.Unlock()
+		for _, label := range s.labels {
+			n.ids = append(n.ids, label.ID)
+		}
+		return nil
+	})
+	slices.Sort(n.ids)
+	if n.ids = slices.Compact(n.ids); len(n.ids) == 0 {
+		n.ids = []int{1}
+	}
+	return writer{n.write, n.finish}
+}
+
+// write makes a sample of each volume, or of each frame of anything else, that has a mask.
+func (n *nnUNet) write(s *subject) error {
+	depth, grid := max(s.Slices, 1), scan.PlainGrid(s.Size, 1)
+	if s.Slices > 0 {
+		grid = s.Grid.FirstVolume()
+	}
+	grid = grid.WithSpacing(s.mmX, s.mmY)
+	starts := s.masked()
+	for i := range starts {
+		starts[i] -= starts[i] % depth
+	}
+	starts = slices.Compact(starts)
+	n.samples[s.index] = make([]string, len(starts))
+	return cmp.Or(app.ForEach(n.ctx, len(starts), nil, func(i int) error {
+		name := n.identifiers[s.index]
+		if depth < s.Frames {
+			name = s.frameStem(name, starts[i])
+		}
+		n.samples[s.index][i] = name
+		return n.writeSample(s, name, grid, starts[i])
+	})...)
+}
+
+func (n *nnUNet) writeSample(s *subject, name string, grid *scan.Grid, start int) error {
+	part := "Tr"
+	if s.Case.Split == "test" {
+		part = "Ts"
+	}
+	pictures := scan.Volume{Grid: grid, Slice: func(i int) (*image.Gray, error) {
+		picture, err := s.picture(start + i)
+		if err != nil {
+			return nil, err
+		}
+		return picture.Gray(frame.Luma), n.ctx.Err()
+	}}
+	labels := scan.Volume{Grid: grid, Labelled: true, Slice: func(i int) (*image.Gray, error) {
+		renumbered := annotation.Layers{}
+		for id, m := range s.frames[start+i].Layers {
+			if !slices.Contains(n.ids, id) {
+				return nil, fmt.Errorf("%s gained a label during the export", s.Case.Name)
+			}
+			renumbered[slices.Index(n.ids, id)+1] = m
+		}
+		return renumbered.Map(s.Size), nil
+	}}
+	err := n.out.picture(filepath.Join("images"+part, name+nnUNetChannel+niftiExtension), func(w io.Writer) error { return scan.WriteNIfTI(w, pictures) })
+	if err != nil {
+		return err
+	}
+	return n.out.mask(s.Case, filepath.Join("labels"+part, name), niftiExtension, func(w io.Writer) error { return scan.WriteNIfTI(w, labels) })
+}
+
+func (n *nnUNet) finish(written []*outcome, labels annotation.Labels) (annotation.Labels, error) {
+	var renumbered annotation.Labels
+	values := map[string]int{"background": 0}
+	for i, id := range n.ids {
+		label := labels.ByID(id)
+		if label.ID = i + 1; label.Name == "background" || label.Name == "ignore" {
+			label.Name = strings.ToUpper(label.Name) // nnU-Net gives these two a meaning of its own
+		}
+		renumbered, values[label.Name] = append(renumbered, label), label.ID
+	}
+	groups, training := n.groups(written), 0
+	for _, g := range groups {
+		training += len(g.samples)
+	}
+	err := n.out.json(nnUNetDataset, map[string]any{
+		"channel_names": map[string]string{"0": "US"}, "labels": values, "numTraining": training,
+		"file_ending": niftiExtension, "overwrite_image_reader_writer": "SimpleITKIO",
+	})
+	if folds := makeFolds(groups); err == nil && folds != nil {
+		err = n.out.json(nnUNetSplits, folds)
+	} else if err == nil {
+		n.notice("%s needs at least two groups of training cases, and was not written", nnUNetSplits)
+	}
+	return renumbered, cmp.Or(err, n.checkStrays())
+}
+
+// checkStrays finds what an earlier export left, which nnU-Net would train on.
+func (n *nnUNet) checkStrays() error {
+	for _, folder := range []string{"imagesTr", "labelsTr"} {
+		files, _ := os.ReadDir(filepath.Join(n.out.dir, folder)) // there may be no training case
+		for _, file := range files {
+			if name := filepath.Join(folder, file.Name()); strings.HasSuffix(name, niftiExtension) && !n.out.wrote(name) {
+				return fmt.Errorf("%s is not of this export, but nnU-Net would train on it; export to an empty folder", filepath.Join(n.out.dir, name))
+			}
+		}
+	}
+	return nil
+}
+
+// A group is training samples that must not be parted, such as one patient's or one cine's.
+type group struct {
+	samples    []string
+	validation bool
+}
+
+func (n *nnUNet) groups(written []*outcome) []*group {
+	var groups []*group
+	byName, tested := map[string]*group{}, map[string]bool{}
+	for _, o := range written {
+		name := cmp.Or(o.Group, o.Path)
+		if o.Split == "test" {
+			tested[name] = true
+			continue
+		}
+		if byName[name] == nil {
+			byName[name] = &group{}
+			groups = append(groups, byName[name])
+		}
+		g := byName[name]
+		g.samples, g.validation = append(g.samples, n.samples[o.index]...), g.validation || o.Split == "val"
+	}
+	for name := range tested {
+		if byName[name] != nil {
+			n.notice("group %q has both training and test cases", name)
+		}
+	}
+	return groups
+}
+
+type fold struct {
+	Train []string `json:"train"`
+	Val   []string `json:"val"`
+}
+
+// makeFolds gives the study's own validation split if it has one, else five folds of about equal size.
+func makeFolds(groups []*group) []fold {
+	if len(groups) < 2 {
+		return nil
+	}
+	var own fold
+	for _, g := range groups {
+		own.add(g, g.validation)
+	}
+	if own.Train != nil && own.Val != nil {
+		return []fold{own}
+	}
+	folds := make([]fold, min(nnUNetFolds, len(groups)))
+	slices.SortStableFunc(groups, func(a, b *group) int { return len(b.samples) - len(a.samples) })
+	for _, g := range groups {
+		smallest := 0
+		for i := range folds {
+			if len(folds[i].Val) < len(folds[smallest].Val) {
+				smallest = i
+			}
+		}
+		for i := range folds {
+			folds[i].add(g, i == smallest)
+		}
+	}
+	return folds
+}
+
+func (f *fold) add(g *group, validation bool) {
+	if validation {
+		f.Val = append(f.Val, g.samples...)
+	} else {
+		f.Train = append(f.Train, g.samples...)
+	}
+}
+
+// listNNUNet reads a data set's labelsTr and labelsTs, or a folder of predictions.
+func listNNUNet(in *inbox) []entry {
+	var dataset struct{ Labels map[string]json.RawMessage }
+	if err := in.readJSON(nnUNetDataset, &dataset); err != nil {
+		in.fail(err)
+		return nil
+	}
+	labels := map[int]annotation.Label{}
+	for _, name := range slices.Sorted(maps.Keys(dataset.Labels)) {
+		// A region of several values names none of them.
+		if value, err := strconv.Atoi(strings.Trim(string(dataset.Labels[name]), "[]\" \t\r\n")); err == nil {
+			labels[value] = annotation.Label{ID: value, Name: name}
+		}
+	}
+	if len(labels) == 0 {
+		in.fail(fmt.Errorf(`%s has no "labels" from names to numbers, as nnU-Net v2 writes them`, in.path(nnUNetDataset)))
+		return nil
+	}
+	var entries []entry
+	for _, name := range in.endingIn(niftiExtension, ".nii", ".nrrd", ".mha", ".png", ".tif", ".tiff", ".bmp") {
+		if folder := path.Dir(name); folder == "." || folder == "labelsTr" || folder == "labelsTs" {
+			e := in.maskFile(name, labels)
+			e.names, e.further = []string{scan.Stem(name)}, false
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}

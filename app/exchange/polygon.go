@@ -1,0 +1,118 @@
+package exchange
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"sonolens/segmenter/mask"
+)
+
+// inset is how far an outline runs from the centres of the outermost pixels. It is then exact both for
+// readers that fill the pixels that a line touches and for those that fill the centres that it encloses.
+const inset = 0.25
+
+// outlines gives polygons that cover exactly a piece of m: one for each part that hangs together by
+// more than a corner. A hole is joined to the outside by a slit between two rows, which loses no pixel.
+func outlines(piece mask.Piece, m *mask.Mask) [][][]float64 {
+	starts, slits := cutLoops(piece)
+	open := func(p, direction image.Point) bool {
+		next := p.Add(direction)
+		return m.At(next.X, next.Y) && (direction.Y == 0 || !slits[image.Pt(p.X, max(p.Y, next.Y))])
+	}
+	var polygons [][][]float64
+	for _, start := range starts {
+		var corners [][]float64
+		turnAt := func(p, towards image.Point) {
+			centre := mask.Centre(p)
+			corners = append(corners, []float64{centre.X + inset*float64(towards.X), centre.Y + inset*float64(towards.Y)})
+		}
+		// Walk with the outside on the left hand.
+		east := image.Pt(1, 0)
+		for p, heading := start, east; corners == nil || p != start || heading != east; {
+			left := image.Pt(heading.Y, -heading.X)
+			if !open(p, heading) {
+				turnAt(p, heading.Add(left))
+				heading = left.Mul(-1)
+			} else if p = p.Add(heading); open(p, left) {
+				turnAt(p, left.Sub(heading))
+				p, heading = p.Add(left), left
+			}
+		}
+		polygons = append(polygons, corners)
+	}
+	return polygons
+}
+
+// cutLoops returns the first pixel of each part, and the pixels to cut from those above them so that no part has a hole.
+func cutLoops(runs mask.Piece) (starts []image.Point, slits map[image.Point]bool) {
+	slits = map[image.Point]bool{}
+	parts := make([]int, len(runs)) // an earlier run of the same part, or the run itself
+	firstOf := func(i int) int {
+		for ; parts[i] != i; i = parts[i] {
+			parts[i] = parts[parts[i]]
+		}
+		return i
+	}
+	above := 0
+	for i, run := range runs {
+		parts[i] = i
+		for runs[above].Y < run.Y-1 || runs[above].Y < run.Y && runs[above].X1 <= run.X0 {
+			above++
+		}
+		for j := above; runs[j].Y < run.Y && runs[j].X0 < run.X1; j++ {
+			if mine, theirs := firstOf(i), firstOf(j); mine != theirs {
+				parts[max(mine, theirs)] = min(mine, theirs)
+				continue
+			}
+			for x := max(run.X0, runs[j].X0); x < min(run.X1, runs[j].X1); x++ {
+				slits[image.Pt(x, run.Y)] = true
+			}
+		}
+	}
+	for i, run := range runs {
+		if parts[i] == i {
+			starts = append(starts, image.Pt(run.X0, run.Y))
+		}
+	}
+	return starts, slits
+}
+
+// fillThroughPixels sets the pixels inside and on a polygon whose corners are pixels, by the even-odd rule.
+func fillThroughPixels(m *mask.Mask, corners []image.Point) {
+	crossings := map[int][]float64{}
+	for i, a := range corners {
+		b := corners[(i+1)%len(corners)]
+		if a.Y > b.Y {
+			a, b = b, a
+		}
+		if m.Set(b.X, b.Y, true); a.Y == b.Y {
+			m.Rectangle(boxAround(a, b), true)
+		}
+		// Single precision decides the ties as Pillow, which draws for labelme, does.
+		slope := float32(b.X-a.X) / float32(b.Y-a.Y)
+		from := corners[i]
+		for y := max(a.Y, 0); y < min(b.Y, m.H); y++ {
+			crossings[y] = append(crossings[y], float64(float32(float32(y-from.Y)*slope)+float32(from.X)))
+		}
+	}
+	for y, xs := range crossings {
+		slices.Sort(xs)
+		for pair := range slices.Chunk(xs, 2) {
+			m.SetRun(mask.Run{Y: y, X0: int(math.Floor(pair[0] + 0.5)), X1: int(math.Ceil(pair[1]-0.5)) + 1}, true)
+		}
+	}
+}
+
+// fillEllipse sets the pixels of the ellipse that touches a box from inside.
+func fillEllipse(m *mask.Mask, box image.Rectangle) {
+	// Measured against Pillow, whose ellipses are this much smaller than their boxes.
+	const shortfall = 0.1
+	radiusX, radiusY := float64(box.Dx())/2-shortfall, float64(box.Dy())/2-shortfall
+	centreX, centreY := float64(box.Min.X+box.Max.X-1)/2, float64(box.Min.Y+box.Max.Y-1)/2
+	for y := max(box.Min.Y, 0); y < min(box.Max.Y, m.H); y++ {
+		height := (float64(y) - centreY) / radiusY
+		half := radiusX * math.Sqrt(1-height*height)
+		m.SetRun(mask.Run{Y: y, X0: int(math.Ceil(centreX - half)), X1: int(math.Floor(centreX+half)) + 1}, true)
+	}
+}

@@ -1,0 +1,82 @@
+package exchange
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"sonolens/app/annotation"
+	"sonolens/app/sheet"
+	"sonolens/app/study"
+)
+
+// tableName is none that a study's own table is likely to have.
+const tableName = "sonolens-export.csv"
+
+var originNames = map[annotation.Origin]string{
+	annotation.Supplied: "supplied", annotation.ByHand: "hand", annotation.Imported: "imported",
+	annotation.Carried: "carried", annotation.ModelLabelled: "model-labelled",
+}
+
+// outcome is what is kept of a subject once it is written.
+type outcome struct {
+	study.Case
+	index    int
+	review   annotation.Review
+	labels   annotation.Labels
+	frames   []frameOutcome
+	mmX, mmY float64
+}
+
+type frameOutcome struct {
+	index, area int
+	origin      annotation.Origin
+	labels      []string
+}
+
+func (s *subject) outcome() *outcome {
+	o := &outcome{Case: s.Case, index: s.index, review: s.review, labels: s.labels, mmX: s.mmX, mmY: s.mmY}
+	for _, index := range s.masked() {
+		f := frameOutcome{index: index, origin: s.frames[index].Origin}
+		for _, id := range s.frames[index].Layers.IDs() {
+			f.area += s.frames[index].Layers[id].Area()
+			f.labels = append(f.labels, s.labels.ByID(id).Name)
+		}
+		o.frames = append(o.frames, f)
+	}
+	return o
+}
+
+// writeTable has a row for each exported frame, and one for each case that has none.
+func (e *export) writeTable(outcomes []*outcome) error {
+	headings := []string{"name", "class", "state", "verdict", "note", "origin", "frame", "labels", "area_px", "area_mm2", "mm_per_pixel_x", "mm_per_pixel_y"}
+	rows := [][]string{headings}
+	for i, o := range outcomes {
+		c := e.lib.Study.Cases[i]
+		add := func(cells ...string) {
+			row := append([]string{sheet.Text(c.Name), sheet.Text(c.Class)}, cells...)
+			rows = append(rows, append(row, make([]string, len(headings)-len(row))...))
+		}
+		if o == nil {
+			add("", "", "", "not exported")
+			continue
+		}
+		state, verdict, note := o.review.State.String(), sheet.Text(string(o.review.Verdict)), sheet.Text(o.review.Note)
+		if len(o.frames) == 0 {
+			add(state, verdict, note, "no mask")
+		}
+		for _, f := range o.frames {
+			add(state, verdict, note, originNames[f.origin], strconv.Itoa(f.index), sheet.Text(strings.Join(f.labels, " | ")),
+				strconv.Itoa(f.area), o.ifCalibrated(float64(f.area)*o.mmX*o.mmY), o.ifCalibrated(o.mmX), o.ifCalibrated(o.mmY))
+		}
+	}
+	return e.out.file(tableName, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+}
+
+func (o *outcome) ifCalibrated(value float64) string {
+	if o.mmX == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'g', 10, 64)
+}
