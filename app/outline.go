@@ -84,6 +84,15 @@ func (o *Outliner) Outline(ctx context.Context, seeds []image.Point, start *mask
 
 // FromSeeds grows a contour from each seed.
 func (o *Outliner) FromSeeds(ctx context.Context, seeds []image.Point, params segmenter.Params) (*mask.Mask, error) {
+	stages, err := o.Stages(ctx, seeds, params, []int{params.Iterations})
+	if err != nil {
+		return nil, err
+	}
+	return stages[0], nil
+}
+
+// Stages returns FromSeeds's mask for each of several rising counts of iterations, from one evolution.
+func (o *Outliner) Stages(ctx context.Context, seeds []image.Point, params segmenter.Params, counts []int) ([]*mask.Mask, error) {
 	area, size := o.input.Area, o.input.Frame.Size()
 	inArea := make([]image.Point, len(seeds))
 	for i, seed := range seeds {
@@ -95,11 +104,11 @@ func (o *Outliner) FromSeeds(ctx context.Context, seeds []image.Point, params se
 		}
 		inArea[i] = seed.Sub(area.Min)
 	}
-	found, err := o.segmenter.Segment(ctx, inArea, params)
-	if err != nil {
-		return nil, err
+	stages, err := o.segmenter.Stages(ctx, inArea, params, counts)
+	for i, stage := range stages {
+		stages[i] = o.inFrame(stage)
 	}
-	return o.inFrame(found), nil
+	return stages, err
 }
 
 // FormatArea writes a rectangle as the command line takes it: X,Y,WIDTH,HEIGHT.

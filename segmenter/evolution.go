@@ -38,8 +38,8 @@ type evolution struct {
 	inWindow         []uint64 // for one column: the rows that are not border
 }
 
-// run evolves start and adds the result to found.
-func (e *evolution) run(ctx context.Context, found *mask.Mask, start iter.Seq[mask.Run], f *field, params Params) error {
+// run evolves start, and adds what it is after each of the rising counts of iterations to that count's mask.
+func (e *evolution) run(ctx context.Context, found []*mask.Mask, counts []int, start iter.Seq[mask.Run], f *field, params Params) error {
 	var bounds image.Rectangle
 	for run := range start {
 		bounds = bounds.Union(image.Rect(run.X0, run.Y, run.X1, run.Y+1))
@@ -49,27 +49,29 @@ func (e *evolution) run(ctx context.Context, found *mask.Mask, start iter.Seq[ma
 	}
 	passes := schedule(params)
 	ring := len(passes)
-	e.reset(f, bounds.Inset(-maxGrowth*params.Iterations).Intersect(image.Rectangle{Max: found.Size()}), ring)
+	e.reset(f, bounds.Inset(-maxGrowth*slices.Max(counts)).Intersect(image.Rectangle{Max: found[0].Size()}), ring)
 	after := func(steps int) []uint64 { // the level set after so many passes
 		size := len(e.levelSets) / ring
 		return e.levelSets[steps%ring*size:][:size]
 	}
 	e.load(after(0), start)
 
-	steps := params.Iterations * ring / 2
-	for step := range steps {
-		if err := ctx.Err(); err != nil {
-			return err
+	step, settled := 0, false
+	for i, count := range counts {
+		steps := count * ring / 2
+		for ; step < steps && !settled; step++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			// The start is new to the first pass, and is not the last one's own result.
+			if step == 0 || step == ring-1 {
+				e.markAround(after(0))
+			}
+			changed := e.apply(passes[step%ring], after(step+1), after(step))
+			settled = !changed && step >= ring-1
 		}
-		// The start is new to the first pass, and is not the last one's own result.
-		if step == 0 || step == ring-1 {
-			e.markAround(after(0))
-		}
-		if changed := e.apply(passes[step%ring], after(step+1), after(step)); !changed && step >= ring-1 {
-			break
-		}
+		e.addTo(found[i], after(steps))
 	}
-	e.addTo(found, after(steps))
 	return nil
 }
 

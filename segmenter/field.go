@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,9 +17,12 @@ const (
 	tileWidth  = 64 // one word of a mask
 	tileHeight = 16
 
-	// A patch is a tile with a border of one pixel for central differences, widened to whole lanes.
-	patchWidth  = tileWidth + lanes
+	// A patch is a tile with a border of one pixel for central differences.
+	patchWidth  = tileWidth + 2
 	patchHeight = tileHeight + 2
+
+	// bandHeight is how many rows of tiles one core measures at a time when all are needed.
+	bandHeight = 2
 )
 
 type patch [patchHeight][patchWidth]float64
@@ -79,7 +83,9 @@ func (f *field) forceAt(column, y int) *force {
 	index := int(uint(y)/tileHeight)*f.columns + column
 	t := f.tiles[index]
 	if t == nil || t.settings != f.settings {
-		t = f.measure(index, &f.scratch)
+		row := index / f.columns
+		f.measure(image.Rect(column, row, column+1, row+1), &f.scratch)
+		t = f.tiles[index]
 		t.deriveForces(f.area(index), image.Pt(f.plane.W, f.plane.H), f.settings)
 	}
 	return &t.forces[uint(y)%tileHeight]
@@ -91,33 +97,50 @@ func (f *field) area(index int) image.Rectangle {
 	return image.Rect(x, y, min(x+tileWidth, f.plane.W), min(y+tileHeight, f.plane.H))
 }
 
-// measure returns a tile with its gradient magnitude up to date.
-func (f *field) measure(index int, scratch *gradientScratch) *tile {
-	if f.tiles[index] == nil {
-		f.tiles[index] = new(tile)
+// measure brings the gradient magnitude of a block of tiles up to date.
+// Filtering them together spares the margins that each would need alone.
+func (f *field) measure(block image.Rectangle, scratch *gradientScratch) {
+	stale := false
+	for row := block.Min.Y; row < block.Max.Y; row++ {
+		for index := row*f.columns + block.Min.X; index < row*f.columns+block.Max.X; index++ {
+			if f.tiles[index] == nil {
+				f.tiles[index] = new(tile)
+			}
+			stale = stale || f.tiles[index].sigma != f.settings.sigma
+			f.tiles[index].sigma = f.settings.sigma
+		}
 	}
-	t := f.tiles[index]
-	if t.sigma != f.settings.sigma {
-		scratch.magnitude(&t.magnitude, f.plane, f.area(index).Min.Sub(image.Pt(1, 1)), f.kernel)
-		t.sigma = f.settings.sigma
+	if !stale {
+		return
 	}
-	return t
+	x0, x1 := block.Min.X*tileWidth-1, min(block.Max.X*tileWidth, f.plane.W)+1
+	for y := block.Min.Y*tileHeight - 1; y <= min(block.Max.Y*tileHeight, f.plane.H); y++ {
+		magnitudes := scratch.magnitude(f.plane, y, x0, x1, f.kernel)
+		// A tile's first and last rows are also its neighbours' borders.
+		for row := max((y-1)/tileHeight, block.Min.Y); row <= min((y+1)/tileHeight, block.Max.Y-1); row++ {
+			for i, t := range f.tiles[row*f.columns:][block.Min.X:block.Max.X] {
+				copy(t.magnitude[y+1-row*tileHeight][:], magnitudes[i*tileWidth:])
+			}
+		}
+	}
 }
 
 // measureAll measures every tile, on all cores.
 func (f *field) measureAll(ctx context.Context) error {
 	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
+	var taken atomic.Int64
+	rows := (f.plane.H + tileHeight - 1) / tileHeight
+	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
 			var scratch gradientScratch
-			for index := worker; index < len(f.tiles); index += workers {
-				if err := ctx.Err(); err != nil {
-					return err
+			for ctx.Err() == nil {
+				top := int(taken.Add(bandHeight)) - bandHeight
+				if top >= rows {
+					break
 				}
-				f.measure(index, &scratch)
+				f.measure(image.Rect(0, top, f.columns, min(top+bandHeight, rows)), &scratch)
 			}
-			return nil
+			return ctx.Err()
 		})
 	}
 	return group.Wait()

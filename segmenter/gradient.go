@@ -1,15 +1,10 @@
 package segmenter
 
 import (
-	"image"
 	"math"
-	"slices"
 
 	"sonolens/viewer/frame"
 )
-
-// lanes is how many neighbouring pixels the filter sums at once, in registers.
-const lanes = 4
 
 // tap is the weight of a Gaussian, and that of its derivative, at one distance from the centre.
 type tap struct{ blur, slope float64 }
@@ -33,82 +28,97 @@ func newKernel(sigma float64) kernel {
 	return taps
 }
 
-// filter writes the blur of toBlur and the derivative of toDerive along the axis whose
-// pixels lie step apart. The inputs begin a kernel's radius before the outputs,
-// whose length is a multiple of lanes.
-//
-// The sums run in SciPy's order: the centre, then pairs from the outside in, each
+// shifted returns the pixels that lie so many steps along the filter's axis from those of a row.
+type shifted func(steps int) []float64
+
+// pair is the pixels at one distance on either side of a row's, with their weight.
+type pair struct {
+	before, after []float64
+	tap
+}
+
+// pair has no weight below distance 1, which fills up the last three.
+func (k kernel) pair(pixels shifted, distance int) pair {
+	if distance < 1 {
+		return pair{before: pixels(0), after: pixels(0)}
+	}
+	return pair{pixels(-distance), pixels(distance), k[distance]}
+}
+
+// blur and derive sum in SciPy's order: the centre, then pairs from the outside in, each
 // combined before it is weighted. That keeps a flat area's gradient exactly 0.
-func (k kernel) filter(blurred, derived, toBlur, toDerive []float64, step int) {
-	radius := len(k) - 1
-	toDerive = toDerive[:len(toBlur):len(toBlur)]
-	toBlur = toBlur[:len(toBlur):len(toBlur)]
-	for i := 0; i < len(blurred); i += lanes {
-		centre, weight := four(toBlur, i+radius*step), k[0].blur
-		b0, b1 := float64(centre[0]*weight), float64(centre[1]*weight)
-		b2, b3 := float64(centre[2]*weight), float64(centre[3]*weight)
-		var d0, d1, d2, d3 float64
-		before, after := i, i+2*radius*step
-		for distance := radius; distance > 0; distance-- {
-			p, q, weight := four(toBlur, before), four(toBlur, after), k[distance].blur
-			b0 += float64((q[0] + p[0]) * weight)
-			b1 += float64((q[1] + p[1]) * weight)
-			b2 += float64((q[2] + p[2]) * weight)
-			b3 += float64((q[3] + p[3]) * weight)
-			p, q, weight = four(toDerive, before), four(toDerive, after), k[distance].slope
-			d0 += float64((q[0] - p[0]) * weight)
-			d1 += float64((q[1] - p[1]) * weight)
-			d2 += float64((q[2] - p[2]) * weight)
-			d3 += float64((q[3] - p[3]) * weight)
-			before, after = before+step, after-step
-		}
-		b, d := four(blurred, i), four(derived, i)
-		b[0], b[1], b[2], b[3] = b0, b1, b2, b3
-		d[0], d[1], d[2], d[3] = d0, d1, d2, d3
+// They take three pairs at a time, which is what the processor's registers hold.
+func (k kernel) blur(dst []float64, pixels shifted) {
+	for x, centre := range pixels(0)[:len(dst)] {
+		dst[x] = centre * k[0].blur
+	}
+	for distance := len(k) - 1; distance > 0; distance -= 3 {
+		addSums(dst, k.pair(pixels, distance), k.pair(pixels, distance-1), k.pair(pixels, distance-2))
 	}
 }
 
-func four(values []float64, start int) *[lanes]float64 {
-	return (*[lanes]float64)(values[start : start+lanes])
+func (k kernel) derive(dst []float64, pixels shifted) {
+	clear(dst)
+	for distance := len(k) - 1; distance > 0; distance -= 3 {
+		addDifferences(dst, k.pair(pixels, distance), k.pair(pixels, distance-1), k.pair(pixels, distance-2))
+	}
+}
+
+// cut lets the compiler drop the bounds checks of a loop over n pixels.
+func (p *pair) cut(n int) (before, after []float64) { return p.before[:n], p.after[:n] }
+
+func addSums(dst []float64, a, b, c pair) {
+	a0, a1 := a.cut(len(dst))
+	b0, b1 := b.cut(len(dst))
+	c0, c1 := c.cut(len(dst))
+	wa, wb, wc := a.blur, b.blur, c.blur
+	for x, sum := range dst {
+		dst[x] = sum + float64((a1[x]+a0[x])*wa) + float64((b1[x]+b0[x])*wb) + float64((c1[x]+c0[x])*wc)
+	}
+}
+
+func addDifferences(dst []float64, a, b, c pair) {
+	a0, a1 := a.cut(len(dst))
+	b0, b1 := b.cut(len(dst))
+	c0, c1 := c.cut(len(dst))
+	wa, wb, wc := a.slope, b.slope, c.slope
+	for x, sum := range dst {
+		dst[x] = sum + float64((a1[x]-a0[x])*wa) + float64((b1[x]-b0[x])*wb) + float64((c1[x]-c0[x])*wc)
+	}
 }
 
 // gradientScratch holds one goroutine's buffers.
-type gradientScratch struct{ source, blurred, derived []float64 }
+type gradientScratch struct{ blurred, derived, gx, gy []float64 }
 
-// magnitude writes the Gaussian gradient magnitude of the patch whose corner is at origin.
-func (g *gradientScratch) magnitude(dst *patch, plane *frame.Plane, origin image.Point, k kernel) {
+// magnitude returns the Gaussian gradient magnitude of row y, from column x0 up to x1.
+// Beyond the plane its edge repeats. The result holds until the next call.
+func (g *gradientScratch) magnitude(plane *frame.Plane, y, x0, x1 int, k kernel) []float64 {
 	radius := len(k) - 1
-	width := (patchWidth + 2*radius + lanes - 1) / lanes * lanes
-	g.source = resized(g.source, width*(patchHeight+2*radius))
-	g.blurred = resized(g.blurred, width*patchHeight)
-	g.derived = resized(g.derived, width*patchHeight)
-	copyReplicated(g.source, width, plane, origin.Sub(image.Pt(radius, radius)))
+	left, width := x0-radius, x1-x0+2*radius
+	first, end := max(-left, 0), min(plane.W-left, width) // the part of that inside the plane
+	g.blurred, g.derived = resized(g.blurred, width), resized(g.derived, width)
+	rows := func(steps int) []float64 { return plane.Pix[min(max(y+steps, 0), plane.H-1)*plane.W+left+first:] }
+	k.blur(g.blurred[first:end], rows)
+	k.derive(g.derived[first:end], rows)
+	repeatEnds(g.blurred, first, end)
+	repeatEnds(g.derived, first, end)
 
-	k.filter(g.blurred, g.derived, g.source, g.source, width)
-	var gx, gy [patchWidth]float64
-	for y := range dst {
-		k.filter(gy[:], gx[:], g.derived[y*width:][:width], g.blurred[y*width:][:width], 1)
-		for x := range gx {
-			dst[y][x] = math.Sqrt(float64(gy[x]*gy[x]) + float64(gx[x]*gx[x]))
-		}
+	g.gx, g.gy = resized(g.gx, x1-x0), resized(g.gy, x1-x0)
+	k.blur(g.gy, func(steps int) []float64 { return g.derived[radius+steps:] })
+	k.derive(g.gx, func(steps int) []float64 { return g.blurred[radius+steps:] })
+	for x, gx := range g.gx {
+		g.gx[x] = math.Sqrt(float64(g.gy[x]*g.gy[x]) + float64(gx*gx))
 	}
+	return g.gx
 }
 
-// copyReplicated fills dst, in rows of the given width, from the plane at origin.
-// Beyond the plane its edge repeats. Some of the columns must lie inside it.
-func copyReplicated(dst []float64, width int, plane *frame.Plane, origin image.Point) {
-	first, end := max(-origin.X, 0), min(plane.W-origin.X, width)
-	y := origin.Y
-	for row := range slices.Chunk(dst, width) {
-		source := plane.Pix[min(max(y, 0), plane.H-1)*plane.W:][:plane.W]
-		copy(row[first:end], source[origin.X+first:])
-		for x := range first {
-			row[x] = source[0]
-		}
-		for x := end; x < width; x++ {
-			row[x] = source[plane.W-1]
-		}
-		y++
+// repeatEnds extends row[first:end] to the whole row.
+func repeatEnds(row []float64, first, end int) {
+	for x := range first {
+		row[x] = row[first]
+	}
+	for x := end; x < len(row); x++ {
+		row[x] = row[end-1]
 	}
 }
 

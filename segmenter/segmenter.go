@@ -11,6 +11,7 @@ import (
 	"image"
 	"iter"
 	"math"
+	"slices"
 
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -45,17 +46,33 @@ func (s *Segmenter) Restrict(footprint *mask.Mask) {
 
 // Segment evolves a disk around each seed by itself and joins the results.
 func (s *Segmenter) Segment(ctx context.Context, seeds []image.Point, params Params) (*mask.Mask, error) {
+	stages, err := s.Stages(ctx, seeds, params, []int{params.Iterations})
+	if err != nil {
+		return nil, err
+	}
+	return stages[0], nil
+}
+
+// Stages returns Segment's mask for each of several rising counts of iterations, from one evolution.
+// Params.Iterations plays no part.
+func (s *Segmenter) Stages(ctx context.Context, seeds []image.Point, params Params, counts []int) ([]*mask.Mask, error) {
 	for _, seed := range seeds {
 		if !seed.In(image.Rectangle{Max: s.size}) {
 			return nil, fmt.Errorf("seed %d,%d is outside the %d×%d image", seed.X, seed.Y, s.size.X, s.size.Y)
 		}
 	}
-	if err := s.prepare(ctx, params); err != nil {
-		return nil, err
+	if len(counts) == 0 || !slices.IsSorted(counts) {
+		return nil, fmt.Errorf("the counts of iterations must rise, unlike %v", counts)
 	}
-	found := mask.New(s.size.X, s.size.Y)
+	found := make([]*mask.Mask, len(counts))
+	for i := range counts {
+		params.Iterations, found[i] = counts[i], mask.New(s.size.X, s.size.Y)
+		if err := s.prepare(ctx, params); err != nil {
+			return nil, err
+		}
+	}
 	for _, seed := range seeds {
-		if err := s.evolution.run(ctx, found, diskRuns(s.size, seed, params.Radius), s.field, params); err != nil {
+		if err := s.evolution.run(ctx, found, counts, diskRuns(s.size, seed, params.Radius), s.field, params); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +88,7 @@ func (s *Segmenter) Evolve(ctx context.Context, start *mask.Mask, params Params)
 		return nil, err
 	}
 	found := mask.New(s.size.X, s.size.Y)
-	if err := s.evolution.run(ctx, found, start.Runs(), s.field, params); err != nil {
+	if err := s.evolution.run(ctx, []*mask.Mask{found}, []int{params.Iterations}, start.Runs(), s.field, params); err != nil {
 		return nil, err
 	}
 	return found, nil

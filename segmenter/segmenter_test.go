@@ -122,6 +122,25 @@ func TestStoppingEarlyGivesTheFullCountsMask(t *testing.T) {
 	}
 }
 
+func TestStagesAreTheMasksOfSeparateRuns(t *testing.T) {
+	counts := []int{0, 1, 2, 2, 7, 30, 61, 62}
+	for seed := range uint64(40) {
+		random, size := rand.New(rand.NewPCG(seed, 4)), image.Pt(70, 35)
+		plane, params := randomPlane(random, size), randomParams(random)
+		seeds := []image.Point{randomPoint(random, size), randomPoint(random, size)}
+		stages, err := New(plane).Stages(t.Context(), seeds, params, counts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, stage := range stages {
+			params.Iterations = counts[i]
+			if alone, err := New(plane).Segment(t.Context(), seeds, params); err != nil || !stage.Equal(alone) {
+				t.Fatalf("seed %d, %+v: the stage differs (%v)", seed, params, err)
+			}
+		}
+	}
+}
+
 func TestDisk(t *testing.T) {
 	size := image.Pt(70, 30)
 	for _, centre := range []image.Point{{0, 0}, {63, 15}, {-4, 33}, {200, 5}} {
