@@ -1,5 +1,5 @@
-// Package metrics scores one mask against another, with the three measures of
-// Barkat et al., "Image translation of ultrasound to pseudo anatomical display".
+// Package metrics scores one mask against another, with the three measures of Barkat et al.,
+// "Image translation of ultrasound to pseudo anatomical display", and the field's usual others.
 package metrics
 
 import (
@@ -19,6 +19,11 @@ type Scores struct {
 	CenterErrorPct float64
 	// AreaIndexPct is the difference between the areas, in percent of the image's area.
 	AreaIndexPct float64
+	// IoU is the overlap over the union: 0 if one mask is empty, 1 if both are.
+	IoU float64
+	// Precision is the overlap over the mask's area, and Recall over the reference's.
+	// Each is undefined if that area is 0.
+	Precision, Recall float64
 }
 
 // Compare scores found against reference, which must have the same size.
@@ -29,13 +34,17 @@ func Compare(reference, found *mask.Mask) (Scores, error) {
 	referenceArea, referenceX, referenceY := moments(reference)
 	foundArea, foundX, foundY := moments(found)
 	width, height := float64(reference.W), float64(reference.H)
+	overlap := float64(reference.Clone().Intersect(found).Area())
 	scores := Scores{
 		Dice:           1,
+		IoU:            1,
+		Precision:      overlap / foundArea,
+		Recall:         overlap / referenceArea,
 		CenterErrorPct: 100 * math.Hypot(referenceX-foundX, referenceY-foundY) / math.Hypot(width, height),
 		AreaIndexPct:   100 * math.Abs(referenceArea-foundArea) / (width * height),
 	}
 	if total := referenceArea + foundArea; total > 0 {
-		scores.Dice = 2 * float64(reference.Clone().Intersect(found).Area()) / total
+		scores.Dice, scores.IoU = 2*overlap/total, overlap/(total-overlap)
 	}
 	return scores, nil
 }
@@ -57,7 +66,10 @@ func (s Scores) MarshalJSON() ([]byte, error) {
 		Dice           *float64 `json:"dice"`
 		CenterErrorPct *float64 `json:"center_error_pct"`
 		AreaIndexPct   *float64 `json:"area_index_pct"`
-	}{Defined(s.Dice), Defined(s.CenterErrorPct), Defined(s.AreaIndexPct)})
+		IoU            *float64 `json:"iou"`
+		Precision      *float64 `json:"precision"`
+		Recall         *float64 `json:"recall"`
+	}{Defined(s.Dice), Defined(s.CenterErrorPct), Defined(s.AreaIndexPct), Defined(s.IoU), Defined(s.Precision), Defined(s.Recall)})
 }
 
 // Defined returns a pointer to score, or nil if it is undefined.

@@ -21,12 +21,12 @@ func TestCompare(t *testing.T) {
 		reference, found *mask.Mask
 		want             string
 	}{
-		{"same", square, square, `{"dice":1,"center_error_pct":0,"area_index_pct":0}`},
-		{"shifted", square, box(image.Rect(63, 14, 73, 24)), `{"dice":0.42,"center_error_pct":5,"area_index_pct":0}`},
-		{"larger", square, box(image.Rect(55, 5, 75, 25)), `{"dice":0.4,"center_error_pct":0,"area_index_pct":6.25}`},
-		{"nothing found", box(image.Rect(0, 0, 8, 6)), empty, `{"dice":0,"center_error_pct":null,"area_index_pct":1}`},
-		{"no lesion", empty, box(image.Rect(0, 0, 8, 6)), `{"dice":0,"center_error_pct":null,"area_index_pct":1}`},
-		{"both empty", empty, empty, `{"dice":1,"center_error_pct":null,"area_index_pct":0}`},
+		{"same", square, square, `{"dice":1,"center_error_pct":0,"area_index_pct":0,"iou":1,"precision":1,"recall":1}`},
+		{"shifted", square, box(image.Rect(63, 14, 73, 24)), `{"dice":0.42,"center_error_pct":5,"area_index_pct":0,"iou":0.26582278481012656,"precision":0.42,"recall":0.42}`},
+		{"larger", square, box(image.Rect(55, 5, 75, 25)), `{"dice":0.4,"center_error_pct":0,"area_index_pct":6.25,"iou":0.25,"precision":0.25,"recall":1}`},
+		{"nothing found", box(image.Rect(0, 0, 8, 6)), empty, `{"dice":0,"center_error_pct":null,"area_index_pct":1,"iou":0,"precision":null,"recall":0}`},
+		{"no lesion", empty, box(image.Rect(0, 0, 8, 6)), `{"dice":0,"center_error_pct":null,"area_index_pct":1,"iou":0,"precision":0,"recall":null}`},
+		{"both empty", empty, empty, `{"dice":1,"center_error_pct":null,"area_index_pct":0,"iou":1,"precision":null,"recall":null}`},
 	} {
 		scores, err := Compare(test.reference, test.found)
 		if err != nil {
