@@ -64,6 +64,7 @@ func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
 	flags.Float64Var(&params.Balloon, "balloon", params.Balloon, "positive grows the contour, negative shrinks it")
 	flags.IntVar(&params.Smoothing, "smoothing", params.Smoothing, "smoothing passes per iteration")
 	flags.IntVar(&params.Iterations, "iterations", params.Iterations, "number of iterations")
+	addPresetFlag(cmd, params)
 }
 
 // addModelFlags adds --model, --device and --range.

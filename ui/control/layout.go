@@ -51,3 +51,15 @@ func SetVisible(parent *fyne.Container, object fyne.CanvasObject, visible bool) 
 	}
 	parent.Layout.Layout(parent.Objects, parent.Size())
 }
+
+// SetEnabled enables or disables a control, and leaves alone one that is so already.
+func SetEnabled(control fyne.Disableable, enabled bool) {
+	if control.Disabled() != enabled {
+		return
+	}
+	if enabled {
+		control.Enable()
+	} else {
+		control.Disable()
+	}
+}

@@ -1,0 +1,50 @@
+package preset
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"sonolens/app"
+	"sonolens/segmenter"
+)
+
+func TestAPresetIsSavedFoundAndDeleted(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	mine := Preset{Name: "Thyroïde 2", Params: segmenter.DefaultParams().With(segmenter.Sigma, 3)}
+	if err := Save(mine); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Find("THYROÏDE 2"); err != nil || got != mine {
+		t.Errorf("found %+v, %v", got, err)
+	}
+	if err := Delete(mine.Name); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Find(mine.Name); err == nil || !strings.Contains(err.Error(), "choose from paper") {
+		t.Errorf("after deleting: %v", err)
+	}
+	for _, name := range []string{"", "Paper", "../settings", "a/b", ".hidden", strings.Repeat("a", 41)} {
+		if mine.Name = name; Save(mine) == nil || Delete(name) == nil {
+			t.Errorf("%q was taken for a name", name)
+		}
+	}
+}
+
+func TestAnUnreadablePresetSparesTheRestAndANewerOneIsKept(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	params := segmenter.DefaultParams()
+	err := errors.Join(Save(Preset{Name: "good", Params: params}),
+		os.WriteFile(pathOf("cut"), []byte(`{"format":1,"par`), 0o644), os.WriteFile(pathOf("next"), []byte(`{"format":2,"params":[]}`), 0o644))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if presets, err := List(); len(presets) != 2 || err == nil || !strings.Contains(err.Error(), "cut.json") {
+		t.Errorf("listed %v, %v", presets, err)
+	}
+	_, findErr := Find("next")
+	if saveErr := Save(Preset{Name: "next", Params: params}); !errors.Is(findErr, errNewer) || !errors.Is(saveErr, errNewer) {
+		t.Errorf("a newer file gave %v and %v", findErr, saveErr)
+	}
+}
