@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"sonolens/app/cli"
+	"sonolens/app/cli/quiet"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	quiet.End()
+	os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
+}

@@ -128,7 +128,7 @@ func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (
 		found.area = area.Find(f, s.RegionBounds())
 	}
 	// A picture that has no surround, or that the user wants whole, is left as it is.
-	if found.area != f.Bounds() || !isChosen && s.Format == "DICOM" {
+	if found.area != f.Bounds() || !isChosen && s.Format == "DICOM" && len(s.Regions) > 0 {
 		found.footprint = area.Footprint(f, found.area)
 	}
 	s.shapes[chosen] = found

@@ -89,8 +89,8 @@ func enableCUDA(options *ort.SessionOptions) error {
 		defer func() { _ = cuda.Destroy() }()
 		err = options.AppendExecutionProviderCUDA(cuda)
 	}
-	if err != nil && (strings.Contains(err.Error(), "providers_shared") || strings.Contains(err.Error(), "not enabled in this build")) {
-		return errors.New("not in this build of ONNX Runtime")
+	if err != nil && (strings.Contains(err.Error(), "Failed to load shared library") || strings.Contains(err.Error(), "not enabled in this build")) {
+		return errors.New("it needs a CUDA build of ONNX Runtime, and CUDA's libraries")
 	}
 	return err
 }
