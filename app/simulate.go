@@ -27,6 +27,7 @@ const (
 	maxSimulatedScans = 100_000
 	minSimulatedSide  = 64
 	maxSimulatedSide  = 4096
+	simulatedMark     = "simulated by the Sonolens speckle simulator"
 	simulatedTable    = "simulated.csv"
 )
 
@@ -45,8 +46,8 @@ func Simulate(ctx context.Context, folder string, want Simulation, progress func
 	problems := ForEach(ctx, want.Count, progress, func(i int) error {
 		picture, truth := synth.SimulateScan(class(i), want.Size, want.Seed*maxSimulatedScans+uint64(i))
 		return errors.Join(
-			WriteMask(filepath.Join(folder, stem(i)+"_mask.png"), truth),
-			WritePNG(filepath.Join(folder, stem(i)+".png"), picture, "simulated by the Sonolens speckle simulator"))
+			WritePNG(filepath.Join(folder, stem(i)+"_mask.png"), truth.Gray(), simulatedMark),
+			WritePNG(filepath.Join(folder, stem(i)+".png"), picture, simulatedMark))
 	})
 	if len(problems) > 0 {
 		return problems[0]

@@ -40,7 +40,7 @@ func (t Translations) Write(ctx context.Context, s *study.Study, progress func(d
 		defer func() { _ = source.Close() }()
 		clip := source.Translations(ctx, t.Translator, t.Frame, t.Area.Apply(setup, source.Size))
 		for index, path := range t.paths(stems[i], clip.Frames) {
-			if isSource(path) || IsRealScan(path) {
+			if mark, isPicture := markOf(path); isSource(path) || isPicture && mark == "" {
 				return fmt.Errorf("%s is a scan or an input, and is not overwritten; choose another folder", path)
 			}
 			if err := t.write(path, clip, index); err != nil {
@@ -104,14 +104,4 @@ func (s *Source) Translations(ctx context.Context, translator *inference.Transla
 		return translation.Picture, nil
 	}
 	return clip
-}
-
-// IsRealScan reports whether path holds a picture that is not marked synthetic.
-func IsRealScan(path string) bool {
-	file, err := scan.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	return file.Synthetic == ""
 }

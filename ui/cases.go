@@ -3,7 +3,6 @@ package ui
 import (
 	"fmt"
 	"image"
-	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/session"
 	"sonolens/ui/control"
+	"sonolens/viewer/scan"
 )
 
 // anyState stands for no filter in the list of states.
@@ -38,11 +38,11 @@ type caseList struct {
 	state    *control.Choice[annotation.State]
 	chosen   annotation.State
 	list     *control.List
-	progress *widget.ProgressBar
+	progress *control.Meter
 }
 
 func newCaseList(s *session.Session) *caseList {
-	l := &caseList{session: s, search: control.NewEntry("Search"), chosen: anyState, progress: widget.NewProgressBar()}
+	l := &caseList{session: s, search: control.NewEntry("Search"), chosen: anyState, progress: control.NewMeter()}
 	l.search.OnChanged = func(string) { l.filter() }
 	l.state = control.NewChoice(append([]annotation.State{anyState}, annotation.States()...), control.Title, func(state annotation.State) {
 		l.chosen = state
@@ -54,13 +54,7 @@ func newCaseList(s *session.Session) *caseList {
 			s.Select(listed[row])
 		}
 	}
-	l.progress.TextFormatter = func() string {
-		if s.Study() == nil {
-			return ""
-		}
-		return fmt.Sprintf("%.0f of %.0f done", l.progress.Value, l.progress.Max)
-	}
-	l.content = container.NewBorder(container.NewGridWithColumns(2, l.search, l.state), l.progress, nil, nil, l.list)
+	l.content = container.NewBorder(container.NewGridWithColumns(2, l.search, l.state), l.progress.Content, nil, nil, l.list)
 	return l
 }
 
@@ -88,8 +82,12 @@ func (l *caseList) refresh(change session.Change) {
 		l.list.UnselectAll()
 	}
 	l.list.Refresh()
-	l.progress.Max = float64(len(s.Study().Cases))
-	l.progress.SetValue(float64(s.CountIn(annotation.Done)))
+	done, total := s.CountIn(annotation.Done), len(s.Study().Cases)
+	text := fmt.Sprintf("%d of %d done", done, total)
+	if listed := len(s.Listed()); listed < total {
+		text += fmt.Sprintf(", %d listed", listed)
+	}
+	l.progress.Display(text, float64(done)/float64(total))
 }
 
 type caseRow struct {
@@ -127,7 +125,7 @@ func (l *caseList) fillRow(place int, object fyne.CanvasObject) {
 	}
 	details = slices.DeleteFunc(append(details, string(summary.Verdict), c.Class, c.Split), func(text string) bool { return text == "" })
 	row.detail.Importance = stateImportance[summary.State]
-	control.SetText(row.name, path.Base(c.Name))
+	control.SetText(row.name, scan.Stem(c.Path))
 	control.SetText(row.detail, strings.Join(details, " · "))
 
 	var thumbnail image.Image

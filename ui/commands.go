@@ -139,6 +139,7 @@ func (w *window) viewCommands() []command {
 		item("Zoom in", func() { view.Zoom(1.25) }, "Ctrl+=", "Ctrl++", "Ctrl+Shift+="),
 		item("Zoom out", func() { view.Zoom(0.8) }, "Ctrl+-"),
 		separator,
+		item("Case list", func() { control.SetVisible(w.inspect.content, w.inspect.sidebar, w.inspect.sidebar.Hidden) }, "Ctrl+L"),
 		item("Next comparison", look(func(l *app.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
 		item("Next mask style", look(func(l *app.Look) { l.Style = following(app.MaskStyles(), l.Style) }), "Q"),
 		item("Invert", look(func(l *app.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),

@@ -23,11 +23,11 @@ const (
 
 // inspector is the Inspect workspace: cases, pictures and the tools' controls.
 type inspector struct {
-	session  *session.Session
-	content  fyne.CanvasObject
-	cases    *caseList
-	viewport *viewport.Viewport
-	panel    *panel
+	session          *session.Session
+	content, sidebar *fyne.Container
+	cases            *caseList
+	viewport         *viewport.Viewport
+	panel            *panel
 
 	middle, viewBar, cineBar *fyne.Container
 	caseName, frameNumber    *widget.Label
@@ -43,7 +43,8 @@ func newInspector(s *session.Session, askLabel func(annotation.Label)) *inspecto
 	in.buildViewBar()
 	in.buildCineBar()
 	in.middle = container.NewBorder(in.viewBar, in.cineBar, nil, nil, in.viewport.Content)
-	in.content = container.NewBorder(nil, nil, control.Width(listWidth, in.cases.content), control.Width(panelWidth, in.panel.content), in.middle)
+	in.sidebar = control.Width(listWidth, in.cases.content)
+	in.content = container.NewBorder(nil, nil, in.sidebar, control.Width(panelWidth, in.panel.content), in.middle)
 	return in
 }
 

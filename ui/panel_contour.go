@@ -63,7 +63,7 @@ func (p *contourPage) addPicture() {
 	picture := control.NewChoice(app.Pictures(), func(on app.Picture) string { return "On " + on.String() }, func(on app.Picture) {
 		changeContour(s, func(c *session.Contour) { c.On = on })
 	})
-	name := func(channel frame.Channel) string { return cmp.Or(string(channel), "usual") + " channel" }
+	name := func(channel frame.Channel) string { return "Channel: " + cmp.Or(string(channel), "auto") }
 	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), name, func(channel frame.Channel) {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})

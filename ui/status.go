@@ -22,27 +22,21 @@ type statusBar struct {
 
 	banner, task, line                        *fyne.Container
 	notice, message, pointer, size, saveState *widget.Label
-	progress                                  *widget.ProgressBar
+	progress                                  *control.Meter
 	device                                    *widget.Button
 }
 
 func newStatusBar(s *session.Session, showDevice func()) *statusBar {
 	b := &statusBar{
 		session: s, notice: control.NewParagraph(""), message: control.NewLine(), pointer: control.NewLine(),
-		size: control.NewLine(), saveState: control.NewLine(), progress: widget.NewProgressBar(),
+		size: control.NewLine(), saveState: control.NewLine(), progress: control.NewMeter(),
 		device: &widget.Button{Importance: widget.LowImportance, OnTapped: showDevice},
 	}
 	dismiss := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: s.Dismiss}
 	b.banner = container.NewStack(canvas.NewRectangle(noticeColor), container.NewBorder(nil, nil, nil, dismiss, b.notice))
 	b.banner.Hide()
 
-	b.progress.TextFormatter = func() string {
-		if task := s.Task(); task != nil {
-			return task.Name
-		}
-		return ""
-	}
-	b.task = container.NewHBox(control.Width(170, b.progress), widget.NewButton("Cancel", func() {
+	b.task = container.NewHBox(control.Width(170, b.progress.Content), widget.NewButton("Cancel", func() {
 		if task := s.Task(); task != nil {
 			task.Cancel()
 		}
@@ -68,7 +62,7 @@ func (b *statusBar) refresh(inspecting bool) {
 	control.SetVisible(b.content, b.banner, b.notice.Text != "")
 	control.SetVisible(b.line, b.task, s.Task() != nil)
 	if task := s.Task(); task != nil {
-		b.progress.SetValue(task.Progress())
+		b.progress.Display(task.Name, task.Progress())
 	}
 	message, size := s.Message(), ""
 	if inspecting {

@@ -98,6 +98,7 @@ func (w *window) addWorkspace(title string, space workspace) {
 }
 
 func (w *window) showWorkspace() {
+	w.Canvas().Unfocus()
 	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
 		w.session.Pause()
 		space.Shown()

@@ -50,7 +50,7 @@ func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
 	}
 	in, err := c.source.Input(0, setup)
 	if err == nil && f.output != "" {
-		if err = checkNotInput(c.library.Study, f.output); err == nil {
+		if err = app.CheckOutput(c.library.Study, f.output); err == nil {
 			err = app.WritePNG(f.output, in.Prepared.EightBit(), c.source.Synthetic)
 		}
 	}

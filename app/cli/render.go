@@ -25,7 +25,7 @@ func newRenderCommand() *cobra.Command {
 				return errors.New("--amount must be from 0 to 1, --window above 0, and --level from -1 to 2")
 			}
 			return withCase(cmd, args[0], view.Frame, reading, func(c openCase) error {
-				if err := checkNotInput(c.library.Study, output); err != nil {
+				if err := app.CheckOutput(c.library.Study, output); err != nil {
 					return err
 				}
 				return withTranslator(view.Look.Comparison != viewer.ScanOnly, model, func(translator *inference.Translator) error {

@@ -62,7 +62,7 @@ func (f segmentFlags) run(cmd *cobra.Command, path string, translator *inference
 		return err
 	}
 	for _, output := range []string{f.output, f.edges, f.gate} {
-		if err := checkNotInput(s, output); err != nil {
+		if err := app.CheckOutput(s, output); err != nil {
 			return err
 		}
 	}
@@ -104,12 +104,4 @@ func (f segmentFlags) run(cmd *cobra.Command, path string, translator *inference
 		"output": f.output, "area": found.Area(), "segment_ms": took.Seconds() * 1000,
 		"scan_area": app.FormatArea(in.Area), "contour": outliner.Provenance(f.seeds, f.params),
 	}, "%s: %d pixels", f.output, found.Area())
-}
-
-// checkNotInput refuses to write over a study's scan, or over a mask that came with one.
-func checkNotInput(s *study.Study, output string) error {
-	if s.Sources()(output) {
-		return fmt.Errorf("%s is the scan or a mask that goes with it, and is never written to; choose another name or remove it first", output)
-	}
-	return nil
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 
 	"sonolens/app"
 	"sonolens/viewer"
@@ -12,8 +11,8 @@ import (
 func (s *Session) exportCase(path string, write func(context.Context, *app.Source, progressFunc) error) {
 	study := s.Study()
 	s.runOnCase("Saving", func(ctx context.Context, source *app.Source, progress progressFunc) (string, error) {
-		if study.Sources()(path) {
-			return "", fmt.Errorf("%s came with the study, and is never written to", path)
+		if err := app.CheckOutput(study, path); err != nil {
+			return "", err
 		}
 		return "Saved " + path, write(ctx, source, progress)
 	}, nil)

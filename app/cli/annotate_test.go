@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"testing"
+
+	"sonolens/app"
+	"sonolens/app/apptest"
+	"sonolens/inference/onnxtest"
+)
+
+func firstIn(result map[string]any, list string) map[string]any {
+	return result[list].([]any)[0].(map[string]any)
+}
+
+func TestTwoAnnotatorsAndTheirConsensus(t *testing.T) {
+	folder := apptest.Study(t)
+	path, truth, _ := apptest.First(t, folder)
+	runJSON(t, "edit", path, "grow", "--annotator", "first")
+	runJSON(t, "edit", path, "shrink", "--annotator", "second")
+	runJSON(t, "review", path, "--state", "done", "--verdict", "false-lesion", "--note", "see again", "--annotator", "first")
+	if listed := runJSON(t, "review", folder, "--only", "done", "--search", "AGAIN", "--annotator", "first"); len(listed["cases"].([]any)) != 1 || firstIn(listed, "cases")["verdict"] != "false lesion" {
+		t.Errorf("listed %v", listed)
+	}
+	if dice := runJSON(t, "agreement", folder, "--consensus")["mean_dice"]; dice != apptest.Dice(t, truth.Grow(1), truth.Shrink(1)) {
+		t.Errorf("agreement = %v", dice)
+	}
+	runJSON(t, "prepare", path, "--mm-per-pixel", "0.5")
+	if lesion := firstIn(runJSON(t, "measure", path, "--annotator", "consensus"), "lesions"); lesion["unit"] != "mm" || lesion["area"] != float64(truth.Shrink(1).Area())/4 {
+		t.Errorf("the consensus measures %v", lesion)
+	}
+	mustFail(t, "not one of: fill holes", "edit", path, "melt")
+	mustFail(t, "no label called", "edit", path, "grow", "--label", "node")
+	mustFail(t, "not like #56b4e9", "labels", folder, "--name", "node", "--color", "red")
+	mustFail(t, "file name", "edit", path, "grow", "--annotator", "../x")
+}
+
+func TestCarryAndRenderACine(t *testing.T) {
+	folder := apptest.Study(t)
+	cine, start, video := filepath.Join(folder, "cine.dcm"), filepath.Join(t.TempDir(), "start.png"), filepath.Join(t.TempDir(), "cine.mp4")
+	apptest.Check(t, app.WriteMask(start, apptest.Cine(t, cine, 4)[0]))
+	mustFail(t, "no mask to carry", "carry", cine, "--to", "3")
+	runJSON(t, "edit", cine, "--add", start)
+	if changed := runJSON(t, "carry", cine, "--to", "3")["frames_changed"]; changed != 3.0 {
+		t.Errorf("%v frames changed", changed)
+	}
+	if caliper := firstIn(runJSON(t, "measure", cine, "--frame", "3", "--caliper", "0,0,30,40"), "calipers"); math.Abs(caliper["value"].(float64)-10) > 1e-9 {
+		t.Errorf("caliper = %v", caliper)
+	}
+	runJSON(t, "prepare", cine, "--area", "10,10,200,100")
+	runJSON(t, "render", cine, "--compare", "wipe", "-o", video, "--model", onnxtest.Negative(t))
+	if info := runJSON(t, "info", video); fmt.Sprint(info["width"], info["height"], info["frames"]) != "200 100 4" {
+		t.Errorf("the video is %v", info)
+	}
+}
+
+func TestPrelabelLeavesSuppliedMasksUnlessAsked(t *testing.T) {
+	folder := apptest.Study(t)
+	for i, want := range []float64{0, 3, 0} {
+		if labelled := runJSON(t, "prelabel", folder, fmt.Sprint("--with-masks=", i > 0))["labelled"]; labelled != want {
+			t.Errorf("run %d labelled %v", i, labelled)
+		}
+	}
+}

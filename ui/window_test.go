@@ -1,0 +1,215 @@
+package ui
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	fyneapp "fyne.io/fyne/v2/app"
+	"fyne.io/fyne/v2/storage"
+	"fyne.io/fyne/v2/test"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/apptest"
+	"sonolens/app/session"
+	"sonolens/app/study"
+	"sonolens/inference"
+	"sonolens/segmenter/mask"
+)
+
+const childVariable = "SONOLENS_TEST_WINDOW"
+
+// TestMain doubles as the program for TestTheRealWindow, because OpenGL needs the main thread.
+func TestMain(m *testing.M) {
+	if folder := os.Getenv(childVariable); folder != "" {
+		runReportingWindow(folder)
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// runReportingWindow answers each line "X Y" with where that pixel and the alpha slider are on the screen, and how things stand.
+func runReportingWindow(folder string) {
+	w := newWindow(fyneapp.NewWithID(appID), inference.Options{}, fyne.Do)
+	go func() {
+		for questions := bufio.NewScanner(os.Stdin); questions.Scan(); {
+			var pixel image.Point
+			_, _ = fmt.Sscan(questions.Text(), &pixel.X, &pixel.Y)
+			w.dispatcher.post(func() { fmt.Println(describe(w, pixel)) })
+		}
+	}()
+	if err := w.run(context.Background(), []string{folder}); err != nil {
+		panic(err)
+	}
+}
+
+type sighting struct {
+	pixel, slider image.Point
+	ready         bool
+	alpha         float64
+	contourPixels int // of the contour's colour, on the right half of the viewport
+	saveState     string
+}
+
+func describe(w *window, pixel image.Point) string {
+	at, slider := w.inspect.viewport.Locate(mask.Centre(pixel)), w.inspect.panel.contour.alpha.Slider
+	handle := w.app.Driver().AbsolutePositionForObject(slider).AddXY(slider.Size().Width/2, slider.Size().Height/2)
+	screen, contourPixels := w.Canvas().Capture(), 0
+	for y := range screen.Bounds().Dy() {
+		for x := screen.Bounds().Dx() / 2; x < screen.Bounds().Dx()-panelWidth; x++ {
+			if color.NRGBAModel.Convert(screen.At(x, y)) == app.PreviewColor {
+				contourPixels++
+			}
+		}
+	}
+	if path := os.Getenv("SONOLENS_TEST_SCREENSHOT"); path != "" {
+		if file, err := os.Create(path); err == nil {
+			_, _ = png.Encode(file, screen), file.Close()
+		}
+	}
+	return fmt.Sprintf("%d %d %d %d %v %v %d %q", int(at.X), int(at.Y), int(handle.X), int(handle.Y),
+		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, contourPixels, w.session.SaveState())
+}
+
+func startXvfb(t *testing.T) (display string) {
+	for _, program := range []string{"Xvfb", "xdotool"} {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+			t.Skip(program, "is not installed")
+		}
+	}
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp")
+	output, err := server.StdoutPipe()
+	apptest.Check(t, err)
+	apptest.Check(t, server.Start())
+	t.Cleanup(func() { _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait() })
+	_, err = fmt.Fscan(output, &display)
+	apptest.Check(t, err)
+	return "DISPLAY=:" + display
+}
+
+func TestTheRealWindow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts an X server")
+	}
+	display, folder := startXvfb(t), apptest.Study(t)
+	path, truth, seed := apptest.First(t, folder)
+	var log strings.Builder
+	program := exec.Command(os.Args[0])
+	program.Env, program.Stderr = append(os.Environ(), display, childVariable+"="+folder, "FYNE_SCALE=1", "XDG_CONFIG_HOME="+t.TempDir()), &log
+	questions, _ := program.StdinPipe()
+	answers, _ := program.StdoutPipe()
+	apptest.Check(t, program.Start())
+	defer func() { _ = program.Process.Kill() }()
+
+	xdotool := func(args ...any) {
+		command := exec.Command("xdotool", strings.Fields(fmt.Sprintln(args...))...)
+		command.Env = append(os.Environ(), display)
+		apptest.Check(t, command.Run())
+	}
+	// await repeats an action, since a window that is busy drawing merges or misses moves.
+	await := func(what string, act func(), seen func(sighting) bool) (s sighting) {
+		t.Helper()
+		for range 300 {
+			act()
+			time.Sleep(200 * time.Millisecond)
+			_, _ = fmt.Fprintln(questions, seed.X, seed.Y)
+			_, err := fmt.Fscanf(answers, "%d %d %d %d %t %g %d %q\n", &s.pixel.X, &s.pixel.Y, &s.slider.X, &s.slider.Y, &s.ready, &s.alpha, &s.contourPixels, &s.saveState)
+			if apptest.Check(t, err); s.ready && seen(s) {
+				return s
+			}
+		}
+		t.Fatalf("never saw %s: %+v", what, s)
+		return s
+	}
+	wait, always := func() {}, func(sighting) bool { return true }
+
+	s := await("the scan", wait, always)
+	await("the pointer", func() { xdotool("mousemove", s.pixel.X, s.pixel.Y) }, always)
+	xdotool("click", 1)
+	await("the contour on the translation", wait, func(s sighting) bool { return s.contourPixels > 200 })
+	await("the pointer", func() { xdotool("mousemove", s.slider.X, s.slider.Y) }, always)
+	xdotool("mousedown", 1)
+	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha > 130 })
+	xdotool("mouseup", 1)
+	alpha := await("the last contour", wait, always).alpha
+	xdotool("key", "ctrl+s")
+	await("the save", wait, func(s sighting) bool { return s.saveState == "Saved" })
+	xdotool("key", "ctrl+q")
+	if err := program.Wait(); err != nil || strings.Contains(log.String(), "fyne.Do") {
+		t.Errorf("the window ended with %v and logged:\n%s", err, &log)
+	}
+
+	store, err := app.OpenStore("")
+	apptest.Check(t, err)
+	record, err := store.Load(study.Case{Path: path}, apptest.Size)
+	apptest.Check(t, err)
+	if dice := apptest.Dice(t, truth, record.Frames[0].Layers[1]); dice < 0.7 || dice == 1 || record.History[0].Contour.Params.Alpha != alpha {
+		t.Errorf("the saved mask has Dice %.2f and %+v", dice, record.History[0].Contour)
+	}
+}
+
+// testWindow runs on Fyne's test driver, with the test as its goroutine.
+func testWindow(t *testing.T) (w *window, settle func()) {
+	folder, loop := apptest.Study(t), apptest.NewLoop()
+	w = newWindow(test.NewTempApp(t), inference.Options{Device: inference.CPU}, loop.Post)
+	t.Cleanup(func() { apptest.Check(t, w.shutDown()) })
+	settle = func() { loop.Until(t, func() bool { return w.session.Idle() && w.stale == 0 }) }
+	w.openDropped([]fyne.URI{storage.NewFileURI(filepath.Clean(folder))})
+	settle()
+	return w, settle
+}
+
+func TestKeysWorkWhileASliderHasTheFocus(t *testing.T) {
+	w, settle := testWindow(t)
+	slider := w.inspect.panel.contour.alpha.Slider
+	for _, key := range []fyne.KeyName{fyne.KeyRight, fyne.KeyD, fyne.KeyB, fyne.KeyF} {
+		slider.TypedKey(&fyne.KeyEvent{Name: key})
+		settle()
+	}
+	s := w.session
+	if s.Contour().Params.Alpha <= 100 || s.Tool() != session.BrushTool || s.Summary(1).State != annotation.Done || s.Index() != 2 {
+		t.Errorf("alpha %v, tool %s, case %d", s.Contour().Params.Alpha, s.Tool().Name, s.Index())
+	}
+	if title := w.inspect.panel.tabs.Selected().Text; title != "Correct" {
+		t.Errorf("the panel shows %s", title)
+	}
+}
+
+func TestEachKeyHasOneCommandAndIsInTheHelp(t *testing.T) {
+	w, _ := testWindow(t)
+	owners := map[string]string{}
+	_, sheet := w.keySheet()
+	for _, c := range w.commands {
+		for _, key := range c.keys {
+			if owner, taken := owners[key]; taken {
+				t.Errorf("%s is both %q and %q", key, owner, c.title)
+			}
+			owners[key] = c.title
+		}
+		if len(c.keys) > 0 && !c.unlisted && !strings.Contains(fmt.Sprint(sheet[c.menu]), c.title) {
+			t.Errorf("the help lacks %q", c.title)
+		}
+	}
+}
+
+func TestEveryWorkspaceFitsASmallScreen(t *testing.T) {
+	w, settle := testWindow(t)
+	for i, tab := range w.tabs.Items {
+		w.tabs.SelectIndex(i)
+		if settle(); w.Content().MinSize().Width > 1280 || w.Content().MinSize().Height > 660 {
+			t.Errorf("%s needs %v", tab.Text, w.Content().MinSize())
+		}
+	}
+}
