@@ -11,7 +11,7 @@ import time
 import warnings
 
 import pydicom
-from pydicom.pixels import apply_color_lut
+from pydicom.pixels.processing import apply_color_lut
 
 MIN_ROUNDS = 5
 MIN_SECONDS = 0.3

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"image"
 	"maps"
 	"math/rand/v2"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/disintegration/imaging"
 
 	"sonolens/viewer/frame"
 )
@@ -45,7 +48,11 @@ func volumeSeeds(testing.TB) (seeds [][]byte) {
 
 func pictureSeeds(t testing.TB) [][]byte {
 	f := speckle(image.Pt(9, 7), 0, true)
-	return [][]byte{encodePNG(t, f.Image, map[string]string{SyntheticKey: "é"}), encodeJPEG(t, f)}
+	var tagged bytes.Buffer
+	if err := imaging.Encode(&tagged, f.Image, imaging.TIFF); err != nil {
+		t.Fatal(err)
+	}
+	return [][]byte{tagged.Bytes(), encodePNG(t, f.Image, map[string]string{SyntheticKey: "é"}), encodeJPEG(t, f)}
 }
 
 // readAnything wants either a usable frame or an error that names the file and not the patient.

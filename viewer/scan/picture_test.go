@@ -57,6 +57,32 @@ func TestWidenedPicturesKeepTheirLevels(t *testing.T) {
 	}
 }
 
+func TestTIFFPagesAreFrames(t *testing.T) {
+	file := []byte("II*\x00\x08\x00\x00\x00")
+	// The second page is a thumbnail.
+	for page, pixels := range [][]uint16{{16, 32}, {9}, {48, 4080}} {
+		const entries = 6
+		start := uint32(len(file) + 2 + 12*entries + 4)
+		next := start + uint32(2*len(pixels))
+		if page == 2 {
+			next = 0
+		}
+		const short = 3 << 16
+		for _, part := range []any{uint16(entries), []uint32{
+			256 | short, 1, uint32(len(pixels)), 257 | short, 1, 1, 258 | short, 1, 16, 262 | short, 1, 1,
+			273 | short, 1, start, 279 | short, 1, uint32(2 * len(pixels)), next,
+		}, pixels} {
+			file, _ = binary.Append(file, binary.LittleEndian, part)
+		}
+	}
+	path := save(t, "stack.tif", file)
+	if first, last := mustRead(t, path, 0), mustRead(t, path, 1); !slices.Equal(values(last), []int{48, 4080}) || first.White != last.White {
+		t.Errorf("the last page is %v; white is %d and %d", values(last), first.White, last.White)
+	}
+	_, err := Open(save(t, "cut.tif", file[:len(file)-60]))
+	wantError(t, err, "cut short")
+}
+
 func TestSyntheticMarkInPNG(t *testing.T) {
 	for _, maker := range []string{"", "cyclegan", "modèle 超"} {
 		file := encodePNG(t, speckle(image.Pt(8, 8), 0, true).Image, map[string]string{SyntheticKey: maker, "Comment": "other"})

@@ -134,6 +134,7 @@ func TestBadVolumes(t *testing.T) {
 	flipped[len(flipped)-1]++
 	for content, want := range map[string]string{
 		nrrdBytes + "encoding: raw\n\n" + twoSlices[:11]:                                       "1 of its 2 frames are missing",
+		strings.ReplaceAll(metaBytes, "\n", "\r"):                                              "CR alone",
 		nrrdBytes + "encoding: hex\n\n":                                                        `"encoding" has a value that is not supported`,
 		nrrdStart + "type: short\nencoding: raw\n\n":                                           `"endian" is missing`,
 		metaBytes + "ElementDataFile = " + outside:                                             "must lie beside it",

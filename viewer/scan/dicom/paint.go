@@ -4,27 +4,26 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
-	"slices"
-	"sync"
 
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan/internal/source"
 )
-
-// The frames of a deep grey cine, spread over its length, that decide its black and white.
-const rangeSamples = 4
 
 // painter turns samples into frames.
 type painter struct {
 	layout
 	decode  decoder
 	palette []uint32
-	depth   func() *source.Depth
+	depth   func(img *image.Gray16, offset int) *source.Depth
 }
 
 func newPainter(l layout, set dataset, decode decoder) (paint func(i int) (*frame.Frame, error), err error) {
 	p := &painter{layout: l, decode: decode}
-	p.depth = sync.OnceValue(p.sampleDepth)
+	p.depth = source.SampledDepth(l.frames, func(i int, depth *source.Depth) {
+		if s, err := decode(i); err == nil { // a damaged frame is reported when it is asked for
+			depth.AddImage(l.deepImage(s), l.offset())
+		}
+	})
 	if l.model == paletteColor {
 		p.palette, err = readPalette(set, l)
 	}
@@ -88,31 +87,12 @@ func (p *painter) grayFrame(s samples) *frame.Frame {
 		f.Image = &image.Gray{Pix: s.bytes, Stride: p.size.X, Rect: image.Rectangle{Max: p.size}}
 	} else {
 		// Headers often claim more bits than the picture uses, which would show it nearly black.
-		img, depth := p.deepImage(s), &source.Depth{}
-		if p.frames == 1 {
-			depth.AddImage(img, f.Offset)
-		} else {
-			depth = p.depth()
-		}
-		black, white := depth.Range()
+		img := p.deepImage(s)
+		black, white := p.depth(img, f.Offset).Range()
 		f.Image, f.Black, f.White = img, black+f.Offset, min(white+f.Offset, f.White)
 	}
 	if p.model == monochrome1 {
 		f.Black, f.White = f.White, f.Black
 	}
 	return f
-}
-
-func (p *painter) sampleDepth() *source.Depth {
-	var indices []int
-	for n := range rangeSamples {
-		indices = append(indices, n*(p.frames-1)/(rangeSamples-1))
-	}
-	var depth source.Depth
-	for _, i := range slices.Compact(indices) {
-		if s, err := p.decode(i); err == nil { // a damaged frame is reported when it is asked for
-			depth.AddImage(p.deepImage(s), p.offset())
-		}
-	}
-	return &depth
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 )
@@ -97,7 +96,8 @@ func (p *parser) next(d dialect) (element, error) {
 		return e, nil
 	}
 	e.vr, e.length = string(head[4:6]), int64(d.order.Uint16(head[6:]))
-	if strings.Contains("OB OD OF OL OV OW SQ SV UC UN UR UT UV", e.vr) {
+	switch e.vr {
+	case "OB", "OD", "OF", "OL", "OV", "OW", "SQ", "SV", "UC", "UN", "UR", "UT", "UV":
 		if head, err = p.peek(4); err != nil {
 			return element{}, inside(err)
 		}

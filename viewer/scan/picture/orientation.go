@@ -67,29 +67,3 @@ func jpegOrientation(r *io.SectionReader) orientation {
 		}
 	}
 }
-
-// tiffOrientation reads the first directory of a TIFF file or an EXIF block.
-func tiffOrientation(r io.ReaderAt) orientation {
-	const orientationTag = 0x0112
-	var entry [12]byte
-	if _, err := r.ReadAt(entry[:8], 0); err != nil {
-		return 0
-	}
-	var order binary.ByteOrder = binary.BigEndian
-	if entry[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	directory := int64(order.Uint32(entry[4:]))
-	if _, err := r.ReadAt(entry[:2], directory); err != nil {
-		return 0
-	}
-	for i := range int64(order.Uint16(entry[:])) {
-		if _, err := r.ReadAt(entry[:], directory+2+12*i); err != nil {
-			return 0
-		}
-		if order.Uint16(entry[:]) == orientationTag {
-			return orientation(order.Uint16(entry[8:]))
-		}
-	}
-	return 0
-}

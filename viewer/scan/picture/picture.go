@@ -31,75 +31,114 @@ func Matches(head []byte) bool {
 // Open reads a picture's header.
 func Open(file *os.File, length int64) (*source.Source, error) {
 	content := func() *io.SectionReader { return io.NewSectionReader(file, 0, length) }
+	if order, _ := tiffStart(file); order != nil {
+		return openTIFF(content())
+	}
 	config, format, err := image.DecodeConfig(content())
 	if err != nil {
 		return nil, explain(err)
 	}
-	src := &source.Source{Format: strings.ToUpper(format), Size: image.Pt(config.Width, config.Height), Frames: 1}
-	if err := source.CheckSize(src.Size, 1); err != nil {
-		return nil, err
-	}
-	var turn orientation
+	p := pages{count: 1, size: image.Pt(config.Width, config.Height), decode: func(int) (image.Image, error) {
+		return imaging.Decode(bufio.NewReaderSize(content(), 64<<10))
+	}}
 	switch format {
 	case "png":
+<<<<<<< HEAD
 		var facts Facts
 		facts, turn = pngMetadata(content())
 		src.Synthetic, src.Labelled = facts.Synthetic, facts.Labelled || hasLabelPalette(config.ColorModel)
 		if !turn.swapsAxes() {
 			src.Regions = source.WholeFrame(src.Size, facts.MMPerPixelX, facts.MMPerPixelY)
 		}
+=======
+		p.synthetic, p.turn = pngMetadata(content())
+>>>>>>> bb895cd (Read the pages of a TIFF as frames, and document the formats)
 	case "jpeg":
-		turn = jpegOrientation(content())
-	case "tiff":
-		turn = tiffOrientation(content())
+		p.turn = jpegOrientation(content())
 	}
-	if turn.swapsAxes() {
-		src.Size = image.Pt(src.Size.Y, src.Size.X)
+	return p.source(strings.ToUpper(format))
+}
+
+// pages are the pictures of one size in a file.
+type pages struct {
+	count     int
+	size      image.Point
+	turn      orientation
+	synthetic string
+	decode    func(i int) (image.Image, error)
+}
+
+func (p pages) source(format string) (*source.Source, error) {
+	src := &source.Source{Format: format, Size: p.size, Frames: p.count, Synthetic: p.synthetic}
+	if p.turn.swapsAxes() {
+		src.Size = image.Pt(p.size.Y, p.size.X)
 	}
-	decodeWith := func(convert func(image.Image) *frame.Frame) func(int) (*frame.Frame, error) {
-		return func(int) (*frame.Frame, error) {
-			img, err := imaging.Decode(bufio.NewReaderSize(content(), 64<<10))
-			if err != nil {
-				return nil, explain(err)
+	src.Alpha = func(i int) (*frame.Frame, error) { return p.read(i, alphaFrame) }
+	depth := source.SampledDepth(p.count, func(i int, depth *source.Depth) {
+		if f, err := p.read(i, p.toFrame); err == nil {
+			if img, deep := f.Image.(*image.Gray16); deep {
+				depth.AddImage(img, 0)
 			}
-			return turn.apply(convert(img)), nil
 		}
+	})
+	src.Frame = func(i int) (*frame.Frame, error) {
+		f, err := p.read(i, p.toFrame)
+		if err != nil {
+			return nil, err
+		}
+		if img, deep := f.Image.(*image.Gray16); deep {
+			f.Black, f.White = depth(img, 0).Range()
+		}
+		return f, nil
 	}
+<<<<<<< HEAD
 	src.Frame, src.Alpha = decodeWith(toFrame), decodeWith(alphaFrame)
 	if src.Labelled || hasColoursOnBlack(config.ColorModel) {
 		src.Indices = decodeWith(indexFrame)
 	}
 	return src, nil
+=======
+	return src, source.CheckSize(src.Size, src.Frames)
+}
+
+func (p pages) read(i int, convert func(image.Image) *frame.Frame) (*frame.Frame, error) {
+	img, err := p.decode(i)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return p.turn.apply(convert(img)), nil
+>>>>>>> bb895cd (Read the pages of a TIFF as frames, and document the formats)
 }
 
 func explain(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || strings.Contains(err.Error(), "not enough pixel data") {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
+		strings.Contains(err.Error(), "not enough pixel data") || strings.Contains(err.Error(), "short Huffman data") {
 		return source.CutShort(0, 1)
 	}
 	return fmt.Errorf("the picture cannot be decoded: %w", err)
 }
 
-// toFrame makes a grey frame of a picture that has no colour, however it was saved.
-func toFrame(img image.Image) *frame.Frame {
+// toFrame makes a grey frame of a lone picture that has no colour, however it was saved.
+// Several pages keep their saved type, so that all are alike.
+func (p pages) toFrame(img image.Image) *frame.Frame {
+	if p.count > 1 {
+		return frame.New(img)
+	}
 	switch img.(type) {
 	case *image.RGBA64, *image.NRGBA64:
 		img = deepGray(img)
 	}
 	f := frame.New(img)
-	switch img := f.Image.(type) {
-	case *image.Gray16:
-		var depth source.Depth
-		depth.AddImage(img, 0)
-		f.Black, f.White = depth.Range()
-	case *image.RGBA:
-		for i := 0; i < len(img.Pix); i += 4 {
-			if img.Pix[i] != img.Pix[i+1] || img.Pix[i] != img.Pix[i+2] {
-				return f
-			}
-		}
-		return frame.New(f.Gray(frame.Red))
+	rgba, isColor := f.Image.(*image.RGBA)
+	if !isColor {
+		return f
 	}
-	return f
+	for i := 0; i < len(rgba.Pix); i += 4 {
+		if rgba.Pix[i] != rgba.Pix[i+1] || rgba.Pix[i] != rgba.Pix[i+2] {
+			return f
+		}
+	}
+	return frame.New(f.Gray(frame.Red))
 }
 
 // deepGray keeps all 16 bits of a grey that was saved as colour or with alpha.

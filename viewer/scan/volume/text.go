@@ -36,6 +36,9 @@ func readTextHeader(file io.ReaderAt, length int64, separator string, isLast fun
 		if at += int64(len(line)); at == maxHeaderLength {
 			return nil, fmt.Errorf("the header is past the limit of %d MiB", maxHeaderLength>>20)
 		}
+		if strings.Contains(strings.TrimSpace(line), "\r") {
+			return nil, errors.New("the header's lines must end in LF or CR LF, not in CR alone")
+		}
 		name, value, _ := strings.Cut(strings.TrimPrefix(line, byteOrderMark), separator)
 		key := fieldKey(name)
 		if free, ok := strings.CutPrefix(value, "="); ok && strings.HasPrefix(key, "segment") {
@@ -43,7 +46,7 @@ func readTextHeader(file io.ReaderAt, length int64, separator string, isLast fun
 		} else if !ok && !strings.HasPrefix(key, "seq_frame") { // free-form pairs, and poses
 			h.fields[key] = strings.TrimSpace(value)
 		}
-		if err != nil || isLast(key) {
+		if errors.Is(err, io.EOF) || isLast(key) {
 			h.rest = io.NewSectionReader(file, at, length-at)
 			return h, nil
 		}

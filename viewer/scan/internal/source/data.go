@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -13,6 +14,9 @@ const (
 	MaxUnpacked = 4 << 30
 	// Past this many bytes, an unpacked stream moves to a temporary file.
 	maxInMemory = 64 << 20
+	// What is reserved on the word of a header alone.
+	maxReserved = 4 << 20
+	leastRead   = 32 << 10
 )
 
 var errTooMuchUnpacked = fmt.Errorf("the compressed data unpacks past the limit of %d GiB", MaxUnpacked>>30)
@@ -97,7 +101,10 @@ func (u *Unpacked) fill(want int64) (int64, error) {
 		return 0, errTooMuchUnpacked
 	}
 	for u.length <= want && u.err == nil {
-		_, u.err = io.CopyN(appender{u}, u.stream, max(want+1-u.length, 32<<10))
+		if u.spill == nil {
+			u.memory = slices.Grow(u.memory, int(min(want-u.length, maxReserved))+leastRead)
+		}
+		_, u.err = io.CopyN(appender{u}, u.stream, max(want+1-u.length, leastRead))
 	}
 	if u.err != nil && !errors.Is(u.err, io.EOF) && !errors.Is(u.err, io.ErrUnexpectedEOF) {
 		return 0, fmt.Errorf("the data cannot be unpacked: %w", u.err)

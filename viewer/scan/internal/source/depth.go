@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // Depth finds the values that count as black and white where a file does not say how many of 16 bits it uses.
@@ -23,6 +24,28 @@ func (d *Depth) Add(value int) {
 func (d *Depth) AddImage(img *image.Gray16, offset int) {
 	for i := 0; i+1 < len(img.Pix); i += 2 {
 		d.Add((int(img.Pix[i])<<8 | int(img.Pix[i+1])) - offset)
+	}
+}
+
+// SampledDepth gives the depth for any frame of a file. A lone frame has its own. All frames of a cine share
+// that of a few, spread over its length, which add takes note of when the depth is first asked for.
+func SampledDepth(frames int, add func(i int, depth *Depth)) func(img *image.Gray16, offset int) *Depth {
+	const samples = 4
+	shared := sync.OnceValue(func() *Depth {
+		var depth Depth
+		count := min(samples, frames)
+		for n := range count {
+			add(n*(frames-1)/(count-1), &depth)
+		}
+		return &depth
+	})
+	return func(img *image.Gray16, offset int) *Depth {
+		if frames > 1 {
+			return shared()
+		}
+		var depth Depth
+		depth.AddImage(img, offset)
+		return &depth
 	}
 }
 
