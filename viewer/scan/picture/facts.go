@@ -66,9 +66,9 @@ func hasColoursOnBlack(model color.Model) bool {
 	return slices.ContainsFunc(palette, isColour) && color.GrayModel.Convert(palette[0]) == color.Gray{}
 }
 
-func indexFrame(img image.Image) *frame.Frame {
+func (p pages) indexFrame(img image.Image) *frame.Frame {
 	if paletted, ok := img.(*image.Paletted); ok {
 		return frame.New(&image.Gray{Pix: paletted.Pix, Stride: paletted.Stride, Rect: paletted.Rect})
 	}
-	return toFrame(img)
+	return p.toFrame(img)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/draw"
 	"io"
 	"os"
@@ -38,21 +39,13 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	p := pages{count: 1, size: image.Pt(config.Width, config.Height), decode: func(int) (image.Image, error) {
+	p := pages{count: 1, model: config.ColorModel, size: image.Pt(config.Width, config.Height), decode: func(int) (image.Image, error) {
 		return imaging.Decode(bufio.NewReaderSize(content(), 64<<10))
 	}}
 	switch format {
 	case "png":
-<<<<<<< HEAD
-		var facts Facts
-		facts, turn = pngMetadata(content())
-		src.Synthetic, src.Labelled = facts.Synthetic, facts.Labelled || hasLabelPalette(config.ColorModel)
-		if !turn.swapsAxes() {
-			src.Regions = source.WholeFrame(src.Size, facts.MMPerPixelX, facts.MMPerPixelY)
-		}
-=======
-		p.synthetic, p.turn = pngMetadata(content())
->>>>>>> bb895cd (Read the pages of a TIFF as frames, and document the formats)
+		p.facts, p.turn = pngMetadata(content())
+		p.facts.Labelled = p.facts.Labelled || hasLabelPalette(config.ColorModel)
 	case "jpeg":
 		p.turn = jpegOrientation(content())
 	}
@@ -61,17 +54,23 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 
 // pages are the pictures of one size in a file.
 type pages struct {
-	count     int
-	size      image.Point
-	turn      orientation
-	synthetic string
-	decode    func(i int) (image.Image, error)
+	count  int
+	size   image.Point
+	turn   orientation
+	facts  Facts
+	model  color.Model
+	decode func(i int) (image.Image, error)
 }
 
 func (p pages) source(format string) (*source.Source, error) {
-	src := &source.Source{Format: format, Size: p.size, Frames: p.count, Synthetic: p.synthetic}
+	src := &source.Source{Format: format, Size: p.size, Frames: p.count, Synthetic: p.facts.Synthetic, Labelled: p.facts.Labelled}
 	if p.turn.swapsAxes() {
 		src.Size = image.Pt(p.size.Y, p.size.X)
+	} else {
+		src.Regions = source.WholeFrame(src.Size, p.facts.MMPerPixelX, p.facts.MMPerPixelY)
+	}
+	if src.Labelled || hasColoursOnBlack(p.model) {
+		src.Indices = func(i int) (*frame.Frame, error) { return p.read(i, p.indexFrame) }
 	}
 	src.Alpha = func(i int) (*frame.Frame, error) { return p.read(i, alphaFrame) }
 	depth := source.SampledDepth(p.count, func(i int, depth *source.Depth) {
@@ -91,13 +90,6 @@ func (p pages) source(format string) (*source.Source, error) {
 		}
 		return f, nil
 	}
-<<<<<<< HEAD
-	src.Frame, src.Alpha = decodeWith(toFrame), decodeWith(alphaFrame)
-	if src.Labelled || hasColoursOnBlack(config.ColorModel) {
-		src.Indices = decodeWith(indexFrame)
-	}
-	return src, nil
-=======
 	return src, source.CheckSize(src.Size, src.Frames)
 }
 
@@ -107,7 +99,6 @@ func (p pages) read(i int, convert func(image.Image) *frame.Frame) (*frame.Frame
 		return nil, explain(err)
 	}
 	return p.turn.apply(convert(img)), nil
->>>>>>> bb895cd (Read the pages of a TIFF as frames, and document the formats)
 }
 
 func explain(err error) error {

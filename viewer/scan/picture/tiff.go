@@ -91,9 +91,10 @@ func openTIFF(file *io.SectionReader) (*source.Source, error) {
 		}
 		config, err := tiff.DecodeConfig(newTIFFPage(file, order, at))
 		if len(directories) == 0 {
-			if p.size = image.Pt(config.Width, config.Height); err != nil {
+			if err != nil {
 				return nil, explain(err)
 			}
+			p.size, p.model = image.Pt(config.Width, config.Height), config.ColorModel
 		}
 		if err == nil && image.Pt(config.Width, config.Height) == p.size {
 			directories = append(directories, at)
