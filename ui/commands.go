@@ -77,6 +77,9 @@ func (w *window) fileCommands() []command {
 			w.askFileToSave("Export derived DICOM", "translation.dcm", func(path string) { s.ExportTranslation(path, true) })
 		}),
 		separator,
+		item("Export the study's masks…", w.askExport),
+		item("Import masks…", w.askImport),
+		separator,
 		item("Quit", w.quit, "Ctrl+Q"),
 	}
 }

@@ -38,8 +38,8 @@ type inspector struct {
 	play                     *widget.Button
 }
 
-func newInspector(s *session.Session, askLabel func(annotation.Label)) *inspector {
-	in := &inspector{session: s, cases: newCaseList(s), viewport: viewport.New(s), panel: newPanel(s, askLabel)}
+func newInspector(s *session.Session, parent fyne.Window, askLabel func(annotation.Label)) *inspector {
+	in := &inspector{session: s, cases: newCaseList(s), viewport: viewport.New(s), panel: newPanel(s, parent, askLabel)}
 	in.buildViewBar()
 	in.buildCineBar()
 	in.middle = container.NewBorder(in.viewBar, in.cineBar, nil, nil, in.viewport.Content)

@@ -87,8 +87,8 @@ type panel struct {
 	dice, centre, area, subject, lesions *widget.Label
 }
 
-func newPanel(s *session.Session, askLabel func(annotation.Label)) *panel {
-	p := &panel{session: s, tabs: container.NewAppTabs(), tool: s.Tool(), contour: newContourPage(s)}
+func newPanel(s *session.Session, parent fyne.Window, askLabel func(annotation.Label)) *panel {
+	p := &panel{session: s, tabs: container.NewAppTabs(), tool: s.Tool(), contour: newContourPage(s, parent)}
 	p.pages = []*page{p.contour.page, newCorrectPage(s, askLabel), newMeasurePage(s), newReviewPage(s)}
 	for _, page := range p.pages {
 		p.tabs.Append(container.NewTabItem(page.title, container.NewVScroll(container.NewPadded(page.box))))

@@ -2,13 +2,14 @@ package ui
 
 import (
 	"cmp"
-	"math"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app"
+	"sonolens/app/preset"
 	"sonolens/app/session"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
@@ -17,7 +18,8 @@ import (
 
 type contourPage struct {
 	*page
-	alpha *control.Number
+	alpha         *control.Number
+	reloadPresets func()
 }
 
 // changeContour applies a change to the live contour's settings.
@@ -27,20 +29,12 @@ func changeContour(s *session.Session, change func(*session.Contour)) {
 	s.SetContour(contour)
 }
 
-func newContourPage(s *session.Session) *contourPage {
+func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
 	p := &contourPage{page: newPage(s, "Contour")}
 	p.tools = []*session.Tool{session.SeedTool}
 	p.addPicture()
 
-	type params = segmenter.Params
-	p.alpha = addParam(p, "Alpha", control.Scale{Low: 1, High: 10000, Step: 1, Logarithmic: true}, func(p *params) *float64 { return &p.Alpha })
-	addParam(p, "Sigma", control.Scale{Low: 0.3, High: 10, Step: 0.1}, func(p *params) *float64 { return &p.Sigma })
-	addParam(p, "Threshold", control.Scale{Low: 0, High: 1, Step: 0.01}, func(p *params) *float64 { return &p.Threshold })
-	addParam(p, "Balloon", control.Scale{Low: -2, High: 2, Step: 0.1}, func(p *params) *float64 { return &p.Balloon })
-	addParam(p, "Smoothing", control.Scale{Low: 0, High: 5, Step: 1}, func(p *params) *int { return &p.Smoothing })
-	addParam(p, "Iterations", control.Scale{Low: 0, High: 500, Step: 1}, func(p *params) *int { return &p.Iterations })
-	addParam(p, "Seed size", control.Scale{Low: 1, High: 150, Step: 1}, func(p *params) *float64 { return &p.Radius })
-
+	p.addParams(parent)
 	p.add(container.NewGridWithColumns(2,
 		p.check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }),
 		p.check("Balloon gate", func(c *session.Contour) *bool { return &c.ShowGate }),
@@ -74,18 +68,22 @@ func (p *contourPage) addPicture() {
 	})
 }
 
-func addParam[T int | float64](p *contourPage, label string, scale control.Scale, field func(*segmenter.Params) *T) *control.Number {
-	number := control.NewNumber(label, scale, func(value float64) {
-		changeContour(p.session, func(c *session.Contour) {
-			threshold := c.Params.Threshold
-			*field(&c.Params) = T(min(max(value, math.MinInt32), math.MaxInt32))
-			// Choosing a threshold is meant to have an effect.
-			c.Params.AutoThreshold = c.Params.AutoThreshold && c.Params.Threshold == threshold
-		})
+func (p *contourPage) addParams(parent fyne.Window) {
+	s := p.session
+	current := func() segmenter.Params { return s.Contour().Params }
+	set := func(params segmenter.Params) { changeContour(s, func(c *session.Contour) { c.Params = params }) }
+	sliders := control.NewParams(current, set)
+	presets := control.NewPresets(parent, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
+		set(chosen.Params)
+		s.Say("%s", chosen.Caveat())
 	})
-	p.add(number.Content)
-	p.onChange(func() { number.Display(float64(*field(new(p.session.Contour().Params)))) })
-	return number
+	p.alpha = sliders.Numbers[segmenter.Alpha]
+	p.reloadPresets = func() { s.Warn(presets.Reload()) }
+	p.add(presets.Content, sliders.Content)
+	p.onChange(func() {
+		sliders.Display(current())
+		presets.Display()
+	})
 }
 
 func (p *contourPage) check(label string, field func(*session.Contour) *bool) *control.Check {

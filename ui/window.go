@@ -56,7 +56,7 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	a.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
 	w := &window{Window: a.NewWindow("Sonolens"), app: a, dispatcher: &dispatcher{do: do}}
 	w.session = session.New(model, w.dispatcher.post, w.invalidate)
-	w.inspect, w.status = newInspector(w.session, w.askLabel), newStatusBar(w.session, w.showDevice)
+	w.inspect, w.status = newInspector(w.session, w.Window, w.askLabel), newStatusBar(w.session, w.showDevice)
 
 	w.tabs = container.NewAppTabs(container.NewTabItem("Inspect", w.inspect.content))
 	w.workspaces = map[*container.TabItem]workspace{}
@@ -102,6 +102,8 @@ func (w *window) showWorkspace() {
 	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
 		w.session.Pause()
 		space.Shown()
+	} else {
+		w.inspect.panel.contour.reloadPresets()
 	}
 	w.invalidate(session.StatusChanged)
 }

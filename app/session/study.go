@@ -161,7 +161,7 @@ func firstOf(problems []error) error {
 	case 1:
 		return problems[0]
 	}
-	return fmt.Errorf("%w (and %d more like it)", problems[0], len(problems)-1)
+	return fmt.Errorf("%w (and %d more)", problems[0], len(problems)-1)
 }
 
 // SetFilter changes which cases are listed.

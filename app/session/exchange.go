@@ -1,0 +1,49 @@
+package session
+
+import (
+	"context"
+	"errors"
+
+	"sonolens/app/annotation"
+	"sonolens/app/exchange"
+)
+
+// ExportStudy writes every case's current mask into a folder.
+func (s *Session) ExportStudy(format exchange.Format, folder string) {
+	if s.loader == nil {
+		return
+	}
+	library := s.loader.library
+	s.runTask("Exporting", func(ctx context.Context, progress progressFunc) (string, []error) {
+		return outcomeOf(exchange.Export(ctx, library, format, folder, progress))
+	}, nil)
+}
+
+// Import takes the masks in a folder as the annotator's own.
+func (s *Session) Import(format exchange.Format, folder string, options exchange.ImportOptions) {
+	if s.loader == nil {
+		return
+	}
+	library := s.loader.library
+	var summaries []annotation.Summary
+	s.runTask("Importing", func(ctx context.Context, progress progressFunc) (string, []error) {
+		result, err := exchange.Import(ctx, library, format, folder, options, progress)
+		err = errors.Join(err, library.Flush())
+		summaries, _ = library.Store.Summaries(library.Study.Cases) // the import has named the unreadable ones
+		return outcomeOf(result, err)
+	}, func() {
+		for index, summary := range summaries {
+			s.noteChanged(library, index, summary)
+		}
+	})
+}
+
+func outcomeOf(result exchange.Result, err error) (string, []error) {
+	if err != nil {
+		return "", []error{err}
+	}
+	for _, notice := range result.Notices {
+		result.Problems = append(result.Problems, errors.New(notice))
+	}
+	return result.String(), result.Problems
+}
