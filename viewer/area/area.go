@@ -62,9 +62,7 @@ func Blank(f *frame.Frame, footprint *mask.Mask) *frame.Frame {
 		}
 	}
 	outside := mask.New(size.X, size.Y)
-	for y := range size.Y {
-		outside.SetRun(mask.Run{Y: y, X1: size.X}, true)
-	}
+	outside.Rectangle(f.Bounds(), true)
 	for run := range footprint.Runs() {
 		outside.SetRun(run, false)
 	}

@@ -29,10 +29,11 @@ type screen struct {
 	img    *image.RGBA
 	echoes *mask.Mask
 	texts  []image.Rectangle
+	ink    color.Color
 }
 
 func newScreen(random *rand.Rand, surround uint8, inside func(x, y int) bool) *screen {
-	s := &screen{img: image.NewRGBA(image.Rect(0, 0, 800, 600)), echoes: mask.FromFunc(800, 600, inside)}
+	s := &screen{img: image.NewRGBA(image.Rect(0, 0, 800, 600)), ink: color.White, echoes: mask.FromFunc(800, 600, inside)}
 	s.paint(s.img.Rect, color.Gray{surround})
 	for run := range s.echoes.Runs() {
 		level := 80.0
@@ -49,7 +50,7 @@ func (s *screen) paint(r image.Rectangle, c color.Color) {
 }
 
 func (s *screen) write(x, y int, text string) {
-	pen := font.Drawer{Dst: s.img, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(x, y+10)}
+	pen := font.Drawer{Dst: s.img, Src: image.NewUniform(s.ink), Face: basicfont.Face7x13, Dot: fixed.P(x, y+10)}
 	pen.DrawString(text)
 	s.texts = append(s.texts, image.Rect(x, y, x+7*len(text), y+11))
 }
@@ -224,7 +225,8 @@ func BenchmarkArea(b *testing.B) {
 	footprint, marked := Footprint(f, rect), mask.FromFunc(800, 600, within(image.Rect(300, 300, 500, 330)))
 	for name, run := range map[string]func(){
 		"Find": func() { Find(f, nil) }, "Footprint": func() { Footprint(f, rect) },
-		"Blank": func() { Blank(f, footprint) }, "Fill": func() { Fill(f, marked) },
+		"Lettering": func() { Lettering(f) },
+		"Blank":     func() { Blank(f, footprint) }, "Fill": func() { Fill(f, marked) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -102,9 +102,7 @@ func (p *picture) cellsToPixels(cells image.Rectangle) image.Rectangle {
 func grown(m *mask.Mask) *mask.Mask {
 	wider := mask.New(m.W, m.H)
 	for run := range m.Runs() {
-		for y := run.Y - 1; y <= run.Y+1; y++ {
-			wider.SetRun(mask.Run{Y: y, X0: run.X0 - 1, X1: run.X1 + 1}, true)
-		}
+		wider.Rectangle(image.Rect(run.X0-1, run.Y-1, run.X1+1, run.Y+2), true)
 	}
 	return wider
 }
@@ -129,32 +127,14 @@ func crowded(m *mask.Mask, radius int, enough float64) *mask.Mask {
 	})
 }
 
-// largeParts drops the connected parts that are small beside the largest.
+// largeParts drops the connected parts of m that are small beside the largest, and returns m.
 func largeParts(m *mask.Mask) *mask.Mask {
-	var parts [][]image.Point
-	largest := 0
-	unvisited := m.Clone()
-	for run := range m.Runs() {
-		if !unvisited.At(run.X0, run.Y) {
-			continue
-		}
-		part := []image.Point{{run.X0, run.Y}}
-		unvisited.Set(run.X0, run.Y, false)
-		for i := 0; i < len(part); i++ {
-			for _, step := range [...]image.Point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}} {
-				if next := part[i].Add(step); unvisited.At(next.X, next.Y) {
-					unvisited.Set(next.X, next.Y, false)
-					part = append(part, next)
-				}
-			}
-		}
-		parts, largest = append(parts, part), max(largest, len(part))
-	}
-	kept := mask.New(m.W, m.H)
+	parts, largest := m.Pieces(), 0
 	for _, part := range parts {
-		for _, cell := range part {
-			kept.Set(cell.X, cell.Y, float64(len(part)) >= minPartShare*float64(largest))
-		}
+		largest = max(largest, part.Area())
 	}
-	return kept
+	for _, part := range parts {
+		m.SetPiece(part, float64(part.Area()) >= minPartShare*float64(largest))
+	}
+	return m
 }
