@@ -23,13 +23,14 @@ import (
 const dialogWidth = 560
 
 func (w *window) showDialog(d dialog.Dialog) {
+	w.dialog = d
 	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height))
 	d.Show()
 	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height)) // wrapped text knows its height only once it has its width
 }
 
 // askForm shows a form whose first field has the keyboard; Enter there confirms it.
-func (w *window) askForm(title, verb string, first *widget.Entry, items []*widget.FormItem, confirmed func()) {
+func (w *window) askForm(title, verb string, first *control.Entry, items []*widget.FormItem, confirmed func()) {
 	form := dialog.NewForm(title, verb, "Cancel", items, func(ok bool) {
 		if ok {
 			confirmed()
@@ -38,6 +39,7 @@ func (w *window) askForm(title, verb string, first *widget.Entry, items []*widge
 	w.showDialog(form)
 	if first != nil {
 		first.OnSubmitted = func(string) { form.Submit() }
+		first.OnEscape = form.Hide
 		w.Canvas().Focus(first)
 	}
 }
@@ -90,8 +92,8 @@ func (w *window) caseStem() string {
 }
 
 // folderField is a path that can be typed or browsed for.
-func (w *window) folderField(path string) (*widget.Entry, *widget.FormItem) {
-	entry := widget.NewEntry()
+func (w *window) folderField(path string) (*control.Entry, *widget.FormItem) {
+	entry := control.NewEntry("")
 	entry.SetText(path)
 	browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { w.askFolder(entry.Text, entry.SetText) })
 	return entry, widget.NewFormItem("Folder", container.NewBorder(nil, nil, nil, browse, entry))
@@ -103,7 +105,7 @@ func (w *window) askFileToSave(title, suggestion string, save func(path string))
 		w.session.Say("Open a scan first")
 		return
 	}
-	name := widget.NewEntry()
+	name := control.NewEntry("")
 	name.SetText(suggestion)
 	folder, folderItem := w.folderField(w.startFolder())
 	w.askForm(title, "Save", name, []*widget.FormItem{widget.NewFormItem("Name", name), folderItem}, func() {
@@ -128,7 +130,7 @@ func (w *window) askFileToSave(title, suggestion string, save func(path string))
 }
 
 func (w *window) askLabel(label annotation.Label) {
-	name, tint := widget.NewEntry(), widget.NewEntry()
+	name, tint := control.NewEntry(""), control.NewEntry("")
 	name.SetText(label.Name)
 	tint.SetText(label.Color)
 	pick := widget.NewButtonWithIcon("", theme.ColorPaletteIcon(), func() {
@@ -145,7 +147,7 @@ func (w *window) askLabel(label annotation.Label) {
 }
 
 func (w *window) askAnnotator() {
-	name := widget.NewEntry()
+	name := control.NewEntry("")
 	name.SetText(w.session.Annotator())
 	items := []*widget.FormItem{{Text: "Name", Widget: name, HintText: "Each annotator has their own masks, states and notes."}}
 	w.askForm("Annotator", "Change", name, items, func() { w.session.SetAnnotator(name.Text) })

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	listWidth  = 216
-	panelWidth = 284
+	listWidth  = 204
+	panelWidth = 300
 )
 
 // inspector is the Inspect workspace: cases, pictures and the tools' controls.

@@ -57,7 +57,10 @@ func (w *window) bindKeys() {
 		if shift {
 			key.Modifier = fyne.KeyModifierShift
 		}
-		if run := plain[key]; run != nil {
+		if key.KeyName == fyne.KeyEscape && w.dialog != nil && len(w.Canvas().Overlays().List()) == 1 {
+			w.dialog.Hide()
+			w.dialog = nil
+		} else if run := plain[key]; run != nil {
 			run()
 		}
 	})

@@ -39,7 +39,7 @@ func (w *window) modelCommands() []command {
 }
 
 func (w *window) askRange(path string) {
-	values := widget.NewEntry()
+	values := control.NewEntry("")
 	values.SetText("-1,1")
 	values.Validator = func(text string) error {
 		_, err := inference.ParseRange(text)

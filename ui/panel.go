@@ -135,6 +135,8 @@ func (p *panel) refreshFigures() {
 	scores, hasReference := s.Scores()
 	subject := "The mask against the reference"
 	switch {
+	case s.Input() == nil:
+		subject = ""
 	case !hasReference:
 		subject = "No reference mask came with this scan"
 	case s.Preview() != nil:

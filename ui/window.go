@@ -47,7 +47,8 @@ type window struct {
 	workspaces map[*container.TabItem]workspace
 	status     *statusBar
 	commands   []command
-	lastFolder string // where the user last saved something
+	dialog     dialog.Dialog // the last one shown, which Escape closes
+	lastFolder string        // where the user last saved something
 }
 
 // newWindow builds the window; do runs a function on its goroutine.

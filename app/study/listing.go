@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sonolens/viewer/scan"
 )
@@ -148,7 +149,7 @@ func compareNatural(a, b string) int {
 			order = cmp.Or(cmp.Compare(len(numberA), len(numberB)), strings.Compare(numberA, numberB))
 		} else {
 			lengthA, lengthB = 1, 1
-			order = cmp.Compare(restA[0], restB[0])
+			order = cmp.Compare(unicode.ToLower(rune(restA[0])), unicode.ToLower(rune(restB[0])))
 		}
 		if order != 0 {
 			return order

@@ -127,8 +127,10 @@ func (l *List) FocusGained() {}
 type Entry struct {
 	widget.Entry
 	// OnLeft, if set, is called when the user has finished with the field.
-	OnLeft  func()
-	editing bool
+	OnLeft func()
+	// OnEscape, if set, is called on that key.
+	OnEscape func()
+	editing  bool
 }
 
 // NewEntry returns an empty field.
@@ -171,6 +173,8 @@ func (e *Entry) TypedKey(event *fyne.KeyEvent) {
 	enter := event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
 	if event.Name != fyne.KeyEscape {
 		e.Entry.TypedKey(event)
+	} else if e.OnEscape != nil {
+		e.OnEscape()
 	}
 	if event.Name == fyne.KeyEscape || enter && !e.MultiLine {
 		Unfocus(e)
