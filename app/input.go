@@ -24,6 +24,11 @@ type Input struct {
 	Prepared  *frame.Frame    // Area's pixels, black outside Footprint, with marked text filled in
 }
 
+// Contains reports whether a pixel of the frame is part of the scan.
+func (in *Input) Contains(p image.Point) bool {
+	return p.In(in.Area) && (in.Footprint == nil || in.Footprint.At(p.X-in.Area.Min.X, p.Y-in.Area.Min.Y))
+}
+
 // InFrame puts a picture of the scan area in its place on a black frame.
 func (in *Input) InFrame(picture *frame.Frame) *frame.Frame {
 	picture = area.Blank(picture, in.Footprint)
@@ -122,17 +127,24 @@ func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (
 			return shape{}, err
 		}
 	}
-	if found.area = chosen; !isChosen && s.Slices > 0 {
-		found.area = f.Bounds() // a volume has no scanner's frame, and each slice its own outline
-	} else if !isChosen {
-		found.area = area.Find(f, s.RegionBounds())
-	}
-	// A picture that has no surround, or that the user wants whole, is left as it is.
-	if found.area != f.Bounds() || !isChosen && s.Format == "DICOM" && len(s.Regions) > 0 {
-		found.footprint = area.Footprint(f, found.area)
-	}
+	found = s.findShape(f, chosen)
 	s.shapes[chosen] = found
 	return found, nil
+}
+
+func (s *Source) findShape(f *frame.Frame, chosen image.Rectangle) shape {
+	found := f.Bounds()
+	if s.Slices == 0 { // a volume has no scanner's frame, and each slice its own outline
+		found = area.Find(f, s.RegionBounds())
+	}
+	inScannerFrame := found != f.Bounds() || s.Format == "DICOM" && len(s.Regions) > 0
+	if !chosen.Empty() {
+		found = chosen
+	}
+	if !inScannerFrame || chosen == f.Bounds() {
+		return shape{area: found}
+	}
+	return shape{found, area.Footprint(f, found)}
 }
 
 // Scale returns the case's calibration: a manual one, else its table's, else the file's own.

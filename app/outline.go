@@ -99,8 +99,8 @@ func (o *Outliner) Stages(ctx context.Context, seeds []image.Point, params segme
 		if !seed.In(o.input.Frame.Bounds()) {
 			return nil, fmt.Errorf("seed %d,%d is outside the %d×%d image", seed.X, seed.Y, size.X, size.Y)
 		}
-		if !seed.In(area) {
-			return nil, fmt.Errorf("seed %d,%d is outside the scan area %s", seed.X, seed.Y, FormatArea(area))
+		if !o.input.Contains(seed) {
+			return nil, fmt.Errorf("seed %d,%d is outside the scan area, which is the echoes within %s; --area whole uses the whole frame", seed.X, seed.Y, FormatArea(area))
 		}
 		inArea[i] = seed.Sub(area.Min)
 	}

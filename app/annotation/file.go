@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sonolens/app/safefile"
@@ -95,6 +96,19 @@ func writeJSON(path string, content any) error {
 	})
 }
 
+// fileState is what a store knows of one JSON file.
+type fileState struct {
+	sync.Mutex
+	known time.Time // when the copy that the store last read or wrote was saved
+}
+
+func (s *Store) lock(p place, name string) *fileState {
+	value, _ := s.files.LoadOrStore(filepath.Join(p.beside, name), &fileState{})
+	file := value.(*fileState)
+	file.Lock()
+	return file
+}
+
 // Receipt says how a save went.
 type Receipt struct {
 	Path   string
@@ -104,9 +118,8 @@ type Receipt struct {
 // save writes a JSON file, through write, beside the scans or else in the spare folder.
 // A file there that this store did not read or write is kept under another name.
 func (s *Store) save(p place, name string, write func(folder string, header Header, foreign bool) error) (Receipt, error) {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	key := filepath.Join(p.beside, name)
+	file := s.lock(p, name)
+	defer file.Unlock()
 	var receipt Receipt
 	var onDisk Header
 	existing, foreign := p.newest(name), false
@@ -115,8 +128,7 @@ func (s *Store) save(p place, name string, write func(folder string, header Head
 		if errors.Is(err, ErrNewer) {
 			return receipt, err
 		}
-		known, _ := s.known.Load(key)
-		foreign = err != nil || known != onDisk.Saved.UnixNano()
+		foreign = err != nil || file.known.IsZero() || !file.known.Equal(onDisk.Saved)
 	}
 	// The later copy wins, so the time must rise even if the clock does not.
 	header := Header{Version: FormatVersion, Saved: time.Now().UTC()}
@@ -140,7 +152,7 @@ func (s *Store) save(p place, name string, write func(folder string, header Head
 		err = nil
 	}
 	if err == nil {
-		s.known.Store(key, header.Saved.UnixNano())
+		file.known = header.Saved
 	}
 	return receipt, err
 }
@@ -160,10 +172,10 @@ func keepAside(path string) (string, error) {
 // load reads the newest copy of a JSON file into content, whose header is given, and returns its path.
 // If check fails, or anything else does, the next save keeps the file aside.
 func (s *Store) load(p place, name string, content any, header *Header, check func(path string) error) (string, error) {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	key, path := filepath.Join(p.beside, name), p.newest(name)
-	s.known.Delete(key)
+	file := s.lock(p, name)
+	defer file.Unlock()
+	file.known = time.Time{}
+	path := p.newest(name)
 	if path == "" {
 		return "", nil
 	}
@@ -172,7 +184,7 @@ func (s *Store) load(p place, name string, content any, header *Header, check fu
 		err = check(path)
 	}
 	if err == nil {
-		s.known.Store(key, header.Saved.UnixNano())
+		file.known = header.Saved
 	}
 	return path, err
 }

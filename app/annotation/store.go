@@ -20,9 +20,7 @@ const recordSuffix = ".annotation.json"
 type Store struct {
 	annotator string
 	spare     string
-
-	saving sync.Mutex
-	known  sync.Map // by file, when the copy that this store last read or wrote was saved
+	files     sync.Map // a *fileState by path
 }
 
 // NewStore returns an annotator's store. Files that cannot be written beside

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -61,9 +62,8 @@ func TestSixHundredStepsUndoAndRedoAcrossFramesAndCases(t *testing.T) {
 		}
 		states = append(states, open(0).Record())
 	}
-	for range 2 * recentDocuments {
-		open(1)
-	}
+	open(1)
+	runtime.GC()
 	for step := 599; step >= 0; step-- {
 		if _, err := open(0).Undo(); err != nil || !sameMasks(open(0).Record(), states[step]) {
 			t.Fatalf("undoing to step %d: %v", step, err)

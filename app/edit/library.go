@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"sync"
+	"weak"
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
@@ -21,15 +22,12 @@ type Library struct {
 	readOnly error
 	release  func()
 
-	opening sync.Mutex
-	recent  []*Document // the last opened, which someone may be about to edit
-	edited  sync.Map    // by path; kept for their undo steps
+	slots  sync.Map // by path
+	edited sync.Map // by path; keeps the documents that have undo steps
 
 	labelling sync.Mutex
 	labels    annotation.Labels
 }
-
-const recentDocuments = 16
 
 // NewLibrary claims a study for editing. If another window has it, the library is read-only.
 // report, which may be nil, hears of each save from any goroutine.
@@ -62,49 +60,46 @@ func newLibrary(s *study.Study, store *annotation.Store, report func(annotation.
 // ReadOnly says why nothing can be changed, or is nil.
 func (l *Library) ReadOnly() error { return l.readOnly }
 
+// A slot makes sure that a case has one document at a time.
+type slot struct {
+	sync.Mutex
+	doc weak.Pointer[Document] // so that a case that was only looked at costs no memory
+}
+
+func (l *Library) lock(c study.Case) *slot {
+	value, _ := l.slots.LoadOrStore(c.Path, &slot{})
+	s := value.(*slot)
+	s.Lock()
+	return s
+}
+
 // Open returns the one document of a case whose scan has the given size.
 func (l *Library) Open(c study.Case, size image.Point) *Document {
-	l.opening.Lock()
-	defer l.opening.Unlock()
-	d := l.find(c)
+	s := l.lock(c)
+	defer s.Unlock()
+	d := s.doc.Value()
 	if d == nil {
 		d = l.load(c, size, l.queue)
+		s.doc = weak.Make(d)
 	}
-	l.recent = append(l.recent[max(len(l.recent)+1-recentDocuments, 0):], d)
 	return d
 }
 
 // Visit runs use on a case's document. It is for jobs over a whole study: unless the
 // document is open already, its changes are written before Visit returns and it is not kept.
 func (l *Library) Visit(c study.Case, size image.Point, use func(*Document) error) error {
-	l.opening.Lock()
-	if d := l.find(c); d != nil {
-		l.opening.Unlock()
+	s := l.lock(c)
+	if d := s.doc.Value(); d != nil {
+		s.Unlock()
 		return use(d)
 	}
-	if l.readOnly != nil {
-		l.opening.Unlock()
-	} else {
-		defer l.opening.Unlock() // so that nobody loads the case until it is written
-	}
+	defer s.Unlock() // nobody loads the case until it is written
 	var saveErr error
 	err := use(l.load(c, size, func(d *Document, record *annotation.Record, setup *annotation.Setup) {
 		_, err := l.write(d, record, setup)
 		saveErr = errors.Join(saveErr, err)
 	}))
 	return errors.Join(err, saveErr)
-}
-
-func (l *Library) find(c study.Case) *Document {
-	if d, ok := l.edited.Load(c.Path); ok {
-		return d.(*Document)
-	}
-	for _, d := range l.recent {
-		if d.Case.Path == c.Path {
-			return d
-		}
-	}
-	return nil
 }
 
 func (l *Library) load(c study.Case, size image.Point, saved func(*Document, *annotation.Record, *annotation.Setup)) *Document {

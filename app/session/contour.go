@@ -137,7 +137,7 @@ func (s *Session) outline() {
 		settings.Params.Iterations = s.replayed
 	}
 	input := s.shown.input
-	seeds := slices.DeleteFunc(slices.Clone(s.Seeds()), func(seed image.Point) bool { return !seed.In(input.Area) })
+	seeds := slices.DeleteFunc(slices.Clone(s.Seeds()), func(seed image.Point) bool { return !input.Contains(seed) })
 	var start *mask.Mask
 	if s.fromMask {
 		start = s.layers().Of(s.label, input.Frame.Size())

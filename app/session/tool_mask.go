@@ -23,8 +23,8 @@ func (s *Session) pressSeed(p Pointer) *gesture {
 		return nil
 	case p.Secondary:
 		return nil
-	case held < 0 && !mask.Pixel(p.At).In(area):
-		s.Say("That is outside the scan area")
+	case held < 0 && !s.shown.input.Contains(mask.Pixel(p.At)):
+		s.Say("That is outside the scan area, which can be changed under Measure")
 		return nil
 	case held < 0:
 		held = len(s.Seeds())
