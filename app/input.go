@@ -99,7 +99,9 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 		return nil, err
 	}
 	in := &Input{Frame: f, Area: found.area, Prepared: f}
-	if len(setup.Fill) > 0 {
+	if setup.HideText {
+		in.Prepared = area.Fill(f, area.Lettering(f).Union(setup.FillMask(s.Size)))
+	} else if len(setup.Fill) > 0 {
 		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
 	}
 	in.Prepared = area.Blank(in.Prepared, found.footprint).Crop(in.Area)

@@ -19,7 +19,7 @@ import (
 )
 
 // View is a case as it is shown, to be saved for other people to see. Only the scan area
-// is drawn, with marked text filled in, and nothing of the file's header or name.
+// is drawn, with lettering and marked text filled in, and nothing of the file's header or name.
 type View struct {
 	Source     *Source
 	Doc        *edit.Document
@@ -70,7 +70,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 }
 
 func (v View) picture(frameIndex int) (*image.RGBA, error) {
-	setup := v.Doc.Setup()
+	setup := v.Doc.Setup().ForSharing()
 	in, translation, err := v.Source.Pictures(frameIndex, setup, v.Translator)
 	if err != nil {
 		return nil, err

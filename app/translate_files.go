@@ -38,6 +38,7 @@ func (t Translations) Write(ctx context.Context, s *study.Study, progress func(d
 			return err
 		}
 		defer func() { _ = source.Close() }()
+		setup.HideText = t.DICOM // such a file is made to be sent on
 		clip := source.Translations(ctx, t.Translator, t.Frame, t.Area.Apply(setup, source.Size))
 		for index, path := range t.paths(stems[i], clip.Frames) {
 			if mark, isPicture := markOf(path); isSource(path) || isPicture && mark == "" {

@@ -67,14 +67,13 @@ func (w *window) fileCommands() []command {
 		separator,
 		item("Accept the contour and save", s.Save, "Ctrl+S"),
 		item("Save mask as…", func() { w.askFileToSave("Save mask", w.caseStem()+"_outline.png", s.ExportMask) }, "Ctrl+Shift+S"),
-		// These are for other people's eyes, and a file's name may be a patient's.
-		item("Export view as PNG…", func() { w.askFileToSave("Export view", "view.png", s.ExportView) }, "Ctrl+E"),
-		item("Export cine as video…", func() { w.askFileToSave("Export cine (.mp4 or .avi)", "cine.mp4", s.ExportView) }),
+		item("Export view as PNG…", func() { w.askFileToShare("Export view", "view.png", s.ExportView) }, "Ctrl+E"),
+		item("Export cine as video…", func() { w.askFileToShare("Export cine (.mp4 or .avi)", "cine.mp4", s.ExportView) }),
 		item("Export translation as PNG…", func() {
-			w.askFileToSave("Export translation", "translation.png", func(path string) { s.ExportTranslation(path, false) })
+			w.askFileToShare("Export translation", "translation.png", func(path string) { s.ExportTranslation(path, false) })
 		}),
 		item("Export translation as DICOM…", func() {
-			w.askFileToSave("Export derived DICOM", "translation.dcm", func(path string) { s.ExportTranslation(path, true) })
+			w.askFileToShare("Export derived DICOM", "translation.dcm", func(path string) { s.ExportTranslation(path, true) })
 		}),
 		separator,
 		item("Export the study's masks…", w.askExport),

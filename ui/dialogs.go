@@ -99,8 +99,16 @@ func (w *window) folderField(path string) (*control.Entry, *widget.FormItem) {
 	return entry, widget.NewFormItem("Folder", container.NewBorder(nil, nil, nil, browse, entry))
 }
 
+// askFileToShare suggests a neutral name, since a scan's own may be a patient's.
+func (w *window) askFileToShare(title, suggestion string, save func(path string)) {
+	note := control.NewParagraph("The header and the scanner's surround are left out, and lettering on the scan is filled in. " +
+		"Faint or very short text can be missed: paint over it with Measure, Mark text.")
+	note.Importance = widget.LowImportance
+	w.askFileToSave(title, suggestion, save, &widget.FormItem{Widget: note})
+}
+
 // askFileToSave stands in for Fyne's save dialog, which empties the chosen file before anyone can check that it is not a scan.
-func (w *window) askFileToSave(title, suggestion string, save func(path string)) {
+func (w *window) askFileToSave(title, suggestion string, save func(path string), more ...*widget.FormItem) {
 	if w.session.Input() == nil {
 		w.session.Say("Open a scan first")
 		return
@@ -108,7 +116,7 @@ func (w *window) askFileToSave(title, suggestion string, save func(path string))
 	name := control.NewEntry("")
 	name.SetText(suggestion)
 	folder, folderItem := w.folderField(w.startFolder())
-	w.askForm(title, "Save", name, []*widget.FormItem{widget.NewFormItem("Name", name), folderItem}, func() {
+	w.askForm(title, "Save", name, append([]*widget.FormItem{widget.NewFormItem("Name", name), folderItem}, more...), func() {
 		path := strings.TrimSpace(name.Text)
 		if filepath.Ext(path) == "" {
 			path += filepath.Ext(suggestion)

@@ -17,6 +17,15 @@ type Setup struct {
 	Area       *[4]int  `json:"area,omitempty"`         // x, y, width, height; absent to find it in the picture
 	Fill       [][3]int `json:"fill,omitempty"`         // text and calipers to fill in, as runs of y, first x, last x + 1
 	MMPerPixel float64  `json:"mm_per_pixel,omitempty"` // from a manual calibration
+
+	// HideText also fills in any lettering that can be found on the echoes. It is not stored; see ForSharing.
+	HideText bool `json:"-"`
+}
+
+// ForSharing returns the setup for a picture that other people will see, on which a name may have been typed.
+func (s Setup) ForSharing() Setup {
+	s.HideText = true
+	return s
 }
 
 // ChosenArea is the scan area that the user set, if any.

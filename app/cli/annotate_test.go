@@ -2,13 +2,18 @@ package cli
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/assets/sharedtest"
 	"sonolens/inference/onnxtest"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
 )
 
 func firstIn(result map[string]any, list string) map[string]any {
@@ -62,5 +67,20 @@ func TestPrelabelLeavesSuppliedMasksUnlessAsked(t *testing.T) {
 		if labelled := runJSON(t, "prelabel", folder, fmt.Sprint("--with-masks=", i > 0))["labelled"]; labelled != want {
 			t.Errorf("run %d labelled %v", i, labelled)
 		}
+	}
+}
+
+func TestARenderedViewLeavesOutANameTypedOnTheScan(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	path, view, seen := sharedtest.Path(t, "dicom/ybrFull-RLE.dcm"), filepath.Join(t.TempDir(), "view.png"), filepath.Join(t.TempDir(), "seen.png")
+	runJSON(t, "render", path, "--compare", "scan", "-o", view)
+	runJSON(t, "prepare", path, "-o", seen)
+	brightest := func(path string) uint8 {
+		f, err := scan.ReadFrame(path, 0)
+		apptest.Check(t, err)
+		return slices.Max(f.Crop(image.Rect(25, 320, 70, 338)).Gray(frame.Luma).Pix)
+	}
+	if brightest(seen) < 200 || brightest(view) > 130 {
+		t.Errorf("where the name is, the brightest pixel went from %d to %d", brightest(seen), brightest(view))
 	}
 }

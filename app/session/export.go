@@ -44,7 +44,7 @@ func (s *Session) ExportView(path string) {
 
 // ExportTranslation saves the frame's translation as a PNG, or that of every frame as derived DICOM.
 func (s *Session) ExportTranslation(path string, asDICOM bool) {
-	wait, setup, frameIndex := s.model.wait, s.Setup(), s.FrameIndex()
+	wait, setup, frameIndex := s.model.wait, s.Setup().ForSharing(), s.FrameIndex()
 	s.exportCase(path, func(ctx context.Context, source *app.Source, _ progressFunc) error {
 		translator, err := wait(ctx)
 		if err != nil {
