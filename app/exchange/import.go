@@ -117,17 +117,19 @@ func (t *intake) take(c study.Case, entries []matched) error {
 			t.notice("%s: labels overlap, and the later one got the shared pixels", entries[i].source)
 		}
 	}
-	supplied, err := edit.SuppliedFrames(c, source.Size)
-	if err != nil {
-		supplied = slices.Repeat([]annotation.Layers{{}}, source.Frames) // so that an import can stand in for a bad mask
+	// A volume has a slice for every frame, so its empty ones say nothing where there is no mask to clear.
+	isVolume, supplied := len(drawings[0].frames) > 1, source.Frames
+	if isVolume {
+		if masks, err := edit.SuppliedFrames(c, source.Size); err == nil { // else the import stands in for all of a bad mask
+			supplied = len(masks)
+		}
 	}
 	return t.lib.Visit(c, source.Size, func(d *edit.Document) error {
 		if d.Problem != nil {
 			return d.Problem
 		}
-		// A volume has a slice for every frame, so its empty ones say nothing where there is no mask to clear.
-		if len(drawings[0].frames) > 1 {
-			dropIdle(frames, d.Record(), len(supplied))
+		if isVolume {
+			dropIdle(frames, d.Record(), supplied)
 		}
 		if taken, err := t.store(d, frames); err != nil || !taken {
 			return err

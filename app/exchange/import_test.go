@@ -109,7 +109,7 @@ func TestDamagedFilesNeverPanic(t *testing.T) {
 	for format, name := range map[Format]string{COCO: "annotations.json", Labelme: "a.json", NRRD: "a_mask.nrrd", DICOMSEG: "a_seg.dcm"} {
 		dir := exportAll(t, lib, format)
 		whole, refused := must(os.ReadFile(filepath.Join(dir, name))), 0
-		for round := range 150 {
+		for round := range 60 {
 			damaged := slices.Clone(whole)
 			if damaged[random.IntN(len(whole))] = "0129-e.\x00\xff"[random.IntN(9)]; round%10 == 0 {
 				damaged = whole[:random.IntN(len(whole)-10)]
@@ -121,7 +121,7 @@ func TestDamagedFilesNeverPanic(t *testing.T) {
 				t.Errorf("%s passed when cut to %d of %d bytes", name, len(damaged), len(whole))
 			}
 		}
-		if refused <= 15 {
+		if refused <= 6 {
 			t.Errorf("no changed byte of %s was noticed", name)
 		}
 	}

@@ -104,15 +104,24 @@ func fillThroughPixels(m *mask.Mask, corners []image.Point) {
 	}
 }
 
-// fillEllipse sets the pixels of the ellipse that touches a box from inside.
+// fillEllipse fills the ellipse in a box as Pillow does, by walking a quarter of it along the pixels nearest the curve.
 func fillEllipse(m *mask.Mask, box image.Rectangle) {
-	// Measured against Pillow, whose ellipses are this much smaller than their boxes.
-	const shortfall = 0.1
-	radiusX, radiusY := float64(box.Dx())/2-shortfall, float64(box.Dy())/2-shortfall
-	centreX, centreY := float64(box.Min.X+box.Max.X-1)/2, float64(box.Min.Y+box.Max.Y-1)/2
-	for y := max(box.Min.Y, 0); y < min(box.Max.Y, m.H); y++ {
-		height := (float64(y) - centreY) / radiusY
-		half := radiusX * math.Sqrt(1-height*height)
-		m.SetRun(mask.Run{Y: y, X0: int(math.Ceil(centreX - half)), X1: int(math.Floor(centreX+half)) + 1}, true)
+	// Positions are in half pixels from the centre, which may lie between two.
+	radius, centre := box.Size().Sub(image.Pt(1, 1)), box.Min.Add(box.Max).Sub(image.Pt(1, 1))
+	miss := func(p image.Point) float64 {
+		x, y, whole := float64(p.X*radius.Y), float64(p.Y*radius.X), float64(radius.X*radius.Y)
+		return math.Abs(x*x + y*y - whole*whole)
+	}
+	for p := image.Pt(radius.X, radius.Y%2); p.Y <= radius.Y; {
+		for _, y := range []int{centre.Y - p.Y, centre.Y + p.Y} {
+			m.SetRun(mask.Run{Y: y / 2, X0: (centre.X - p.X) / 2, X1: (centre.X+p.X)/2 + 1}, true)
+		}
+		next := p.Add(image.Pt(0, 2))
+		for _, other := range []image.Point{p.Add(image.Pt(-2, 2)), p.Add(image.Pt(-2, 0))} {
+			if other.X >= 0 && miss(other) < miss(next) {
+				next = other
+			}
+		}
+		p = next
 	}
 }

@@ -63,6 +63,7 @@ func WriteSegmentation(w io.Writer, seg *Segmentation, of Image) error {
 func segmentationAttributes(seg *Segmentation, of Image) attributes {
 	now, dimensions := time.Now(), newUID()
 	set := anonymousAttributes(of.study, newUID(), newUID())
+	delete(set, tag.Laterality) // a segment has its own
 	shared := attributes{}
 	if seg.MMPerPixelX > 0 {
 		shared[tag.PixelMeasuresSequence] = []attributes{{tag.PixelSpacing: []string{decimalText(seg.MMPerPixelY), decimalText(seg.MMPerPixelX)}}}
