@@ -185,9 +185,12 @@ func (f *cocoFile) entries(source string) ([]entry, error) {
 // cocoShape reads polygons, or runs as a list or as packed text.
 func cocoShape(segmentation json.RawMessage, target *scan.Scan) (*mask.Mask, error) {
 	if !bytes.HasPrefix(segmentation, []byte("{")) {
-		var polygons [][]float64
-		if json.Unmarshal(segmentation, &polygons) != nil || len(polygons) == 0 {
-			return nil, errors.New("its segmentation is neither polygons nor runs, and a box alone is not a mask")
+		var polygons []numbers
+		if err := json.Unmarshal(segmentation, &polygons); err != nil && len(segmentation) > 0 {
+			return nil, fmt.Errorf("its segmentation is neither polygons nor runs: %w", err)
+		}
+		if len(polygons) == 0 {
+			return nil, errors.New("it has no segmentation, and a box alone is not a mask")
 		}
 		return fillCOCOPolygons(polygons, target.Size)
 	}
@@ -195,19 +198,29 @@ func cocoShape(segmentation json.RawMessage, target *scan.Scan) (*mask.Mask, err
 		Size   [2]float64
 		Counts json.RawMessage
 	}
-	var counts []int
-	var packed string
-	err := json.Unmarshal(segmentation, &runs)
-	if err == nil && json.Unmarshal(runs.Counts, &packed) == nil {
-		counts, err = unpackCounts(packed)
-	} else if err == nil {
-		err = json.Unmarshal(runs.Counts, &counts)
-	}
-	if err != nil {
+	if json.Unmarshal(segmentation, &runs) != nil {
 		return nil, errBadRuns
 	}
 	if err := checkSize(image.Pt(int(runs.Size[1]), int(runs.Size[0])), target); err != nil {
 		return nil, err
 	}
+	counts, err := readCounts(runs.Counts)
+	if err != nil {
+		return nil, err
+	}
 	return fromColumnCounts(counts, target.Size)
+}
+
+func readCounts(text json.RawMessage) ([]int, error) {
+	var packed string
+	if json.Unmarshal(text, &packed) == nil {
+		return unpackCounts(packed)
+	}
+	var listed numbers // some writers put a point in whole numbers
+	err := json.Unmarshal(text, &listed)
+	counts := make([]int, len(listed))
+	for i, count := range listed {
+		counts[i] = int(count)
+	}
+	return counts, err
 }

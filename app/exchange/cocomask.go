@@ -109,20 +109,20 @@ func unpackCounts(text string) ([]int, error) {
 const cocoFine = 5
 
 // fillCOCOPolygons gives the pixels that pycocotools does: each column is filled between the edges that pass its middle.
-func fillCOCOPolygons(polygons [][]float64, size image.Point) (*mask.Mask, error) {
+func fillCOCOPolygons(polygons []numbers, size image.Point) (*mask.Mask, error) {
 	m := mask.New(size.X, size.Y)
-	for _, numbers := range polygons {
-		if len(numbers)%2 != 0 {
+	for _, polygon := range polygons {
+		if len(polygon)%2 != 0 {
 			return nil, errors.New("a polygon has an x without a y")
 		}
-		if err := checkCoordinates(numbers); err != nil {
+		if err := checkCoordinates(polygon); err != nil {
 			return nil, err
 		}
 		corner := func(i int) image.Point {
-			return image.Pt(nearest(cocoFine*numbers[i%len(numbers)]), nearest(cocoFine*numbers[i%len(numbers)+1]))
+			return image.Pt(nearest(cocoFine*polygon[i%len(polygon)]), nearest(cocoFine*polygon[i%len(polygon)+1]))
 		}
 		crossings := map[int][]int{}
-		for i := 0; i < len(numbers); i += 2 {
+		for i := 0; i < len(polygon); i += 2 {
 			a, b := corner(i), corner(i+2)
 			for x := max(min(a.X, b.X)/cocoFine, 0); x < size.X; x++ {
 				middle := cocoFine*x + cocoFine/2

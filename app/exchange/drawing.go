@@ -94,8 +94,8 @@ func checkFrames(count, firstFrame int, target *scan.Scan) (int, error) {
 	return max(firstFrame, 0), nil
 }
 
-func checkCoordinates(numbers []float64) error {
-	for _, number := range numbers {
+func checkCoordinates(coordinates numbers) error {
+	for _, number := range coordinates {
 		if math.Abs(number) > maxCoordinate {
 			return errors.New("a point lies far outside the picture")
 		}

@@ -60,6 +60,7 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 		return Result{}, err
 	}
 	result, err := e.finish(w, outcomes, problems)
+	e.checkAnnotator()
 	result.Notices = e.sorted()
 	return result, err
 }
@@ -90,6 +91,18 @@ func (e *export) finish(w writer, outcomes []*outcome, problems []error) (Result
 		}
 	}
 	return result, errors.Join(e.writeLegend(labels), e.writeTable(outcomes))
+}
+
+// checkAnnotator catches a mistyped name, under which the study would pass for unedited.
+func (e *export) checkAnnotator() {
+	var names []string
+	for _, c := range e.lib.Study.Cases {
+		names = append(names, e.lib.Store.Annotators(c)...)
+	}
+	if own := e.lib.Store.Annotator(); len(names) > 0 && !slices.Contains(names, own) && e.lib.Unsaved() == 0 {
+		slices.Sort(names)
+		e.notice("%q has edited nothing here, and the edits of %q were not exported", own, slices.Compact(names))
+	}
 }
 
 // subject is a case that is being exported, as it was at one moment.

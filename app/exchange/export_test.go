@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/study"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -88,7 +89,7 @@ func TestShapesSurviveTheirEncodings(t *testing.T) {
 			fromRuns.Union(must(fromColumnCounts(must(unpackCounts(packCounts(columnCounts(piece, testSize)))), testSize)))
 			for _, corners := range outlines(piece, want) {
 				fromPolygons.Union(must(labelmeShape{Label: "a", Points: corners}.fill(testSize)))
-				fromCentres.Union(must(fillCOCOPolygons([][]float64{slices.Concat(corners...)}, testSize)))
+				fromCentres.Union(must(fillCOCOPolygons([]numbers{slices.Concat(corners...)}, testSize)))
 			}
 		}
 		if !fromRuns.Equal(want) || !fromPolygons.Equal(want) || !fromCentres.Equal(want) {
@@ -245,6 +246,16 @@ func TestNNUNetKeepsTestsAndGroupsApart(t *testing.T) {
 	writeText(t, filepath.Join(dir, "labelsTr", "m.nii.gz"), "left from before m was a test case")
 	if _, err := Export(t.Context(), lib, NNUNet, dir, nil); err == nil || !strings.Contains(err.Error(), "m.nii.gz") {
 		t.Errorf("a stray training file gave %v", err)
+	}
+}
+
+func TestExportUnderAnotherNameSaysWhoseEditsItLacks(t *testing.T) {
+	lib := openLibrary(t, scans(t, "a.png"))
+	draw(t, document(lib, "a.png"), 0, annotation.Layers{1: box(1, 1, 5, 5)}, annotation.ByHand)
+	check(t, lib.Flush())
+	result := must(Export(t.Context(), edit.NewReader(lib.Study, must(lib.Store.As("testr"))), PNG, t.TempDir(), nil))
+	if !strings.Contains(strings.Join(result.Notices, ""), `["tester"]`) {
+		t.Errorf("the notices are %q", result.Notices)
 	}
 }
 

@@ -22,6 +22,8 @@ type ImportOptions struct {
 	Overwrite bool // replace frames that were edited by hand too
 }
 
+const maxMMPerPixel = 1000
+
 // A matched entry has found its case.
 type matched struct {
 	entry
@@ -223,7 +225,7 @@ func (t *intake) store(d *edit.Document, frames map[int]annotation.Layers) (bool
 func (t *intake) calibrate(d *edit.Document, source *app.Source, from *drawing) error {
 	setup := d.Setup()
 	calibrated := setup.MMPerPixel > 0 || d.Case.MMPerPixel > 0 || len(source.Regions) > 0
-	if calibrated || from.mmX <= 0 || from.mmX == 1 || math.Abs(from.mmX-from.mmY) > 1e-6*from.mmX {
+	if calibrated || from.mmX <= 0 || from.mmX > maxMMPerPixel || from.mmX == 1 || math.Abs(from.mmX-from.mmY) > 1e-6*from.mmX {
 		return nil
 	}
 	setup.MMPerPixel = from.mmX

@@ -90,15 +90,17 @@ func TestLabelsMatchByNameAndNeverRenameSuppliedOnes(t *testing.T) {
 }
 
 func TestCOCOAsOthersWriteIt(t *testing.T) {
-	lib, dir := openLibrary(t, scans(t, "a.png", "box.png", "cut.png")), t.TempDir()
+	lib, dir := openLibrary(t, scans(t, "a.png", "box.png", "cut.png", "null.png")), t.TempDir()
 	writeText(t, filepath.Join(dir, "instances.json"), `{"categories": [{"id": 0, "name": "lesion"}],
-		"images": [{"id": "A", "file_name": "JPEGImages/a.jpg", "width": 67.0, "height": 45}, {"id": 2, "file_name": "box.png"}, {"id": 3, "file_name": "cut.png"}],
+		"images": [{"id": "A", "file_name": "JPEGImages/a.jpg", "width": 67.0, "height": 45}, {"id": 2, "file_name": "box.png"}, {"id": 3, "file_name": "cut.png"},
+			{"id": 4, "file_name": "null.png"}],
 		"annotations": [
 			{"image_id": "A", "category_id": 0, "segmentation": [[10, 10, 20, 10, 20, 15, 10, 15]]},
-			{"image_id": "A", "category_id": 0, "segmentation": {"size": [45, 67], "counts": [46, 2, 2967]}},
+			{"image_id": "A", "category_id": 0, "segmentation": {"size": [45, 67], "counts": [46.0, 2.0, 2967.0]}},
+			{"image_id": 4, "category_id": 0, "segmentation": [[null, 10, 20, 10, 20, 15]]},
 			{"image_id": 2, "category_id": 0, "segmentation": [], "bbox": [1, 1, 5, 5]},
 			{"image_id": 3, "category_id": 0, "segmentation": {"size": [45, 67], "counts": [46, 2]}}]}`)
-	importFrom(t, lib, COCO, dir, "a box alone", "do not add up")
+	importFrom(t, lib, COCO, dir, "a box alone", "do not add up", "not a list of numbers")
 	wantLayers(t, lib, "a.png", 0, annotation.Layers{1: box(10, 10, 20, 15).Union(box(1, 1, 2, 3))})
 }
 

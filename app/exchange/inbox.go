@@ -86,6 +86,16 @@ func (in *inbox) text(name string) ([]byte, error) {
 	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 }
 
+// numbers is a JSON list in which null is an error, not 0.
+type numbers []float64
+
+func (n *numbers) UnmarshalJSON(text []byte) error {
+	if bytes.Contains(text, []byte("null")) || json.Unmarshal(text, (*[]float64)(n)) != nil {
+		return fmt.Errorf("%.40q is not a list of numbers", text)
+	}
+	return nil
+}
+
 // readJSON reads a file that holds an object. It leaves into as it is for any other JSON.
 func (in *inbox) readJSON(name string, into any) error {
 	text, err := in.text(name)

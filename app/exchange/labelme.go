@@ -31,12 +31,12 @@ type labelmeFile struct {
 }
 
 type labelmeShape struct {
-	Label  string      `json:"label"`
-	Points [][]float64 `json:"points"`
-	Group  any         `json:"group_id"`
-	Type   string      `json:"shape_type"`
-	Flags  any         `json:"flags"`
-	Mask   []byte      `json:"mask,omitempty"` // a PNG of the box between the two points
+	Label  string    `json:"label"`
+	Points []numbers `json:"points"`
+	Group  any       `json:"group_id"`
+	Type   string    `json:"shape_type"`
+	Flags  any       `json:"flags"`
+	Mask   []byte    `json:"mask,omitempty"` // a PNG of the box between the two points
 }
 
 // unread is written as null, and takes no memory when read.

@@ -98,7 +98,7 @@ func (n *nnUNet) writeSample(s *subject, name string, grid *scan.Grid, start int
 	if s.Case.Split == "test" {
 		part = "Ts"
 	}
-	pictures := scan.Volume{Grid: grid, Slice: func(i int) (*image.Gray, error) {
+	pictures := scan.Volume{Grid: grid, Synthetic: s.Synthetic, Slice: func(i int) (*image.Gray, error) {
 		picture, err := s.picture(start + i)
 		if err != nil {
 			return nil, err

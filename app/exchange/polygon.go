@@ -14,18 +14,18 @@ const inset = 0.25
 
 // outlines gives polygons that cover exactly a piece of m: one for each part that hangs together by
 // more than a corner. A hole is joined to the outside by a slit between two rows, which loses no pixel.
-func outlines(piece mask.Piece, m *mask.Mask) [][][]float64 {
+func outlines(piece mask.Piece, m *mask.Mask) [][]numbers {
 	starts, slits := cutLoops(piece)
 	open := func(p, direction image.Point) bool {
 		next := p.Add(direction)
 		return m.At(next.X, next.Y) && (direction.Y == 0 || !slits[image.Pt(p.X, max(p.Y, next.Y))])
 	}
-	var polygons [][][]float64
+	var polygons [][]numbers
 	for _, start := range starts {
-		var corners [][]float64
+		var corners []numbers
 		turnAt := func(p, towards image.Point) {
 			centre := mask.Centre(p)
-			corners = append(corners, []float64{centre.X + inset*float64(towards.X), centre.Y + inset*float64(towards.Y)})
+			corners = append(corners, numbers{centre.X + inset*float64(towards.X), centre.Y + inset*float64(towards.Y)})
 		}
 		// Walk with the outside on the left hand.
 		east := image.Pt(1, 0)

@@ -293,7 +293,9 @@ def check_labelme(truth: dict[str, Labels]) -> None:
             ],
         }
         (theirs / f"cine_frame{index:04}.json").write_text(json.dumps(content))
-    for index, (kind, got) in enumerate(zip(drawings, imported("labelme", theirs, "cine"))):
+    for index, (kind, got) in enumerate(
+        zip(drawings, imported("labelme", theirs, "cine"))
+    ):
         want = labelme_frame(theirs / f"cine_frame{index:04}.json")
         wrong = (got != want).sum()
         print(f"labelme {kind}s: {wrong} of {want.sum()} pixels differ")
@@ -332,7 +334,9 @@ def check_seg_import(truth: dict[str, Labels]) -> None:
         planes, groups = [], []
         for value in (3, 1, 2) if full else (0,):
             for index in (2, 0):
-                planes.append((labels[index] == value) * full if full else labels[index])
+                planes.append(
+                    (labels[index] == value) * full if full else labels[index]
+                )
                 of = item(
                     ReferencedSOPInstanceUID=instance, ReferencedFrameNumber=index + 1
                 )

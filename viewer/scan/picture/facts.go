@@ -48,12 +48,18 @@ func (f *Facts) read(key, value string) {
 	}
 }
 
-// pascalVOC starts the palette in which labelme and many data sets save label numbers.
-var pascalVOC = []color.Color{color.RGBA{A: 255}, color.RGBA{R: 128, A: 255}, color.RGBA{G: 128, A: 255}}
+// pascalVOC is some of the palette in which labelme and many data sets save label numbers.
+// The one of Windows, which holds plain colours, is the same up to entry 6.
+var pascalVOC = map[int]color.RGBA{0: {A: 255}, 1: {R: 128, A: 255}, 2: {G: 128, A: 255}, 8: {R: 64, A: 255}}
 
 func hasLabelPalette(model color.Model) bool {
 	palette, _ := model.(color.Palette)
-	return len(palette) >= len(pascalVOC) && slices.Equal([]color.Color(palette[:len(pascalVOC)]), pascalVOC)
+	for index, c := range pascalVOC {
+		if index < len(palette) && color.RGBAModel.Convert(palette[index]) != c {
+			return false
+		}
+	}
+	return len(palette) > 2
 }
 
 // hasColoursOnBlack reports whether a palette's indices could be labels.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"maps"
@@ -36,6 +37,9 @@ func (p *encoderPool) Get() *png.EncoderBuffer {
 
 // EncodePNG writes img with one text chunk for each entry of text.
 func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
+	if paletted, ok := img.(*image.Paletted); ok {
+		img = withByteIndices(paletted)
+	}
 	var encoded bytes.Buffer
 	if err := pngEncoder.Encode(&encoded, img); err != nil {
 		return err
@@ -53,6 +57,14 @@ func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
 	}
 	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(head), &encoded))
 	return err
+}
+
+// withByteIndices lengthens a short palette, whose indices the library would pack into bits one pixel at a time.
+func withByteIndices(img *image.Paletted) *image.Paletted {
+	const shortest = 17
+	longer := *img
+	longer.Palette = slices.Concat(img.Palette, slices.Repeat(color.Palette{color.Black}, max(shortest-len(img.Palette), 0)))
+	return &longer
 }
 
 func isASCII(text string) bool {

@@ -45,6 +45,10 @@ func WriteNIfTI(w io.Writer, volume source.Volume) error {
 	if volume.Labelled {
 		put(version.intent, int16(niftiLabelIntent))
 	}
+	if volume.Synthetic != "" {
+		const description, length = 148, 79
+		copy(head[description:][:length], source.SyntheticPrefix+volume.Synthetic)
+	}
 	put(0, int32(version.length))
 	put(version.dim, dim)
 	put(version.datatype, []int16{uint8Type, 8})

@@ -72,7 +72,8 @@ func (g *Grid) isUnplaced() bool {
 type Volume struct {
 	Grid *Grid
 	// Slice is called once for each slice, in order.
-	Slice    func(i int) (*image.Gray, error)
-	Labelled bool // the values are the numbers of labels
-	Labels   []Label
+	Slice     func(i int) (*image.Gray, error)
+	Labelled  bool // the values are the numbers of labels
+	Labels    []Label
+	Synthetic string // what made the slices, for NIfTI's description; empty for a real scan
 }
