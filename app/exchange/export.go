@@ -181,9 +181,9 @@ func (s *subject) frameStem(stem string, index int) string {
 	return fmt.Sprintf("%s_frame%04d", stem, index)
 }
 
-// picture is a frame without the scanner's surround and marked text, at the size of its mask.
+// picture is a frame without the scanner's surround and without lettering, at the size of its mask.
 func (s *subject) picture(index int) (*frame.Frame, error) {
-	input, err := s.Input(index, s.setup)
+	input, err := s.Input(index, s.setup.ForSharing())
 	if err != nil {
 		return nil, err
 	}

@@ -113,7 +113,7 @@ func (o *output) picture(name string, write func(io.Writer) error) error {
 	if relative, err := filepath.Rel(o.root, folder); err == nil && filepath.IsLocal(relative) {
 		o.notices.notice("%s is inside the study's folder: move it, or its pictures will be opened as cases", o.dir)
 	}
-	o.notices.notice("the pictures have no scanner's surround, but text on the echoes stays unless it was marked to be filled in: look through them before sharing")
+	o.notices.notice("the scanner's surround and the lettering that was found are gone from the pictures, but some text can be missed: look through them before sharing")
 	return o.file(name, write)
 }
 

@@ -26,6 +26,7 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 from pydicom import uid
 from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.pixels.utils import pack_bits
 
 Labels = npt.NDArray[np.uint8]  # frames, rows, columns
 
@@ -72,7 +73,8 @@ def speckle(frames: int) -> Labels:
 
 def item(**elements: Any) -> Dataset:
     dataset = Dataset()
-    dataset.update(elements)
+    for keyword, value in elements.items():
+        setattr(dataset, keyword, value)
     return dataset
 
 
@@ -81,8 +83,8 @@ def save_dicom(path: Path, sop_class: str, pixels: Any, **elements: Any) -> None
     dataset.file_meta = FileMetaDataset()
     dataset.set_pixel_data(pixels, "MONOCHROME2", 8)
     if elements.get("SegmentationType") == "BINARY":
-        dataset.update({"BitsAllocated": 1, "BitsStored": 1, "HighBit": 0})
-        dataset.PixelData = pydicom.pixels.pack_bits(pixels.ravel())
+        dataset.BitsAllocated, dataset.BitsStored, dataset.HighBit = 1, 1, 0
+        dataset.PixelData = pack_bits(pixels.ravel())
     elif elements.get("SegmentationType") == "FRACTIONAL":
         dataset.compress(uid.RLELossless)
     path.parent.mkdir(exist_ok=True)
@@ -160,7 +162,7 @@ def check_volumes(truth: dict[str, Labels]) -> None:
         for name, labels in truth.items():
             path = folder / f"{name}_mask{extension}"
             if format_name == "nifti":
-                voxels = np.asarray(nibabel.Nifti1Image.load(path).dataobj)
+                voxels = np.asarray(nibabel.Nifti1Image.from_filename(path).dataobj)
             else:
                 voxels, header = nrrd.read(str(path))
                 assert header["Segment0_Name"] == "lesion"
@@ -177,7 +179,7 @@ def check_volumes(truth: dict[str, Labels]) -> None:
         for name in VOLUMES:
             same(imported(format_name, theirs, name), truth[name], (theirs, name))
     ours, its = WORK / "study-as-nifti/heart_mask.nii.gz", WORK / "bare/heart.nii.gz"
-    load = nibabel.Nifti1Image.load
+    load = nibabel.Nifti1Image.from_filename
     same(load(ours).affine, load(its).affine, ours)
 
 
@@ -268,7 +270,7 @@ def labelme_frame(path: Path) -> Labels:
     run("labelme_json_to_dataset", path, "-o", out)
     names = (out / "label_names.txt").read_text().splitlines()
     values = np.array([VALUES[name] for name in names], np.uint8)
-    return values[np.asarray(Image.open(out / "label.png"))]
+    return np.asarray(values[np.asarray(Image.open(out / "label.png"))], np.uint8)
 
 
 def check_labelme(truth: dict[str, Labels]) -> None:
