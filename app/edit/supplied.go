@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -56,15 +57,51 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 
 func readSupplied(path string, size image.Point) ([]scan.LabelMasks, error) {
 	file, err := scan.Open(path)
-	if err != nil {
+	if errors.Is(err, scan.ErrNoImage) {
+		return readSuppliedSegmentation(path, size)
+	} else if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if file.Size != size {
-		return nil, fmt.Errorf("%s is %d×%d but its scan is %d×%d", path, file.Size.X, file.Size.Y, size.X, size.Y)
+	if err := checkSuppliedSize(path, file.Size, size); err != nil {
+		return nil, err
 	}
 	frames, _, err := file.ReadLabels()
 	return frames, err
+}
+
+// readSuppliedSegmentation takes each segment's number for its label.
+func readSuppliedSegmentation(path string, size image.Point) ([]scan.LabelMasks, error) {
+	instances, err := scan.SegmentedInstances(path)
+	if err != nil {
+		return nil, err
+	}
+	seg, err := scan.ReadSegmentation(path, instances[0])
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSuppliedSize(path, seg.Size, size); err != nil {
+		return nil, err
+	}
+	frames := []scan.LabelMasks{{}}
+	for _, plane := range seg.Planes {
+		if len(instances) > 1 || plane.Segment < 1 || plane.Segment > annotation.MaxLabel {
+			return nil, fmt.Errorf("%s is not of one image, with segments from 1 to %d; import it as dicom-seg", path, annotation.MaxLabel)
+		}
+		index := max(plane.Frame, 0)
+		for len(frames) <= index {
+			frames = append(frames, scan.LabelMasks{})
+		}
+		frames[index] = Overlay(frames[index], annotation.Layers{plane.Segment: plane.Mask})
+	}
+	return frames, nil
+}
+
+func checkSuppliedSize(path string, found, size image.Point) error {
+	if found != size {
+		return fmt.Errorf("%s is %d×%d but its scan is %d×%d", path, found.X, found.Y, size.X, size.Y)
+	}
+	return nil
 }
 
 // Overlay returns under with the pixels of over added, each to its label.

@@ -80,6 +80,18 @@ func TestRoundTripsAreExact(t *testing.T) {
 	}
 }
 
+func TestExportsOpenAsStudiesWithTheirLabels(t *testing.T) {
+	lib, want := openLibrary(t, scans(t, "a.png")), annotation.Layers{1: box(1, 1, 5, 5), 2: box(9, 9, 10, 10)}
+	draw(t, document(lib, "a.png"), 0, want, annotation.ByHand)
+	for format, name := range map[Format]string{PNG: "a.png", NIfTI: "a.png", NRRD: "a.png", NNUNet: "imagesTr/a_0000.nii.gz", DICOMSEG: "a.dcm"} {
+		dir := exportAll(t, lib, format)
+		if name == "a.png" {
+			writePNG(t, filepath.Join(dir, name), speckle(testSize))
+		}
+		wantLayers(t, openLibrary(t, dir), name, 0, want)
+	}
+}
+
 func TestShapesSurviveTheirEncodings(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for round := range 200 {

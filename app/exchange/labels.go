@@ -98,23 +98,21 @@ func lists(labels annotation.Labels, id int) bool {
 func suppliedIDs(ctx context.Context, cases []study.Case) map[int]bool {
 	var adding sync.Mutex
 	ids := map[int]bool{}
-	app.ForEach(ctx, len(cases), nil, func(i int) error {
-		for _, path := range cases[i].MaskPaths {
-			file, err := scan.Open(path)
-			if err != nil {
-				return err
-			}
-			frames, _, _ := file.ReadLabels() // an unreadable mask shows no label
-			_ = file.Close()
-			adding.Lock()
-			for _, layers := range frames {
-				for id := range layers {
-					ids[id] = true
-				}
-			}
-			adding.Unlock()
+	app.ForEach(ctx, len(cases), nil, func(i int) error { // an unreadable mask shows no label
+		file, err := scan.Open(cases[i].Path)
+		if err != nil {
+			return err
 		}
-		return nil
+		defer func() { _ = file.Close() }()
+		frames, err := edit.SuppliedFrames(cases[i], file.Size)
+		adding.Lock()
+		defer adding.Unlock()
+		for _, layers := range frames {
+			for id := range layers {
+				ids[id] = true
+			}
+		}
+		return err
 	})
 	return ids
 }
