@@ -103,7 +103,7 @@ func TestStoppedRunResumesToTheSameFiles(t *testing.T) {
 	}
 
 	translator := must(inference.OpenTranslator(inference.Options{Model: result.ToTissue, Device: inference.CPU}))
-	defer translator.Close()
+	defer func() { _ = translator.Close() }()
 	picture := must(scan.ReadFrame(filepath.Join(whole.Scans, "d.png"), 0))
 	if translation := must(translator.Translate(picture)); !translation.IsColor() || translation.Size() != picture.Size() {
 		t.Errorf("the translation is %v", translation.Size())
