@@ -17,6 +17,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"sonolens/app/safefile"
 	"sonolens/viewer/scan"
 )
@@ -40,6 +42,8 @@ func (s *Store) maskFile(index int, layers Layers) string {
 
 // writeMasks names each frame's file, and writes those that the previous record lacks.
 func (s *Store) writeMasks(folder string, record, previous *Record) error {
+	var writing errgroup.Group
+	writing.SetLimit(8) // a carry or an import changes many frames, and most of a write is waiting for the disk
 	for index, f := range record.Frames {
 		f.File = s.maskFile(index, f.Layers)
 		record.Frames[index] = f
@@ -48,13 +52,12 @@ func (s *Store) writeMasks(folder string, record, previous *Record) error {
 		if _, err := os.Stat(path); err == nil && previous.Frames[index].File == f.File {
 			continue
 		}
-		if err := safefile.Write(path, func(w io.Writer) error {
-			return scan.EncodePNG(w, Paletted(f.Layers, record.Size(), record.Labels), nil)
-		}); err != nil {
-			return err
-		}
+		labels, size := record.Labels, record.Size()
+		writing.Go(func() error {
+			return safefile.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, Paletted(f.Layers, size, labels), nil) })
+		})
 	}
-	return nil
+	return writing.Wait()
 }
 
 // Paletted draws layers in their labels' colours on black; the palette's indices are the labels' IDs.
