@@ -31,7 +31,7 @@ type Case struct {
 	Name      string // Path from the study's root, with forward slashes
 	MaskPaths []string
 
-	// From a table or from folder names; empty where unknown. Class and Split are in lower case.
+	// From a table or from folder names; empty where unknown. They are in lower case.
 	Class, Split, Group string
 	MMPerPixel          float64
 }

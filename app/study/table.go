@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -42,6 +44,15 @@ var headings = map[string]column{
 type row struct {
 	line  int
 	cells [columnCount]string
+}
+
+// keyword is a cell's text however it was typed, and empty for the usual ways to write "unknown".
+func keyword(cell string) string {
+	word := strings.TrimRight(strings.TrimSpace(strings.ToLower(norm.NFKC.String(cell))), ".")
+	if slices.Contains([]string{"na", "n/a", "#n/a", "nan", "null", "-"}, word) {
+		return ""
+	}
+	return word
 }
 
 func isTable(name string) bool {
@@ -81,7 +92,7 @@ func readTable(path string) ([]row, error) {
 
 // findHeadings reads up to the row that names the file column and one more, and returns each one's place.
 func findHeadings(reader *csv.Reader) map[column]int {
-	plain := strings.NewReplacer(" ", "", "_", "", "-", "", "\u00a0", "")
+	plain := strings.NewReplacer(" ", "", "_", "", "-", "")
 	for range maxTitleRows {
 		cells, err := reader.Read()
 		if err != nil {
@@ -89,7 +100,7 @@ func findHeadings(reader *csv.Reader) map[column]int {
 		}
 		places := map[column]int{}
 		for place, cell := range cells {
-			if found, ok := headings[plain.Replace(strings.ToLower(strings.TrimSpace(cell)))]; ok {
+			if found, ok := headings[plain.Replace(keyword(cell))]; ok {
 				if _, taken := places[found]; !taken {
 					places[found] = place
 				}

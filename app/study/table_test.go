@@ -1,0 +1,49 @@
+package study
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCellsAsPeopleTypeThem(t *testing.T) {
+	s := mustOpen(t, layOut(t, map[string]string{
+		"José.png": "", "b.png": "",
+		"cases.csv": "file,class,split,patient,mm_per_pixel\nJose\u0301.png,Ｃｙｓｔ.,Test.,P1,０．２５\nb.png,cyst,test,N/A,#N/A\ngone.png,cyst,test,p2,1\n",
+	}))
+	if c := s.Cases[0]; c.Class != "cyst" || c.Split != "test" || c.Group != "p1" || c.MMPerPixel != 0.25 {
+		t.Errorf("%+v", c)
+	}
+	if c := s.Cases[1]; c.Group != "" || c.MMPerPixel != 0 {
+		t.Errorf("what is unknown should stay so: %+v", c)
+	}
+	if len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], `"gone.png" on line 4`) {
+		t.Errorf("warnings = %q", s.Warnings)
+	}
+}
+
+func TestAScanInTwoSplitsIsRefused(t *testing.T) {
+	_, err := Open(layOut(t, map[string]string{"a.png": "", "cases.csv": "file,split\na.png,train\nA.PNG,test\n"}))
+	if err == nil || !strings.Contains(err.Error(), "lines 2 and 3 put a.png in both train and test") {
+		t.Errorf("error = %v", err)
+	}
+}
+
+func TestMasksFromElsewhere(t *testing.T) {
+	s := mustOpen(t, layOut(t, empty("x/twin.png", "y/twin.png", "x/flat.png", "x/copied.png", "x/net_0000.png", "x/absent.png")))
+	folder := layOut(t, empty("x/twin.png", "twin.png", "FLAT_pred.png", "x/copied.png", "x/copied_mask.png", "net.nii.gz"))
+	found, err := s.MasksIn(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, scan := range slices.Sorted(maps.Keys(found)) {
+		got = append(got, filepath.ToSlash(strings.TrimPrefix(scan, s.Root)+" "+strings.TrimPrefix(strings.Join(found[scan], "+"), folder)))
+	}
+	want := []string{"/x/copied.png /x/copied_mask.png", "/x/flat.png /FLAT_pred.png", "/x/net_0000.png /net.nii.gz", "/x/twin.png /x/twin.png"}
+	if !slices.Equal(got, want) {
+		t.Errorf("found %q", got)
+	}
+}
