@@ -48,14 +48,16 @@ func recordedCases(tb testing.TB) []recordedCase {
 	return cases
 }
 
-func (c recordedCase) plane(tb testing.TB) *frame.Plane {
+func (c recordedCase) picture(tb testing.TB) *frame.Frame {
 	tb.Helper()
 	picture, err := scan.ReadFrame(c.image, 0)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return picture.Plane(frame.Luma)
+	return picture
 }
+
+func (c recordedCase) plane(tb testing.TB) *frame.Plane { return c.picture(tb).Plane(frame.Luma) }
 
 func (c recordedCase) segment(tb testing.TB, segmenter *Segmenter) *mask.Mask {
 	tb.Helper()

@@ -1,19 +1,12 @@
 package segmenter
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
-	"sonolens/assets/sharedtest"
+	"sonolens/segmenter/peertest"
 	"sonolens/viewer/frame"
 )
 
@@ -48,35 +41,15 @@ func BenchmarkSegment(b *testing.B) {
 }
 
 func BenchmarkAgainstScikitImage(b *testing.B) {
-	python := os.Getenv("SONOLENS_PEER_PYTHON")
-	if python == "" {
-		b.Skip("set SONOLENS_PEER_PYTHON to a Python that has scikit-image")
+	if !peertest.Available() {
+		b.Skip("set " + peertest.Variable + " to a Python that has scikit-image")
 	}
 	cases, planes := speedCases(b, 6)
-	var jobs []map[string]any
-	for i := range cases {
-		c := &cases[i]
-		c.mask = filepath.Join(b.TempDir(), "mask.png")
-		jobs = append(jobs, map[string]any{"image": c.image, "mask": c.mask, "x": c.seed.X, "y": c.seed.Y, "params": c.params})
+	var peerCases []peertest.Case
+	for i, c := range cases {
+		peerCases = append(peerCases, peertest.Case{Picture: c.picture(b).Gray(frame.Luma), Seed: c.seed, Params: c.params, Want: c.segment(b, New(planes[i]))})
 	}
-	request, err := json.Marshal(jobs)
-	if err != nil {
-		b.Fatal(err)
-	}
-	peer := exec.CommandContext(b.Context(), python, filepath.Join(sharedtest.Root(), "scripts", "peers", "skimage_morphgac.py"))
-	peer.Stdin, peer.Stderr = bytes.NewReader(request), os.Stderr
-	reply, err := peer.Output()
-	if err != nil {
-		b.Fatal(err)
-	}
-	var peerSeconds []float64
-	if err := json.Unmarshal(reply, &peerSeconds); err != nil {
-		b.Fatal(err)
-	}
-	for _, c := range cases {
-		c.check(b)
-	}
-	ours, theirs := timeFromScratch(b, cases, planes), floats.Sum(peerSeconds)/float64(len(cases))
+	theirs, ours := peertest.Seconds(b, peerCases), timeFromScratch(b, cases, planes)
 	b.ReportMetric(1000*theirs, "skimage-ms/scan")
 	b.ReportMetric(theirs/ours, "times-faster")
 }

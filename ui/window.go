@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 
+	"sonolens/app/evaluate"
 	"sonolens/app/session"
 	"sonolens/assets"
 	"sonolens/inference"
@@ -83,8 +84,15 @@ func (w *window) addWorkspaces() {
 		Window:     w.Window,
 		Do:         w.dispatcher.post,
 		Study:      w.session.Study,
+		CaseIndex:  w.session.Index,
+		Annotator:  w.session.Annotator,
+		Flush:      w.session.Flush,
+		Model:      w.session.ModelOptions,
+		Translator: func(ctx context.Context) (evaluate.Translator, error) { return w.session.Translator(ctx) },
 		Params:     func() segmenter.Params { return w.session.Contour().Params },
-		Translator: w.session.Translator,
+		SetParams: func(params segmenter.Params) {
+			changeContour(w.session, func(c *session.Contour) { c.Params = params })
+		},
 		OpenCase: func(index int) {
 			w.session.Select(index)
 			w.tabs.SelectIndex(0)

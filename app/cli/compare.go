@@ -3,29 +3,41 @@ package cli
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app/evaluate"
+	"sonolens/segmenter/metrics"
 )
 
 func init() { register("", newCompareCommand) }
 
 func newCompareCommand() *cobra.Command {
-	return &cobra.Command{
+	var mmPerPixel float64
+	cmd := &cobra.Command{
 		Use:   "compare REFERENCE MASK",
-		Short: "Score a mask against a reference: Dice, centre error and area index",
+		Short: "Score a mask against a reference: overlap, centre error, area index and surface distances",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			scores, err := evaluate.CompareFiles(args[0], args[1])
+			scores, err := evaluate.CompareFiles(args[0], args[1], mmPerPixel)
 			if err != nil {
 				return err
 			}
-			centreError := fmt.Sprintf("%.3f%%", scores.CenterErrorPct)
-			if math.IsNaN(scores.CenterErrorPct) {
-				centreError = "undefined (a mask is empty)"
+			object, lines := map[evaluate.Metric]*float64{}, []string{}
+			for _, metric := range evaluate.Metrics() {
+				if metric.InMillimetres() && mmPerPixel == 0 {
+					continue
+				}
+				text := fmt.Sprintf("%.4f", scores[metric])
+				if math.IsNaN(scores[metric]) {
+					text = "undefined (a mask is empty)"
+				}
+				object[metric], lines = metrics.Defined(scores[metric]), append(lines, fmt.Sprintf("%-22s %s", metric.Title(), text))
 			}
-			return report(cmd, scores, "Dice %.4f, centre error %s, area index %.3f%%", scores.Dice, centreError, scores.AreaIndexPct)
+			return report(cmd, object, "%s", strings.Join(lines, "\n"))
 		},
 	}
+	cmd.Flags().Float64Var(&mmPerPixel, "mm-per-pixel", 0, "the size of a pixel, for distances in millimetres")
+	return cmd
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image"
 	"image/png"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"sonolens/app"
 	"sonolens/assets/sharedtest"
 	"sonolens/segmenter"
 )
@@ -29,6 +31,9 @@ func TestCompareCommand(t *testing.T) {
 	folder := t.TempDir()
 	disk, empty := saveDisk(t, filepath.Join(folder, "disk.png"), 10, 1.5), saveDisk(t, filepath.Join(folder, "empty.png"), 10, 0)
 	got := runJSON(t, "compare", disk, empty)
+	if same := runJSON(t, "compare", disk, disk, "--mm-per-pixel", "0.5"); same["hd95_mm"] != 0.0 || same["iou"] != 1.0 {
+		t.Errorf("against itself: %v", same)
+	}
 	if centre, present := got["center_error_pct"]; got["dice"] != 0.0 || got["area_index_pct"] != 9.0 || centre != nil || !present {
 		t.Errorf("against an empty mask: %v", got)
 	}
@@ -46,6 +51,7 @@ func TestCompareReadsAMaskHoweverItWasSaved(t *testing.T) {
 }
 
 func TestEvaluateCommand(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
 	folder, output := t.TempDir(), filepath.Join(t.TempDir(), "results")
 	saveDisk(t, filepath.Join(folder, "a.png"), 64, 20)
 	saveDisk(t, filepath.Join(folder, "a_mask.png"), 64, 20)
@@ -70,5 +76,68 @@ func TestEvaluateCommand(t *testing.T) {
 	}
 	if message := stderr.String(); !strings.Contains(message, "broken.png") || !strings.Contains(message, "Only the controls ran") {
 		t.Errorf("stderr: %s", message)
+	}
+}
+
+// diskStudy has two cases in each of the splits val and test.
+func diskStudy(t *testing.T) string {
+	t.Helper()
+	t.Setenv(app.HomeVariable, t.TempDir())
+	folder, table := t.TempDir(), "file,split\n"
+	for i := range 4 {
+		saveDisk(t, filepath.Join(folder, fmt.Sprint(i, ".png")), 64, float64(14+i))
+		saveDisk(t, filepath.Join(folder, fmt.Sprint(i, "_mask.png")), 64, 16)
+		table += fmt.Sprintf("%d.png,%s\n", i, []string{"val", "test"}[i%2])
+	}
+	if err := os.WriteFile(filepath.Join(folder, "cases.csv"), []byte(table), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func TestShardsMergeIntoARunThatCanBeRepeatedAndCompared(t *testing.T) {
+	folder, first, second := diskStudy(t), t.TempDir(), t.TempDir()
+	command := func(more ...string) []string {
+		return append([]string{"evaluate", folder, "-o", first, "--method", "scan", "--size", "0", "--sigma", "2", "--split", "all"}, more...)
+	}
+	mustFail(t, "I from 1 to N", command("--shard", "0/2")...)
+	runJSON(t, command("--shard", "1/2")...)
+	mustFail(t, "2 of 4 cases, such as 1.png, are in no shard", command("--merge")...)
+	runJSON(t, command("--shard", "2/2")...)
+	merged := runJSON(t, command("--merge")...)
+
+	record := filepath.Join(first, "evaluation.json")
+	if again := runJSON(t, "evaluate", folder, "-o", second, "--from", record); again["scores_sha256"] != merged["scores_sha256"] || again["scored"] != 4.0 {
+		t.Errorf("merged %v, repeated %v", merged["scores_sha256"], again["scores_sha256"])
+	}
+	if same := runJSON(t, "compare-runs", first, second); same["p"] != 1.0 {
+		t.Errorf("a run against itself: %v", same)
+	}
+	if gain := runJSON(t, "compare-runs", first, second, "--method", "scan,blank")["difference"].(map[string]any); gain["low"].(float64) < 0.3 {
+		t.Errorf("the scan against a blank image: %v", gain)
+	}
+	mustFail(t, "leave out --alpha", "evaluate", folder, "-o", second, "--from", record, "--alpha", "3")
+	mustFail(t, `record of the command "evaluate"`, "sweep", folder, "-o", second, "--from", record)
+	saveDisk(t, filepath.Join(folder, "0_mask.png"), 64, 9)
+	mustFail(t, "not those recorded", "evaluate", folder, "-o", first, "--from", record)
+}
+
+func TestTunedSettingsBecomeAPreset(t *testing.T) {
+	folder, output := diskStudy(t), t.TempDir()
+	sweep := []string{"sweep", folder, "-o", output, "--method", "scan", "--iterations", "1", "--vary", "iterations=2,40"}
+	mustFail(t, "is in both", append(sweep, "--report-on", "val")...)
+	mustFail(t, "no name for a preset", append(sweep, "--save-preset", "../x")...)
+	got := runJSON(t, append(sweep, "--tune", "--save-preset", "Mine")...)
+	if gain := got["tuning"].(map[string]any)["gain"].(map[string]any)["difference"].(map[string]any); gain["mean"].(float64) < 0.3 || gain["n"] != 2.0 {
+		t.Errorf("gain on the test split: %v", gain)
+	}
+
+	// A flag wins over the preset, on either side of it.
+	segmented := runJSON(t, "segment", filepath.Join(folder, "0.png"), "--seed", "32,32", "-o", filepath.Join(output, "m.png"), "--alpha", "7", "--preset", "mine", "--sigma", "3")
+	if params := segmented["contour"].(map[string]any)["parameters"].(map[string]any); params["iterations"] != 40.0 || params["alpha"] != 7.0 || params["sigma"] != 3.0 {
+		t.Errorf("segment ran with %v", params)
+	}
+	if left := runJSON(t, "presets", "--delete", "mine")["presets"].([]any); len(left) != 1 {
+		t.Errorf("presets left: %v", left)
 	}
 }

@@ -1,125 +1,19 @@
 package evaluate
 
 import (
-	"bytes"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"image"
-	"image/color"
-	"image/png"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
-	"sonolens/inference"
-	"sonolens/segmenter"
-	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
-
-var scanSize = image.Pt(96, 96)
-
-func disk(x, y int, radius float64) *mask.Mask {
-	return segmenter.Disk(scanSize, image.Pt(x, y), radius)
-}
-
-func writeFile(t *testing.T, path string, data []byte) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func writePNG(t *testing.T, path string, img image.Image) {
-	t.Helper()
-	var data bytes.Buffer
-	if err := png.Encode(&data, img); err != nil {
-		t.Fatal(err)
-	}
-	writeFile(t, path, data.Bytes())
-}
-
-// writeCase saves a scan that shows its lesions plainly, with a mask for each.
-func writeCase(t *testing.T, root, name string, lesions ...*mask.Mask) {
-	t.Helper()
-	all := mask.New(scanSize.X, scanSize.Y)
-	for i, lesion := range lesions {
-		all.Union(lesion)
-		writePNG(t, filepath.Join(root, name+[]string{"_mask.png", "_mask_1.png"}[i]), lesion.Gray())
-	}
-	picture := all.Gray()
-	for i, value := range picture.Pix {
-		picture.Pix[i] = 180 - value/2
-	}
-	writePNG(t, filepath.Join(root, name+".png"), picture)
-}
-
-// mixedStudy has three cases to score and one of each kind that cannot be.
-func mixedStudy(t *testing.T) string {
-	t.Helper()
-	root := t.TempDir()
-	writeCase(t, root, "benign/one", disk(40, 50, 20))
-	writeCase(t, root, "benign/two", disk(25, 25, 14), disk(70, 65, 16))
-	writeCase(t, root, "malignant/big", disk(48, 48, 30))
-	writePNG(t, filepath.Join(root, "malignant/big_mask.png"), disk(48, 48, 22).Gray()) // traced too small
-	writeCase(t, root, "normal/clear", mask.New(scanSize.X, scanSize.Y))
-	writeCase(t, root, "benign/untraced")
-	writeCase(t, root, "benign/misfit", disk(40, 50, 20))
-	writePNG(t, filepath.Join(root, "benign/misfit_mask.png"), disk(40, 50, 20).Resize(image.Pt(50, 50)).Gray())
-	writeFile(t, filepath.Join(root, "benign/corrupt.png"), []byte("not a picture"))
-	return root
-}
-
-// blueTranslator puts the scan in the blue channel and leaves the others blank.
-type blueTranslator struct{ failure error }
-
-func (blueTranslator) Model() inference.Model { return inference.Model{Name: "blue"} }
-
-func (b blueTranslator) Translate(scan *frame.Frame) (*frame.Frame, error) {
-	gray, picture := scan.Gray(frame.Luma), image.NewRGBA(scan.Bounds())
-	for i, value := range gray.Pix {
-		picture.SetRGBA(i%gray.Stride, i/gray.Stride, color.RGBA{B: value, A: 255})
-	}
-	return frame.New(picture), b.failure
-}
-
-func (b blueTranslator) open(context.Context) (Translator, error) { return b, nil }
-
-func newJob(t *testing.T, root string) Job {
-	t.Helper()
-	s, err := study.Open(root)
-	if err != nil {
-		t.Fatal(err)
-	}
-	job := Job{Study: s, Protocol: PaperProtocol(), Translator: blueTranslator{}.open}
-	job.Protocol.Size = 0
-	return job
-}
-
-func run(t *testing.T, job Job) *Result {
-	t.Helper()
-	result, err := job.Run(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
-func names(cases []*Case) string {
-	var list []string
-	for _, c := range cases {
-		list = append(list, c.Name)
-	}
-	return strings.Join(list, " ")
-}
 
 func TestEveryCaseIsAccountedFor(t *testing.T) {
 	root := mixedStudy(t)
@@ -142,13 +36,13 @@ func TestEveryCaseIsAccountedFor(t *testing.T) {
 			t.Errorf("the note should name the file and not the folders above the study: %q", c.Note)
 		}
 	}
-	if want := "Split all: 3 of 7 cases scored, 1 normal (no lesion to click), 1 without a mask, 2 failed."; result.Census() != want {
+	if want := "Split all: 3 of 7 cases scored, 1 normal (no lesion to outline), 1 without a mask, 2 failed."; result.Census() != want {
 		t.Errorf("census: %s", result.Census())
 	}
 	if !slices.Equal(counts, []int{0, 1, 2, 3, 4, 5, 6, 7}) {
 		t.Errorf("progress went %v", counts)
 	}
-	worst := result.WorstFirst(Traced)
+	worst := result.WorstFirst(Traced, Translation, Dice)
 	if len(worst) != 7 || worst[0].Name != "malignant/big.png" {
 		t.Errorf("worst first: %s", names(worst))
 	}
@@ -174,8 +68,8 @@ func TestScoresFollowTheProtocol(t *testing.T) {
 
 	job.Protocol.TranslationChannel, job.Protocol.Size = frame.Red, 48
 	two = run(t, job).With(Scored)[1]
-	if two.Score(Traced, Translation, Dice) != two.Score(Traced, Blank, Dice) || two.Clicks[0] != image.Pt(12, 12) {
-		t.Errorf("the red channel is blank, and the clicks %v should be at half size", two.Clicks)
+	if two.Score(Traced, Translation, Dice) != two.Score(Traced, Blank, Dice) || two.Clicks[0] != image.Pt(25, 25) {
+		t.Errorf("the red channel is blank, and the clicks %v should be in the file's pixels", two.Clicks)
 	}
 }
 
@@ -187,7 +81,7 @@ func TestAVanishedContourIsNoReference(t *testing.T) {
 	if c.Score(Traced, Scan, Dice) != 0 || !math.IsNaN(c.Score(Resegmented, Translation, Dice)) {
 		t.Error("an empty contour should score 0 against the tracing, and nothing against another empty one")
 	}
-	if text := result.String(); !strings.Contains(text, "In 3 the contour vanished") || !strings.Contains(text, "– (– ± –) n=0") {
+	if text := result.String(); !strings.Contains(text, "no re-segmented reference in 3") || !strings.Contains(text, "– (– ± –) n=0") {
 		t.Errorf("the table should count undefined scores:\n%s", text)
 	}
 	if _, err := json.Marshal(result); err != nil {
@@ -200,11 +94,11 @@ func TestControlsRunWithoutATranslator(t *testing.T) {
 	for cause, open := range map[string]func(context.Context) (Translator, error){
 		"no model":      nil,
 		"no runtime":    func(context.Context) (Translator, error) { return nil, errors.New("no runtime") },
-		"out of memory": blueTranslator{errors.New("out of memory")}.open,
+		"out of memory": (&blueTranslator{failure: errors.New("out of memory")}).open,
 	} {
 		job.Translator = open
 		result := run(t, job)
-		if !strings.Contains(result.Warning(), cause) || len(result.With(Scored)) != 3 || slices.Contains(result.Methods(), Translation) {
+		if !strings.Contains(result.Warning(), cause) || len(result.With(Scored)) != 3 || result.Protocol.uses(Translation) {
 			t.Errorf("%s: warning %q, %s", cause, result.Warning(), result.Census())
 		}
 	}
@@ -235,73 +129,23 @@ func TestSplitsAndBadProtocols(t *testing.T) {
 	}
 }
 
-func TestCancellingStopsTheRun(t *testing.T) {
-	root := t.TempDir()
-	for i := range 24 {
-		writeCase(t, root, fmt.Sprint("case", i), disk(40, 50, 20))
-	}
-	job := newJob(t, root)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	reached := 0
-	job.Progress = func(done, _ int) {
-		if reached = done; done == 1 {
-			cancel()
-		}
-	}
-	if result, err := job.Run(ctx); result != nil || !errors.Is(err, context.Canceled) || reached > 12 {
-		t.Errorf("got %v after %d cases", err, reached)
-	}
-}
-
-func readCSV(t *testing.T, path string) [][]string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	records, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return records
-}
-
-func TestSavingInsideTheStudy(t *testing.T) {
+func TestDistancesAreInTheScansOwnUnitsAtAnySize(t *testing.T) {
 	root := mixedStudy(t)
-	writeCase(t, root, "=SUM(1,2)", disk(40, 50, 20))
-	folder := filepath.Join(root, "results")
-	result := run(t, newJob(t, root))
-	if err := result.Save(folder); err != nil {
-		t.Fatal(err)
-	}
-	again := run(t, newJob(t, root))
-	if again.Census() != result.Census() || again.study.Sources()(filepath.Join(folder, "figure5.png")) {
-		t.Errorf("the saved figures were taken for scans: %s", again.Census())
-	}
-	cases := readCSV(t, filepath.Join(folder, "scores.csv"))
-	if len(cases) != 1+8 || cases[1][0] != "'=SUM(1,2).png" || len(cases[0]) != 7+5*3 {
-		t.Fatalf("scores.csv: %q", cases)
-	}
-	column := slices.Index(cases[0], "scan_vs_traced_dice")
-	big := cases[slices.IndexFunc(cases, func(row []string) bool { return row[0] == "malignant/big.png" })][column]
-	want := []string{"traced", "dice", "malignant", "scan", "1", "1", big, big, big, big, ""}
-	if table := readCSV(t, filepath.Join(folder, "table1.csv")); big == "" || !slices.ContainsFunc(table, func(row []string) bool { return slices.Equal(row, want) }) {
-		t.Errorf("table1.csv lacks %q", want)
-	}
-	for name := range result.files() {
-		data, err := os.ReadFile(filepath.Join(folder, name))
-		if err != nil || bytes.Contains(data, []byte(root)) || name == recordFile && !json.Valid(data) {
-			t.Errorf("%s is missing, names the study's folder or is malformed: %v", name, err)
+	writeFile(t, filepath.Join(root, "cases.csv"), []byte("file,mm_per_pixel\nbig.png,0.25\n"))
+	job := newJob(t, root)
+	for _, job.Protocol.Size = range []int{0, 192} {
+		job.Protocol.Params.Sigma = 1.5 * max(float64(job.Protocol.Size)/96, 1)
+		job.Protocol.Params.Alpha = 100 * max(float64(job.Protocol.Size)/96, 1)
+		result := run(t, job)
+		one, big := result.With(Scored)[0], result.With(Scored)[2]
+		// A disk of radius 30 was traced with radius 22.
+		pixels, millimetres := big.Score(Traced, Scan, SurfacePixels), big.Score(Traced, Scan, SurfaceMillimetres)
+		if math.Abs(pixels-8) > 1 || math.Abs(millimetres-pixels/4) > 1e-9 || math.Abs(big.ImageMM2-24*24) > 1e-9 {
+			t.Errorf("size %d: %v pixels, %v mm, image %v mm²", job.Protocol.Size, pixels, millimetres, big.ImageMM2)
 		}
-	}
-}
-
-func TestSaveNeverReplacesAScan(t *testing.T) {
-	root := t.TempDir()
-	writeCase(t, root, "figure5", disk(40, 50, 20))
-	if err := run(t, newJob(t, root)).Save(root); err == nil || HoldsResults(root) {
-		t.Errorf("got %v", err)
+		if !math.IsNaN(one.Score(Traced, Scan, HD95Millimetres)) || len(result.Metrics()) != len(Metrics()) {
+			t.Error("a case without a calibration has no millimetres, and a mixed study shows both units")
+		}
 	}
 }
 
@@ -318,7 +162,7 @@ func TestControlsOnBUSI(t *testing.T) {
 			t.Errorf("%s has a lesion, but was not scored", c.Name)
 		}
 	}
-	if all := result.Table(Traced)[2]; all.Class != "all" || all.Summaries[0].Mean <= all.Summaries[1].Mean {
-		t.Errorf("the raw scan should beat a blank image:\n%s", result)
+	if paired := Pair(result.Side(Scan), result.Side(Blank), Traced, Dice); paired.Difference.Low <= 0 || paired.P > 0.01 || paired.Difference.Groups >= paired.Difference.N {
+		t.Errorf("the raw scan should beat a blank image, with duplicates counted once: %s", paired)
 	}
 }

@@ -3,56 +3,128 @@ package evaluate
 import (
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"sonolens/app/plots"
+	"sonolens/segmenter/metrics"
 )
 
 // maxPlottedClasses is how many classes a panel has room for. Past it, only all cases together are drawn.
 const maxPlottedClasses = 5
 
-func (m Method) series() plots.Series {
-	colors := [methodCount]color.NRGBA{Translation: plots.Orange, Scan: plots.SkyBlue, Blank: plots.Grey}
-	return plots.Series{Name: m.Title(), Color: colors[m]}
-}
-
-// Figure returns the paper's Figure 5, with a row of panels for each of the references.
-func (r *Result) Figure(references ...Reference) plots.Figure {
-	figure := plots.Figure{Caption: r.Statement()}
+// plottedClasses ends with all cases together.
+func (r *Result) plottedClasses() []class {
 	classes := r.classes()
 	if named := len(classes) - 1; named > maxPlottedClasses {
-		figure.Caption += fmt.Sprintf(" The %d classes are drawn together; Table 1 has each.", named)
-		classes = classes[named:]
+		return classes[named:]
 	}
-	for _, class := range classes {
-		figure.Groups = append(figure.Groups, fmt.Sprintf("%.16s\nn=%d", class.name, len(class.cases)))
+	return classes
+}
+
+// sample has a point for each case, whose ID is the case's place in the study.
+func (g class) sample(reference Reference, method Method, metric Metric) plots.Sample {
+	sample := plots.Sample{Series: method.series(), Points: make([]plots.Point, len(g.cases))}
+	for i, c := range g.cases {
+		sample.Points[i] = plots.Point{ID: c.Index, Name: c.Name, Y: c.Score(reference, method, metric)}
 	}
-	for _, method := range r.Methods() {
-		if slices.ContainsFunc(references, func(reference Reference) bool { return reference.applies(method) }) {
-			figure.Series = append(figure.Series, method.series())
-		}
+	return sample
+}
+
+func (g class) samples(reference Reference, methods []Method, metric Metric) (samples []plots.Sample) {
+	for _, method := range methods {
+		samples = append(samples, g.sample(reference, method, metric))
 	}
-	for _, reference := range references {
+	return samples
+}
+
+func legend(methods []Method) (series []plots.Series) {
+	for _, method := range methods {
+		series = append(series, method.series())
+	}
+	return series
+}
+
+// Violins shows one metric by class and method.
+func (r *Result) Violins(reference Reference, metric Metric) plots.Figure {
+	return plots.Figure{Series: legend(r.MethodsAgainst(reference)), Panels: [][]plots.Panel{{r.violins(reference, metric)}}}
+}
+
+func (r *Result) violins(reference Reference, metric Metric) plots.Violins {
+	panel := plots.Violins{Title: metric.Title() + " against the " + reference.Title(), Max: metric.top()}
+	for _, class := range r.plottedClasses() {
+		panel.Groups = append(panel.Groups, fmt.Sprintf("%.16s\nn=%d", class.name, len(class.cases)))
+		panel.Samples = append(panel.Samples, class.samples(reference, r.MethodsAgainst(reference), metric))
+	}
+	return panel
+}
+
+// figure5 is the paper's: its three metrics against each reference.
+func (r *Result) figure5() plots.Figure {
+	figure := plots.Figure{Series: legend(r.Protocol.Methods)}
+	for _, reference := range References() {
 		var row []plots.Panel
-		for _, metric := range Metrics() {
-			row = append(row, r.panel(classes, reference, metric))
+		for _, metric := range paperMetrics() {
+			row = append(row, r.violins(reference, metric))
 		}
 		figure.Panels = append(figure.Panels, row)
 	}
 	return figure
 }
 
-func (r *Result) panel(classes []class, reference Reference, metric Metric) plots.Panel {
-	panel := plots.Panel{Title: metric.Title() + " against " + reference.Title()}
-	if metric == Dice {
-		panel.Max = 1
+// Histograms shows one metric over all classes, in a panel for each method.
+func (r *Result) Histograms(reference Reference, metric Metric) plots.Figure {
+	samples := class{cases: r.With(Scored)}.samples(reference, r.MethodsAgainst(reference), metric)
+	return plots.Figure{Panels: [][]plots.Panel{plots.Histograms(metric.Title(), metric.top(), samples)}}
+}
+
+// scatter draws a panel with one series of dots for each class.
+func (r *Result) scatter(panel plots.Scatter, points func([]*Case) []plots.Point) plots.Figure {
+	colors := [maxPlottedClasses]color.NRGBA{plots.Green, plots.Vermilion, plots.SkyBlue, plots.Purple, plots.Orange}
+	classes := r.plottedClasses()
+	var figure plots.Figure
+	for i, class := range classes[:max(len(classes)-1, 1)] {
+		series := plots.Series{Name: fmt.Sprintf("%.24s", class.name), Color: colors[i], Shape: i}
+		figure.Series, panel.Samples = append(figure.Series, series), append(panel.Samples, plots.Sample{Series: series, Points: points(class.cases)})
 	}
-	for _, class := range classes {
-		var samples []plots.Sample
-		for _, method := range r.MethodsAgainst(reference) {
-			samples = append(samples, plots.Sample{Series: method.series(), Values: class.scores(reference, method, metric)})
+	figure.Panels = [][]plots.Panel{{panel}}
+	return figure
+}
+
+// Figure plots the first side against the second.
+func (p *Pairing) Figure() plots.Figure {
+	seconds := p.secondScores()
+	panel := plots.Scatter{
+		Title:  p.Metric.Title() + " against the " + p.Reference.Title(),
+		XLabel: p.Second.Label, YLabel: p.First.Label, Diagonal: true, Max: p.Metric.top(),
+	}
+	return p.First.Result.scatter(panel, func(cases []*Case) []plots.Point { return p.points(cases, seconds) })
+}
+
+// BlandAltman plots the error of a method's area over the mean of the two areas, with the limits of agreement.
+func (r *Result) BlandAltman(reference Reference, method Method) plots.Figure {
+	scored, unit := r.With(Scored), "% of the image"
+	calibrated := len(scored) > 0 && !slices.ContainsFunc(scored, func(c *Case) bool { return c.ImageMM2 == 0 })
+	if calibrated {
+		unit = "mm²"
+	}
+	points := func(cases []*Case) (points []plots.Point) {
+		for _, c := range cases {
+			point := plots.Point{ID: c.Index, Name: c.Name, Y: math.NaN()}
+			if found := c.Comparison(reference, method); found != nil {
+				point.X, point.Y = (found.AreaPct+found.ReferenceAreaPct)/2, found.AreaPct-found.ReferenceAreaPct
+			}
+			if calibrated {
+				point.X, point.Y = point.X*c.ImageMM2/100, point.Y*c.ImageMM2/100
+			}
+			points = append(points, point)
 		}
-		panel.Samples = append(panel.Samples, samples)
+		return points
 	}
-	return panel
+	s := metrics.Summarize(plots.Sample{Points: points(scored)}.Values())
+	return r.scatter(plots.Scatter{
+		Title:  fmt.Sprintf("Area: %s against the %s", method.Title(), reference.Title()),
+		XLabel: "Mean of the two areas [" + unit + "]", YLabel: "Difference [" + unit + "]",
+		Levels: []plots.Level{{Name: "bias", Y: s.Mean}, {Name: "upper 95% limit", Y: s.Mean + 1.96*s.SD}, {Name: "lower 95% limit", Y: s.Mean - 1.96*s.SD}},
+	}, points)
 }

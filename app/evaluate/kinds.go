@@ -1,84 +1,83 @@
 package evaluate
 
 import (
-	"math"
-	"strconv"
+	"image/color"
 
-	"sonolens/segmenter/metrics"
+	"sonolens/app/plots"
 )
 
-// Method is the picture that MorphGAC runs on.
-type Method int
+// Method is a way to come by a mask. Its value names it in flags and files.
+type Method string
 
-// The methods. The last two are controls: what the translation has to beat.
+// The methods. Scan and Blank are controls: what the translation has to beat.
 const (
-	Translation Method = iota
-	Scan
-	Blank
-	methodCount
+	Translation Method = "translation" // MorphGAC on the translation
+	Assisted    Method = "assistant"   // the assistant, from one click
+	Automatic   Method = "automatic"   // the assistant, with no prompt
+	Annotations Method = "annotations" // one annotator's saved masks
+	Folder      Method = "folder"      // masks from elsewhere
+	Scan        Method = "scan"        // MorphGAC on the raw scan
+	Blank       Method = "blank"       // MorphGAC on a blank image
 )
 
-// Title names the method for people.
-func (m Method) Title() string {
-	return [...]string{"Translation", "Raw scan (control)", "Blank (control)"}[m]
+// Methods lists every method.
+func Methods() []Method {
+	return []Method{Translation, Assisted, Automatic, Annotations, Folder, Scan, Blank}
 }
 
-// String names the method in files.
-func (m Method) String() string { return [...]string{"translation", "scan", "blank"}[m] }
+var methodLooks = map[Method]struct {
+	title string
+	color color.NRGBA
+}{
+	Translation: {"Translation", plots.Orange},
+	Assisted:    {"Assistant, one click", plots.Green},
+	Automatic:   {"Assistant, no prompt", plots.Purple},
+	Annotations: {"Saved annotations", plots.Vermilion},
+	Folder:      {"Folder of masks", plots.Blue},
+	Scan:        {"Raw scan", plots.SkyBlue},
+	Blank:       {"Blank image", plots.Grey},
+	tracer:      {"Traced masks", plots.Vermilion},
+}
 
-// Reference is the mask that a contour is scored against.
-type Reference int
+func (m Method) String() string { return string(m) }
+
+// Title names the method for people.
+func (m Method) Title() string { return methodLooks[m].title }
+
+func (m Method) series() plots.Series {
+	return plots.Series{Name: m.Title(), Color: methodLooks[m].color}
+}
+
+// IsContour reports whether the method is MorphGAC, and so depends on its settings.
+func (m Method) IsContour() bool { return m == Translation || m == Scan || m == Blank }
+
+// needsClick is false for the methods that can also be tried on a normal scan.
+func (m Method) needsClick() bool { return m.IsContour() || m == Assisted }
+
+// Reference is the mask that a method's is scored against.
+type Reference string
 
 // The references.
 const (
-	Traced      Reference = iota // the union of the case's own masks
-	Resegmented                  // MorphGAC on the raw scan, from the same clicks and settings
-	referenceCount
+	Traced      Reference = "traced"      // the union of the case's own masks
+	Resegmented Reference = "resegmented" // MorphGAC on the raw scan, from the same clicks and settings
 )
 
 // References lists both references.
 func References() []Reference { return []Reference{Traced, Resegmented} }
 
-// Title names the reference for people.
-func (r Reference) Title() string { return [...]string{"traced masks", "re-segmented scan"}[r] }
+func (r Reference) String() string { return string(r) }
 
-// String names the reference in files.
-func (r Reference) String() string { return [...]string{"traced", "resegmented"}[r] }
+// Title names the reference for people.
+func (r Reference) Title() string {
+	if r == Traced {
+		return "traced masks"
+	}
+	return "re-segmented scan"
+}
 
 // applies is false for the raw scan's contour against itself.
 func (r Reference) applies(m Method) bool { return r != Resegmented || m != Scan }
-
-// Metric is one of the paper's three scores.
-type Metric int
-
-// The metrics.
-const (
-	Dice Metric = iota
-	CenterError
-	AreaIndex
-)
-
-// Metrics lists every metric.
-func Metrics() []Metric { return []Metric{Dice, CenterError, AreaIndex} }
-
-// Title names the metric for people.
-func (m Metric) Title() string { return [...]string{"Dice", "Centre error [%]", "Area index [%]"}[m] }
-
-// String names the metric in files.
-func (m Metric) String() string { return [...]string{"dice", "center_error_pct", "area_index_pct"}[m] }
-
-// Of picks the metric from a comparison's scores.
-func (m Metric) Of(s metrics.Scores) float64 {
-	return [...]float64{s.Dice, s.CenterErrorPct, s.AreaIndexPct}[m]
-}
-
-// Rounded writes a score for people, with the paper's two decimals.
-func Rounded(score float64) string {
-	if math.IsNaN(score) {
-		return "–"
-	}
-	return strconv.FormatFloat(score, 'f', 2, 64)
-}
 
 // Status says whether a case was scored, and if not, why.
 type Status string
@@ -88,5 +87,5 @@ const (
 	Scored Status = "scored"
 	Normal Status = "normal"  // its masks are empty or its class is normal, so there is nowhere to click
 	NoMask Status = "no mask" // nothing to score against
-	Failed Status = "failed"  // unreadable, or the translation failed
+	Failed Status = "failed"  // unreadable, or a network failed on it
 )

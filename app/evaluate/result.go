@@ -4,54 +4,51 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-
-	"sonolens/app"
-	"sonolens/app/study"
-	"sonolens/inference"
+	"sync"
 )
 
 // Result is a finished evaluation. It is not changed afterwards, so goroutines may share it.
 type Result struct {
-	Protocol Protocol
-	Cases    []Case // those of the split, in the study's order
-	// Model made the translations. If it is nil only the controls ran, and TranslatorErr says why.
-	Model         *inference.Model
-	TranslatorErr error
+	Recipe
+	Cases []Case // those of the split, in the study's order
 
-	study       *study.Study // without the figures of earlier evaluations
-	otherSplits int          // cases left out
+	bench      *bench // nil if it was read from a folder
+	tabulating sync.Once
+	tabulated  []Cell
 }
 
-func newResult(s *study.Study, protocol Protocol) *Result {
-	r := &Result{Protocol: protocol, study: &study.Study{Root: s.Root}}
-	for index, c := range s.Cases {
-		if isSavedFigure(c.Path) {
-			continue
-		}
-		r.study.Cases = append(r.study.Cases, c)
-		if protocol.Split == AllSplits || protocol.Split == c.Split {
-			r.Cases = append(r.Cases, Case{Case: c, Index: index})
-		} else {
-			r.otherSplits++
-		}
-	}
-	return r
-}
+// ClearJournal removes the run's journal, once its results are safe elsewhere.
+func (r *Result) ClearJournal() { r.bench.clearJournal() }
 
-// Methods lists the methods that ran.
-func (r *Result) Methods() []Method {
-	if r.Model == nil {
-		return []Method{Scan, Blank}
-	}
-	return []Method{Translation, Scan, Blank}
-}
+// Record returns what it takes to run the evaluation again.
+func (r *Result) Record() Record { return Record{r.Recipe, digest(r.Cases...)} }
 
-// MethodsAgainst lists the methods that were scored against a reference.
+// MethodsAgainst lists the methods that were scored against a reference. There is always one.
 func (r *Result) MethodsAgainst(reference Reference) []Method {
-	return slices.DeleteFunc(r.Methods(), func(m Method) bool { return !reference.applies(m) })
+	return slices.DeleteFunc(slices.Clone(r.Protocol.Methods), func(m Method) bool { return !reference.applies(m) })
+}
+
+// Metrics lists those worth showing: distances in millimetres if any case is calibrated, and in pixels unless all are.
+func (r *Result) Metrics() []Metric {
+	scored := r.With(Scored)
+	calibrated := countFunc(scored, func(c *Case) bool { return c.ImageMM2 > 0 })
+	return slices.DeleteFunc(Metrics(), func(m Metric) bool {
+		if m.InMillimetres() {
+			return calibrated == 0
+		}
+		return m.isDistance() && calibrated > 0 && calibrated == len(scored)
+	})
+}
+
+func countFunc[T any](items []T, counts func(T) bool) (count int) {
+	for _, item := range items {
+		if counts(item) {
+			count++
+		}
+	}
+	return count
 }
 
 // With returns the cases that have a status.
@@ -65,76 +62,116 @@ func (r *Result) With(status Status) []*Case {
 	return cases
 }
 
-// WorstFirst returns every case: the scored ones by the first method's rising Dice, then the others.
-func (r *Result) WorstFirst(reference Reference) []*Case {
-	method := r.MethodsAgainst(reference)[0]
-	cases := r.With(Scored)
-	slices.SortStableFunc(cases, func(a, b *Case) int {
-		return cmp.Compare(a.Score(reference, method, Dice), b.Score(reference, method, Dice))
+// HasScores reports whether any method was scored on any case.
+func (r *Result) HasScores() bool {
+	return slices.ContainsFunc(r.Cases, func(c Case) bool { return len(c.Comparisons) > 0 })
+}
+
+// WorstFirst returns every case: those that the method was scored on from its worst to its best, then the others.
+func (r *Result) WorstFirst(reference Reference, method Method, metric Metric) []*Case {
+	var compared, others []*Case
+	for _, c := range r.With(Scored) {
+		if c.Comparison(reference, method) != nil {
+			compared = append(compared, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	slices.SortStableFunc(compared, func(a, b *Case) int {
+		return cmp.Compare(metric.Badness(b.Score(reference, method, metric)), metric.Badness(a.Score(reference, method, metric)))
 	})
-	return slices.Concat(cases, r.With(Failed), r.With(NoMask), r.With(Normal))
+	return slices.Concat(compared, others, r.With(Failed), r.With(NoMask), r.With(Normal))
+}
+
+// Failures says what was wrong with each case that failed.
+func (r *Result) Failures() (notes []string) {
+	for _, c := range r.With(Failed) {
+		notes = append(notes, c.Note)
+	}
+	return notes
+}
+
+// census counts cases by what became of them.
+type census map[Status]int
+
+func (c census) total() int { return c[Scored] + c[Normal] + c[NoMask] + c[Failed] }
+
+func (c census) describe(b *bench) string {
+	text := fmt.Sprintf("Split %s: %d of %d cases scored", b.Protocol.Split, c[Scored], len(b.cases))
+	add := func(count int, what string) {
+		if count > 0 {
+			text += fmt.Sprintf(", %d %s", count, what)
+		}
+	}
+	add(c[Normal], "normal (no lesion to outline)")
+	add(c[NoMask], "without a mask")
+	add(c[Failed], "failed")
+	add(b.otherSplits, "more outside the split")
+	return text + "."
 }
 
 // Census counts the cases by what became of them.
 func (r *Result) Census() string {
-	scored := r.With(Scored)
-	census := fmt.Sprintf("Split %s: %d of %d cases scored", r.Protocol.Split, len(scored), len(r.Cases))
-	add := func(count int, what string) {
-		if count > 0 {
-			census += fmt.Sprintf(", %d %s", count, what)
+	counts, scored := census{}, r.With(Scored)
+	for _, c := range r.Cases {
+		counts[c.Status]++
+	}
+	text := counts.describe(r.bench)
+	add := func(format string, method Method, counts func(*Case) bool) {
+		if count := countFunc(scored, counts); count > 0 {
+			text += fmt.Sprintf(format, method.Title(), count)
 		}
 	}
-	add(len(r.With(Normal)), "normal (no lesion to click)")
-	add(len(r.With(NoMask)), "without a mask")
-	add(len(r.With(Failed)), "failed")
-	add(r.otherSplits, "more outside the split")
-	census += "."
-	vanished := slices.DeleteFunc(scored, func(c *Case) bool { return !math.IsNaN(c.Score(Resegmented, Blank, Dice)) })
-	if len(vanished) > 0 {
-		census += fmt.Sprintf(" In %d the contour vanished on the raw scan, leaving no re-segmented reference.", len(vanished))
+	for _, method := range r.Protocol.Methods {
+		add(" %s: no mask for %d.", method, func(c *Case) bool { return c.Comparison(Traced, method) == nil })
+		add(" %s: empty in %d.", method, func(c *Case) bool {
+			return c.Comparison(Traced, method) != nil && c.Comparison(Traced, method).AreaPct == 0
+		})
 	}
-	return census
+	add(" %s: no re-segmented reference in %d, where its contour vanished.", Scan, func(c *Case) bool {
+		against := func(reference Reference) bool {
+			return slices.ContainsFunc(c.Comparisons, func(comparison Comparison) bool { return comparison.Reference == reference })
+		}
+		return against(Traced) && !against(Resegmented)
+	})
+	return text
 }
 
-// Statement is the protocol, the model and the census in one paragraph. It goes with every table and figure.
+// Statement is the protocol, the models and the census in one paragraph. It goes with every table and figure.
 func (r *Result) Statement() string {
-	model := "No translation ran."
-	if r.Model != nil {
-		model = fmt.Sprintf("Translation (%s) by model %s, SHA-256 %.12s.", r.Protocol.TranslationChannel, r.Model.Name, r.Model.SHA256)
-	}
-	return strings.Join([]string{r.Protocol.String(), model, r.Census()}, " ")
+	return strings.Join([]string{r.Protocol.String(), r.sources(), r.Census()}, " ")
 }
 
-// Warning says why only the controls ran, and is empty if the translation ran too.
+// Warning says why the translation that was asked for did not run, and is empty if it did.
 func (r *Result) Warning() string {
-	if r.TranslatorErr == nil {
+	if r.bench.translatorErr == nil {
 		return ""
 	}
-	return "Only the controls ran, because there is no translation: " + r.TranslatorErr.Error()
+	return "Only the controls ran, because there is no translation: " + r.bench.translatorErr.Error()
 }
 
-// MarshalJSON writes the protocol, the census and Table 1, and names the cases that were not scored.
+// MarshalJSON writes the record, the census and the tables, and names the cases that were not scored.
 func (r *Result) MarshalJSON() ([]byte, error) {
-	unscored := []map[string]any{}
+	type unscored struct {
+		Case   string `json:"case"`
+		Status Status `json:"status"`
+		Note   string `json:"note"`
+	}
+	summary := struct {
+		Record
+		Warning      string      `json:"warning"`
+		Cases        int         `json:"cases"`
+		Scored       int         `json:"scored"`
+		OutsideSplit int         `json:"outside_split"`
+		NotScored    []unscored  `json:"not_scored"`
+		Table        []Cell      `json:"table"`
+		Paired       []*Pairing  `json:"paired"`
+		Detections   []Detection `json:"detection"`
+	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.bench.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections()}
 	for _, c := range r.Cases {
 		if c.Status != Scored {
-			unscored = append(unscored, map[string]any{"case": c.Name, "status": c.Status, "note": c.Note})
+			summary.NotScored = append(summary.NotScored, unscored{c.Name, c.Status, c.Note})
 		}
 	}
-	table := []map[string]any{}
-	for _, reference := range References() {
-		for _, row := range r.Table(reference) {
-			for i, method := range r.MethodsAgainst(reference) {
-				table = append(table, map[string]any{
-					"reference": reference.String(), "metric": row.Metric.String(), "class": row.Class,
-					"method": method.String(), "summary": row.Summaries[i],
-				})
-			}
-		}
-	}
-	return json.Marshal(map[string]any{
-		"version": app.Version, "protocol": r.Protocol, "model": r.Model, "warning": r.Warning(),
-		"cases": len(r.Cases), "scored": len(r.Cases) - len(unscored), "outside_split": r.otherSplits,
-		"not_scored": unscored, "table": table,
-	})
+	return json.Marshal(summary)
 }

@@ -1,128 +1,130 @@
 package evaluate
 
 import (
-	"encoding/csv"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sonolens/app/plots"
-	"sonolens/app/safefile"
 	"sonolens/app/sheet"
 )
 
-const (
-	recordFile = "evaluation.json"
-	figureStem = "figure5"
-)
+const casesFile = "cases.jsonl"
 
-// files returns a writer for each file that Save makes.
-func (r *Result) files() map[string]func(io.Writer) error {
-	files := map[string]func(io.Writer) error{
-		"scores.csv": func(w io.Writer) error { return csv.NewWriter(w).WriteAll(r.caseRecords()) },
-		"table1.csv": func(w io.Writer) error { return csv.NewWriter(w).WriteAll(r.tableRecords()) },
-		"table1.txt": func(w io.Writer) error {
-			_, err := fmt.Fprintln(w, r)
-			return err
-		},
-		recordFile: func(w io.Writer) error {
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(r)
-		},
-	}
-	figure := r.Figure(References()...)
-	for suffix, theme := range map[string]plots.Theme{"": plots.Light, "-dark": plots.Dark} {
-		for _, format := range []plots.Format{plots.PNG, plots.SVG, plots.PDF} {
-			files[figureStem+suffix+"."+string(format)] = func(w io.Writer) error { return figure.Write(w, format, theme) }
-		}
-	}
-	return files
+// ReportOptions shape the HTML report.
+type ReportOptions struct {
+	Note string // the user's own words, for its top
+	// NoGallery keeps the study's pictures out of it.
+	NoGallery bool
 }
 
-// Save writes the scores, the table, the figures and the protocol into a folder,
-// replacing those of an earlier evaluation but never a scan or a mask.
-func (r *Result) Save(folder string) error {
-	files, isSource := r.files(), r.study.Sources()
-	names := slices.Sorted(maps.Keys(files))
-	for _, name := range names {
-		if path := filepath.Join(folder, name); isSource(path) {
-			return fmt.Errorf("%s is one of the study's own files; choose another folder", path)
-		}
+// Save writes the scores, the tables, the plots, the record and the report into a folder.
+func (r *Result) Save(ctx context.Context, folder string, options ReportOptions) error {
+	files := bundle{casesFile: r.writeCases}
+	files.addJSON(EvaluationFile, r)
+	files.addCSV("scores.csv", r.caseRecords)
+	files.addCSV("table1.csv", r.tableRecords)
+	files.addText("table1.txt", r.String())
+	files.addText("table1.md", r.Markdown())
+
+	statement, methods := r.Statement(), r.Protocol.Methods
+	page := report{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.unscoredTable())}
+	page.Plots = []picture{
+		files.addPlot("figure5", r.figure5(), statement),
+		files.addPlot("histogram", r.Histograms(Traced, Dice), statement),
+		files.addPlot("bland-altman", r.BlandAltman(Traced, methods[0]), statement),
 	}
-	for _, name := range names {
-		if err := safefile.Write(filepath.Join(folder, name), files[name]); err != nil {
+	if len(methods) > 1 {
+		paired := Pair(r.Side(methods[0]), r.Side(methods[1]), Traced, Dice)
+		page.Plots = append(page.Plots, files.addPlot("paired", paired.Figure(), paired.String()+" "+statement))
+	}
+	if !options.NoGallery {
+		page.Gallery = r.gallery(ctx)
+	}
+	files["report.html"] = page.write
+	return files.save(ctx, folder, r.bench.Study)
+}
+
+func (r *Result) unscoredTable() Table {
+	table := Table{"Cases that could not be scored", [][]string{{"Case", "Status", "Note"}}}
+	for _, c := range slices.Concat(r.With(Failed), r.With(NoMask)) {
+		table.Lines = append(table.Lines, []string{c.Name, string(c.Status), c.Note})
+	}
+	return table
+}
+
+func (r *Result) writeCases(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	for i := range r.Cases {
+		if err := encoder.Encode(&r.Cases[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// isSavedFigure recognises what Save left inside a study, where it would pass for a scan.
-func isSavedFigure(path string) bool {
-	name := filepath.Base(path)
-	return (name == figureStem+".png" || name == figureStem+"-dark.png") && HoldsResults(filepath.Dir(path))
+// loadResult reads the scores that Save wrote into a folder.
+func loadResult(folder string) (*Result, error) {
+	record, err := ReadRecord(filepath.Join(folder, EvaluationFile))
+	if err != nil {
+		return nil, err
+	}
+	r, path := &Result{Recipe: record.Recipe}, filepath.Join(folder, casesFile)
+	err = eachLine(path, func(line []byte) error {
+		r.Cases = append(r.Cases, Case{Index: len(r.Cases)})
+		if err := json.Unmarshal(line, &r.Cases[len(r.Cases)-1]); err != nil {
+			return fmt.Errorf("%s: line %d: %w", path, len(r.Cases), err)
+		}
+		return nil
+	})
+	if err == nil && (r.Record().Digest != record.Digest || len(r.Protocol.Methods) == 0) {
+		err = fmt.Errorf("%s does not hold the scores that %s records", path, EvaluationFile)
+	}
+	return r, err
 }
 
-// HoldsResults reports whether an evaluation has been saved in a folder.
-func HoldsResults(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, recordFile))
-	return err == nil
-}
-
-func (r *Result) caseRecords() [][]string {
-	records := [][]string{{"case", "class", "split", "group", "status", "note", "clicks"}}
-	for _, c := range r.Cases {
+func (r *Result) caseRecords(yield func([]string) bool) {
+	type column struct {
+		reference Reference
+		method    Method
+		metric    Metric
+	}
+	var columns []column
+	headings := []string{"case", "class", "split", "group", "status", "note", "clicks"}
+	for _, reference := range References() {
+		for _, method := range r.MethodsAgainst(reference) {
+			for _, metric := range r.Metrics() {
+				columns, headings = append(columns, column{reference, method, metric}), append(headings, fmt.Sprintf("%s_vs_%s_%s", method, reference, metric))
+			}
+		}
+	}
+	more := yield(headings)
+	for i := 0; more && i < len(r.Cases); i++ {
+		c := &r.Cases[i]
 		var clicks []string
 		for _, click := range c.Clicks {
 			clicks = append(clicks, fmt.Sprintf("x=%d y=%d", click.X, click.Y))
 		}
-		records = append(records, []string{
+		record := []string{
 			sheet.Text(c.Name), sheet.Text(c.Class), sheet.Text(c.Split), sheet.Text(c.Group),
 			string(c.Status), sheet.Text(c.Note), strings.Join(clicks, " | "),
-		})
-	}
-	for _, reference := range References() {
-		for _, method := range r.MethodsAgainst(reference) {
-			for _, metric := range Metrics() {
-				records[0] = append(records[0], fmt.Sprintf("%s_vs_%s_%s", method, reference, metric))
-				for i := range r.Cases {
-					records[i+1] = append(records[i+1], numberCell(r.Cases[i].Score(reference, method, metric)))
-				}
-			}
 		}
+		for _, column := range columns {
+			record = append(record, numberCells(c.Score(column.reference, column.method, column.metric))...)
+		}
+		more = yield(record)
 	}
-	return records
 }
 
-func (r *Result) tableRecords() [][]string {
-	records := [][]string{{"reference", "metric", "class", "method", "cases", "n", "median", "q1", "q3", "mean", "sd"}}
-	for _, reference := range References() {
-		for _, row := range r.Table(reference) {
-			for i, method := range r.MethodsAgainst(reference) {
-				s := row.Summaries[i]
-				records = append(records, []string{
-					reference.String(), row.Metric.String(), sheet.Text(row.Class), method.String(),
-					strconv.Itoa(row.Cases), strconv.Itoa(s.N),
-					numberCell(s.Median), numberCell(s.Q1), numberCell(s.Q3), numberCell(s.Mean), numberCell(s.SD),
-				})
-			}
-		}
+func (r *Result) tableRecords(yield func([]string) bool) {
+	more := yield([]string{"reference", "metric", "class", "method", "cases", "n", "median", "q1", "q3", "mean", "sd", "mean_low", "mean_high"})
+	for _, cell := range r.cells() {
+		s := cell.Summary
+		labels := []string{cell.Reference.String(), cell.Metric.String(), sheet.Text(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
+		more = more && yield(append(labels, numberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
 	}
-	return records
-}
-
-// numberCell is empty for an undefined score.
-func numberCell(score float64) string {
-	if math.IsNaN(score) {
-		return ""
-	}
-	return strconv.FormatFloat(score, 'f', -1, 64)
 }

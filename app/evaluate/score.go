@@ -2,148 +2,174 @@ package evaluate
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"image"
 	"math"
-	"path/filepath"
-	"strings"
 
-	"sonolens/app"
-	"sonolens/app/study"
-	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
-	"sonolens/viewer/frame"
-	"sonolens/viewer/scan"
 )
 
-const normalClass = "normal"
+// leastShown is the share of a lesion below which a method has missed it.
+const leastShown = 0.1
 
 // Case is the outcome for one of the study's cases.
 type Case struct {
-	study.Case
-	Index  int // in the study
-	Status Status
-	Note   string        // why it failed
-	Clicks []image.Point // in the pixels of the resized scan area
+	Index  int    `json:"-"` // in the study
+	Name   string `json:"case"`
+	Class  string `json:"class,omitempty"`
+	Split  string `json:"split,omitempty"`
+	Group  string `json:"group,omitempty"`
+	Status Status `json:"status"`
+	Note   string `json:"note,omitempty"` // why it failed
 
-	scores [referenceCount][methodCount]*metrics.Scores
+	Clicks      []image.Point `json:"clicks,omitempty"`    // in the file's pixels
+	ImageMM2    float64       `json:"image_mm2,omitempty"` // 0 without a calibration
+	Comparisons []Comparison  `json:"comparisons,omitempty"`
+	Findings    []Finding     `json:"findings,omitempty"`
+}
+
+// Comparison is one method's mask against one reference.
+type Comparison struct {
+	Method    Method    `json:"method"`
+	Reference Reference `json:"reference"`
+	Scores    Scores    `json:"scores"`
+	// The two masks' areas, in percent of the image's.
+	AreaPct          float64 `json:"area_pct"`
+	ReferenceAreaPct float64 `json:"reference_area_pct"`
+}
+
+// Finding is what a method shows without a click. For a translation that is its lesion-coloured pixels.
+type Finding struct {
+	Method     Method `json:"method"`
+	FalseAlarm bool   `json:"false_alarm,omitempty"` // it shows a lesion in a normal scan
+	Lesions    int    `json:"lesions,omitempty"`
+	Missed     int    `json:"missed,omitempty"`
+}
+
+func (c Case) status() Status { return c.Status }
+
+// Comparison returns one of the case's comparisons, or nil.
+func (c *Case) Comparison(reference Reference, method Method) *Comparison {
+	for i := range c.Comparisons {
+		if found := &c.Comparisons[i]; found.Reference == reference && found.Method == method {
+			return found
+		}
+	}
+	return nil
 }
 
 // Score returns one of the case's scores, or NaN if it has none.
 func (c *Case) Score(reference Reference, method Method, metric Metric) float64 {
-	if scores := c.scores[reference][method]; scores != nil {
-		return metric.Of(*scores)
+	if comparison := c.Comparison(reference, method); comparison != nil {
+		return comparison.Scores[metric]
 	}
 	return math.NaN()
 }
 
-// scorer applies the protocol to one case at a time. Goroutines may share it.
-type scorer struct {
-	protocol   Protocol
-	translator Translator // nil for the controls alone
-	root       string
+// Run scores every case of the job's split. A case that cannot be scored is recorded as such, and is no error.
+func (j Job) Run(ctx context.Context) (*Result, error) {
+	b, err := j.open(ctx, "evaluate")
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Recipe: b.recipe, Cases: make([]Case, len(b.cases)), bench: b}
+	err = eachCase(ctx, b, func(c entry) Case { return b.score(ctx, c) }, func(i int, outcome Case, _ bool) {
+		r.Cases[i] = outcome
+		r.Cases[i].Index = b.cases[i].index
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-func (s scorer) score(ctx context.Context, c *Case) {
-	var err error
-	if c.Status, err = s.measure(ctx, c); err != nil {
-		// Results are passed on, and the folders above a study may name a person.
-		c.Note = strings.ReplaceAll(err.Error(), s.root+string(filepath.Separator), "")
-	}
-}
-
-func (s scorer) measure(ctx context.Context, c *Case) (Status, error) {
-	input, err := app.LoadInput(c.Case, 0)
-	if errors.Is(err, scan.ErrNoImage) && len(c.MaskPaths) == 0 { // a DICOM report among the scans
-		return NoMask, nil
-	}
-	if err != nil {
-		return Failed, err
-	}
-	tracings, err := c.References(input.Frame.Size())
-	if err != nil {
-		return Failed, err
-	}
-	if len(tracings) == 0 && c.Class != normalClass {
-		return NoMask, nil
-	}
-	size := s.protocol.workingSize(input.Area.Size())
-	traced, clicks, err := click(tracings, input.Area, size)
-	if err != nil {
-		return Failed, fmt.Errorf("%s: %w", c.Name, err)
-	}
-	if len(clicks) == 0 {
-		return Normal, nil
-	}
-	c.Clicks = clicks
-	found, err := s.outline(ctx, input.Prepared.Resize(size), clicks)
-	if err != nil {
-		return Failed, fmt.Errorf("%s: %w", c.Name, err)
-	}
-	for reference, truth := range [referenceCount]*mask.Mask{Traced: traced, Resegmented: found[Scan]} {
-		// A contour that vanished on the raw scan is no reference: another that vanished would score 1.
-		if truth.Empty() {
-			continue
+func (b *bench) score(ctx context.Context, c entry) Case {
+	described := Case{Name: c.Name, Class: c.Class, Split: c.Split, Group: c.Group}
+	outcome := described
+	err := b.withSample(c, func(s *sample) error {
+		if outcome.Status = s.status; s.status == NoMask {
+			return nil
 		}
-		for method, contour := range found {
-			if !Reference(reference).applies(method) {
-				continue
-			}
-			scores, err := metrics.Compare(truth, contour)
-			if err != nil {
-				return Failed, err
-			}
-			c.scores[reference][method] = &scores
-		}
-	}
-	return Scored, nil
-}
-
-// click brings tracings to the working size, and returns their union and the deepest point of each.
-func click(tracings []*mask.Mask, area image.Rectangle, size image.Point) (*mask.Mask, []image.Point, error) {
-	union := mask.New(size.X, size.Y)
-	var clicks []image.Point
-	lesions := 0
-	for _, tracing := range tracings {
-		lesions += tracing.Area()
-		resized := tracing.Crop(area).Resize(size)
-		if deepest, ok := metrics.DeepestPoint(resized); ok {
-			clicks = append(clicks, deepest)
-			union.Union(resized)
-		}
-	}
-	if lesions > 0 && len(clicks) == 0 {
-		return nil, nil, fmt.Errorf("nothing is left of its mask in the scan area at %d×%d", size.X, size.Y)
-	}
-	return union, clicks, nil
-}
-
-// outline runs MorphGAC from the same clicks on the picture of each method.
-func (s scorer) outline(ctx context.Context, raw *frame.Frame, clicks []image.Point) (map[Method]*mask.Mask, error) {
-	type picture struct {
-		*frame.Frame
-		channel frame.Channel
-	}
-	pictures := map[Method]picture{
-		Scan:  {raw, s.protocol.ScanChannel},
-		Blank: {frame.New(image.NewGray(raw.Bounds())), frame.Luma},
-	}
-	if s.translator != nil && ctx.Err() == nil {
-		translation, err := s.translator.Translate(raw)
+		found, err := b.masks(ctx, c, s)
 		if err != nil {
+			return err
+		}
+		outcome.Findings = b.findings(s, found)
+		if s.status == Scored {
+			outcome.Clicks, outcome.Comparisons = s.ownClicks(), b.comparisons(s, found)
+			outcome.ImageMM2 = s.scale.millimetres.X * s.scale.millimetres.Y * float64(s.traced.W*s.traced.H)
+		}
+		return nil
+	})
+	if err != nil {
+		described.Status, described.Note = Failed, b.note(c, err)
+		return described
+	}
+	return outcome
+}
+
+// masks runs every method that the case allows, and MorphGAC on the raw scan, which is a reference too.
+func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[Method]*mask.Mask, error) {
+	if b.Protocol.uses(Translation) && ctx.Err() == nil {
+		if err := b.translateOnce(s); err != nil {
 			return nil, err
 		}
-		pictures[Translation] = picture{translation, s.protocol.TranslationChannel}
 	}
 	found := map[Method]*mask.Mask{}
-	for method, p := range pictures {
-		contour, err := segmenter.New(p.Plane(p.channel)).Segment(ctx, clicks, s.protocol.Params)
+	for _, method := range append([]Method{Scan}, b.Protocol.Methods...) {
+		if found[method] != nil || method.needsClick() && s.status != Scored {
+			continue
+		}
+		err := ctx.Err()
+		if err == nil {
+			found[method], err = b.maskBy(ctx, method, c, s)
+		}
 		if err != nil {
 			return nil, err
 		}
-		found[method] = contour
 	}
 	return found, nil
+}
+
+func (b *bench) findings(s *sample, found map[Method]*mask.Mask) (findings []Finding) {
+	for _, method := range b.Protocol.Methods {
+		if method == Translation {
+			findings = append(findings, s.translation.finding)
+		} else if !method.needsClick() && found[method] != nil {
+			findings = append(findings, s.finding(method, found[method]))
+		}
+	}
+	return findings
+}
+
+func (s *sample) finding(method Method, shown *mask.Mask) Finding {
+	finding := Finding{Method: method, FalseAlarm: s.status == Normal && !shown.Empty(), Lesions: len(s.lesions)}
+	for _, lesion := range s.lesions {
+		if float64(lesion.Clone().Intersect(shown).Area()) < leastShown*float64(lesion.Area()) {
+			finding.Missed++
+		}
+	}
+	return finding
+}
+
+func (b *bench) comparisons(s *sample, found map[Method]*mask.Mask) []Comparison {
+	boundaries := map[*mask.Mask]metrics.Boundary{s.traced: metrics.BoundaryOf(s.traced)}
+	for _, m := range found {
+		if m != nil {
+			boundaries[m] = metrics.BoundaryOf(m)
+		}
+	}
+	percent := func(m *mask.Mask) float64 { return 100 * float64(m.Area()) / float64(m.W*m.H) }
+	comparisons := make([]Comparison, 0, 2*len(b.Protocol.Methods))
+	for i, truth := range []*mask.Mask{s.traced, found[Scan]} {
+		for _, method := range b.Protocol.Methods {
+			// A contour that vanished on the raw scan is no reference: another that vanished would score 1.
+			if reference, m := References()[i], found[method]; m != nil && reference.applies(method) && !truth.Empty() {
+				scores := overlap(truth, m)
+				scores.addDistances(boundaries[truth], boundaries[m], s.scale)
+				comparisons = append(comparisons, Comparison{method, reference, scores, percent(m), percent(truth)})
+			}
+		}
+	}
+	return comparisons
 }

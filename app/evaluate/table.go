@@ -12,11 +12,56 @@ import (
 	"sonolens/segmenter/metrics"
 )
 
+// Table is text for people to read.
+type Table struct {
+	Title string
+	Lines [][]string // the headings first
+}
+
+func (t Table) String() string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, cells := range t.Lines {
+		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	_ = columns.Flush() // a strings.Builder cannot fail
+	return t.Title + "\n" + text.String()
+}
+
+var markdownEscapes = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "](", `]\(`, "*", `\*`, "_", `\_`, "`", "\\`", "\n", " ")
+
+// Markdown writes the table with its title as a paragraph above it.
+func (t Table) Markdown() string {
+	text := markdownEscapes.Replace(t.Title) + ":\n\n"
+	for i, cells := range t.Lines {
+		for _, cell := range cells {
+			text += "| " + markdownEscapes.Replace(cell) + " "
+		}
+		if text += "|\n"; i == 0 {
+			text += strings.Repeat("|---", len(cells)) + "|\n"
+		}
+	}
+	return text
+}
+
+// joinTables writes the tables that have rows, and then a paragraph.
+func joinTables(tables []Table, write func(Table) string, paragraph string) string {
+	var parts []string
+	for _, table := range tables {
+		if len(table.Lines) > 1 {
+			parts = append(parts, write(table))
+		}
+	}
+	return strings.Join(append(parts, paragraph), "\n")
+}
+
 // class is the scored cases of one class, or of all together.
 type class struct {
 	name  string
 	cases []*Case
 }
+
+const allClasses = "all"
 
 // classes returns each class that has a scored case, and last of all every scored case.
 func (r *Result) classes() []class {
@@ -33,7 +78,7 @@ func (r *Result) classes() []class {
 			classes = append(classes, class{name, byName[name]})
 		}
 	}
-	return append(classes, class{"all", scored})
+	return append(classes, class{allClasses, scored})
 }
 
 func (g class) scores(reference Reference, method Method, metric Metric) []float64 {
@@ -44,65 +89,76 @@ func (g class) scores(reference Reference, method Method, metric Metric) []float
 	return scores
 }
 
-// Row is one line of Table 1.
-type Row struct {
-	Metric    Metric
-	Class     string
-	Cases     int
-	Summaries []metrics.Summary // in the order of MethodsAgainst
-}
-
-// Table returns the half of Table 1 that is against one reference.
-func (r *Result) Table(reference Reference) []Row {
-	var rows []Row
-	classes := r.classes()
-	for _, metric := range Metrics() {
-		for _, class := range classes {
-			row := Row{Metric: metric, Class: class.name, Cases: len(class.cases)}
-			for _, method := range r.MethodsAgainst(reference) {
-				row.Summaries = append(row.Summaries, metrics.Summarize(class.scores(reference, method, metric)))
-			}
-			rows = append(rows, row)
-		}
+func (g class) estimate(reference Reference, method Method, metric Metric) metrics.Estimate {
+	groups := make([]string, len(g.cases))
+	for i, c := range g.cases {
+		groups[i] = c.Group
 	}
-	return rows
+	return metrics.Bootstrap(g.scores(reference, method, metric), groups)
 }
 
-// TableKey says how to read the cells of TableText.
-const TableKey = "median (mean ± SD)"
+// Cell describes one method's scores in one class.
+type Cell struct {
+	Reference Reference        `json:"reference"`
+	Metric    Metric           `json:"metric"`
+	Class     string           `json:"class"`
+	Method    Method           `json:"method"`
+	Cases     int              `json:"cases"`
+	Summary   metrics.Summary  `json:"summary"`
+	Estimate  metrics.Estimate `json:"interval"`
+}
 
-// TableText returns Table as cells for people to read, under a row of headings.
-func (r *Result) TableText(reference Reference) [][]string {
+// cells is all of Table 1 as numbers.
+func (r *Result) cells() []Cell {
+	r.tabulating.Do(func() {
+		classes := r.classes()
+		for _, reference := range References() {
+			for _, metric := range r.Metrics() {
+				for _, class := range classes {
+					for _, method := range r.MethodsAgainst(reference) {
+						summary, estimate := metrics.Summarize(class.scores(reference, method, metric)), class.estimate(reference, method, metric)
+						r.tabulated = append(r.tabulated, Cell{reference, metric, class.name, method, len(class.cases), summary, estimate})
+					}
+				}
+			}
+		}
+	})
+	return r.tabulated
+}
+
+// Table1 gives some metrics against one reference, by class and method.
+func (r *Result) Table1(reference Reference, shown []Metric) Table {
 	headings := []string{"Metric", "Class", "n"}
 	for _, method := range r.MethodsAgainst(reference) {
 		headings = append(headings, method.Title())
 	}
-	lines := [][]string{headings}
-	for _, row := range r.Table(reference) {
-		cells := []string{row.Metric.Title(), row.Class, strconv.Itoa(row.Cases)}
-		for _, s := range row.Summaries {
-			cell := fmt.Sprintf("%s (%s ± %s)", Rounded(s.Median), Rounded(s.Mean), Rounded(s.SD))
-			if s.N < row.Cases {
-				cell += fmt.Sprintf(" n=%d", s.N)
+	table := Table{fmt.Sprintf("Against the %s, as median (mean ± SD)", reference.Title()), [][]string{headings}}
+	classes := r.classes()
+	for _, metric := range shown {
+		for _, class := range classes {
+			cells := []string{metric.Title(), class.name, strconv.Itoa(len(class.cases))}
+			for _, method := range r.MethodsAgainst(reference) {
+				s := metrics.Summarize(class.scores(reference, method, metric))
+				cell := describeScores(s.Median, s.Mean, s.SD)
+				if s.N < len(class.cases) {
+					cell += fmt.Sprintf(" n=%d", s.N)
+				}
+				cells = append(cells, cell)
 			}
-			cells = append(cells, cell)
+			table.Lines = append(table.Lines, cells)
 		}
-		lines = append(lines, cells)
 	}
-	return lines
+	return table
 }
 
-// String prints Table 1 against both references, with the protocol.
-func (r *Result) String() string {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, reference := range References() {
-		_, _ = fmt.Fprintf(columns, "Against the %s: %s\n", reference.Title(), TableKey)
-		for _, cells := range r.TableText(reference) {
-			_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
-		}
-		_, _ = fmt.Fprintln(columns)
-	}
-	_ = columns.Flush() // a strings.Builder cannot fail
-	return text.String() + r.Statement()
+func describeScores(median, mean, sd float64) string {
+	return fmt.Sprintf("%s (%s ± %s)", Rounded(median), Rounded(mean), Rounded(sd))
 }
+
+// Tables are those that are printed and reported: the verdict, Table 1 and the detections.
+func (r *Result) Tables() []Table {
+	return []Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable()}
+}
+
+// String prints the tables with the protocol.
+func (r *Result) String() string { return joinTables(r.Tables(), Table.String, r.Statement()) }

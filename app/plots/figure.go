@@ -3,11 +3,9 @@ package plots
 
 import (
 	"image/color"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -17,13 +15,10 @@ const (
 	margin vg.Length = 8
 	// Below this a panel's labels would leave no room for its data.
 	leastPanelSide vg.Length = 70
-	// groupWidth is the part of the space between two groups that their violins fill.
-	groupWidth = 0.86
 )
 
-// Figure is a grid of violin plots that share their groups and series. Goroutines may draw it at once.
+// Figure is a grid of panels under one legend. Goroutines may draw it at once.
 type Figure struct {
-	Groups  []string  // along each panel's x axis
 	Series  []Series  // the legend
 	Panels  [][]Panel // by row, all of one length
 	Caption string
@@ -33,21 +28,50 @@ type Figure struct {
 type Series struct {
 	Name  string
 	Color color.NRGBA
+	// Shape tells the series apart in a Scatter without its colour. 0 is a disk.
+	Shape int
 }
 
-// Panel shows one quantity that is never negative.
-type Panel struct {
-	Title string
-	// Max is how far the axis reaches at least; it grows to hold the values.
-	Max float64
-	// Samples holds, for each group, those that stand side by side in it.
-	Samples [][]Sample
+// Panel is a Violins, Histogram, Scatter or HeatMap.
+type Panel interface {
+	plot(*drawing) *plot.Plot
+	// lines are the panel's own entries for the legend.
+	lines(Theme) []keyLine
 }
 
-// Sample is the values of one violin. NaNs are left out.
+type keyLine struct {
+	name  string
+	style draw.LineStyle
+}
+
+// Point is one case, or one cell of a heat map. Those with a NaN are left out.
+type Point struct {
+	ID   int // the caller's, for Spot
+	Name string
+	X, Y float64 // a Violins or Histogram reads only Y
+}
+
+// Sample is the points of one series.
 type Sample struct {
 	Series
-	Values []float64
+	Points []Point
+}
+
+// Values returns the Y of each point.
+func (s Sample) Values() []float64 {
+	values := make([]float64, len(s.Points))
+	for i, point := range s.Points {
+		values[i] = point.Y
+	}
+	return values
+}
+
+// plotterFunc is a function as a plot.Plotter.
+type plotterFunc func(c draw.Canvas, at func(x, y float64) vg.Point)
+
+func (f plotterFunc) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	f(c, func(x, y float64) vg.Point { return vg.Point{X: toX(x), Y: toY(y)} })
 }
 
 func (f Figure) columns() int {
@@ -57,26 +81,29 @@ func (f Figure) columns() int {
 	return len(f.Panels[0])
 }
 
-func (f Figure) draw(c draw.Canvas, theme Theme) {
-	c.SetColor(theme.Background)
+func (f Figure) draw(c draw.Canvas, d *drawing) {
+	c.SetColor(d.Background)
 	c.Fill(c.Path())
 	c = draw.Crop(c, margin, -margin, margin, -margin)
-	c.Max.Y -= f.drawLegend(c, theme) + margin
 	if f.Caption != "" {
-		style := textStyle(smallSize, theme.Muted)
+		style := textStyle(smallSize, d.Muted)
 		caption := wrap(f.Caption, style, c.Size().X)
 		c.Min.Y += style.Height(caption)
 		c.FillText(style, c.Min, caption)
 		c.Min.Y += margin
 	}
 	rows, columns := len(f.Panels), f.columns()
-	if columns == 0 || min(c.Size().X/vg.Length(columns), c.Size().Y/vg.Length(rows)) < leastPanelSide {
+	if columns == 0 {
+		return
+	}
+	c.Max.Y -= f.drawLegend(c, d.Theme)
+	if min(c.Size().X/vg.Length(columns), c.Size().Y/vg.Length(rows)) < leastPanelSide {
 		return
 	}
 	grid := make([][]*plot.Plot, rows)
 	for row, panels := range f.Panels {
-		for column, panel := range panels {
-			grid[row] = append(grid[row], f.newPanel(panel, f.top(column), theme))
+		for _, panel := range panels {
+			grid[row] = append(grid[row], panel.plot(d))
 		}
 	}
 	cells := plot.Align(grid, draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: 1.5 * margin}, c)
@@ -87,62 +114,36 @@ func (f Figure) draw(c draw.Canvas, theme Theme) {
 	}
 }
 
-// top is the end of the y axis that the panels of a column share.
-func (f Figure) top(column int) float64 {
-	top := 0.0
-	for _, panels := range f.Panels {
-		top = max(top, panels[column].Max)
-		for _, sample := range slices.Concat(panels[column].Samples...) {
-			for _, value := range sample.Values {
-				if value > top { // unlike max, passes over NaN
-					top = value
-				}
-			}
-		}
-	}
-	if top == 0 {
-		return 1
-	}
-	return top
-}
-
-func (f Figure) newPanel(panel Panel, top float64, theme Theme) *plot.Plot {
-	p := theme.newPlot(panel.Title)
-	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: theme.Grid, Width: 0.5}})
-	var ticks plot.ConstantTicks
-	for group, name := range f.Groups {
-		ticks = append(ticks, plot.Tick{Value: float64(group), Label: name})
-		slot := groupWidth / float64(len(panel.Samples[group]))
-		for i, sample := range panel.Samples[group] {
-			x := float64(group) - groupWidth/2 + slot*(float64(i)+0.5)
-			p.Add(violin{values: sample.Values, x: x, halfWidth: 0.46 * slot, color: sample.Color, theme: theme})
-		}
-	}
-	p.X.Min, p.X.Max = -0.5, float64(len(f.Groups))-0.5
-	p.X.Tick.Marker, p.X.Tick.Length, p.X.Width = ticks, 0, 0
-	levels := roundTicks(top)
-	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, levels[len(levels)-1].Value, levels
-	return p
-}
-
-// drawLegend draws one line along the top of c and returns its height.
+// drawLegend draws along the top of c, in as many lines as it takes, and returns the height that it used.
 func (f Figure) drawLegend(c draw.Canvas, theme Theme) vg.Length {
 	const swatch vg.Length = 16
 	style := textStyle(labelSize, theme.Ink)
 	style.YAlign = text.YCenter
-	height := style.Height("Ag")
-	x, y := c.Min.X, c.Max.Y-height/2
-	entry := func(label string, line draw.LineStyle) {
-		c.StrokeLine2(line, x, y, x+swatch, y)
-		c.FillText(style, vg.Point{X: x + swatch + 4, Y: y}, label)
-		x += swatch + style.Width(label) + 18
+	height := 1.2 * style.Height("Ag")
+	x, y := c.Max.X, c.Max.Y+height/2
+	entry := func(label string) (from, to vg.Point) {
+		if x+swatch+4+style.Width(label) > c.Max.X {
+			x, y = c.Min.X, y-height
+		}
+		from, to = vg.Point{X: x, Y: y}, vg.Point{X: x + swatch, Y: y}
+		c.FillText(style, vg.Point{X: to.X + 4, Y: y}, label)
+		x += swatch + style.Width(label) + 16
+		return from, to
 	}
 	for _, series := range f.Series {
-		entry(series.Name, draw.LineStyle{Color: theme.tint(series.Color), Width: 8})
+		_, to := entry(series.Name)
+		c.DrawGlyphNoClip(series.glyph(series.Color, 4), vg.Point{X: to.X - 5, Y: to.Y})
 	}
-	entry("median", medianLine(theme.Ink))
-	entry("quartiles", quartileLine(theme.Ink))
-	return height
+	for _, line := range f.Panels[0][0].lines(theme) {
+		from, to := entry(line.name)
+		c.StrokeLines(line.style, []vg.Point{from, to})
+	}
+	return c.Max.Y - y + height/2 + margin/2
+}
+
+func (s Series) glyph(ink color.Color, radius vg.Length) draw.GlyphStyle {
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.BoxGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}}
+	return draw.GlyphStyle{Color: ink, Radius: radius, Shape: shapes[s.Shape%len(shapes)]}
 }
 
 // wrap breaks words into lines no wider than width.

@@ -3,6 +3,7 @@ package plots
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -14,11 +15,30 @@ import (
 	"testing"
 )
 
+func sampleOf(values ...float64) Sample {
+	sample := Sample{Series: Series{Name: "scores", Color: Orange}}
+	for i, value := range values {
+		sample.Points = append(sample.Points, Point{ID: i, Name: fmt.Sprint("case", i), X: float64(i), Y: value})
+	}
+	return sample
+}
+
 func oneViolin(values ...float64) Figure {
-	series := Series{"scores", Orange}
+	sample := sampleOf(values...)
 	return Figure{
-		Groups: []string{"<b>&"}, Series: []Series{series}, Caption: "at 256×256 – 乳腺",
-		Panels: [][]Panel{{{Title: "Dice", Max: 1, Samples: [][]Sample{{{series, values}}}}}},
+		Series: []Series{sample.Series}, Caption: "at 256×256 – 乳腺",
+		Panels: [][]Panel{{Violins{Title: "Dice", Max: 1, Groups: []string{"<b>&"}, Samples: [][]Sample{{sample}}}}},
+	}
+}
+
+func everyKind(values ...float64) []Panel {
+	sample := sampleOf(values...)
+	return []Panel{
+		Violins{Groups: []string{"all"}, Samples: [][]Sample{{sample}}},
+		Histograms("Dice", 0, []Sample{sample})[0],
+		Scatter{Samples: []Sample{sample}, Diagonal: true},
+		Scatter{Samples: []Sample{sample}, Levels: []Level{{"mean", -1}, {"limit", math.NaN()}}},
+		HeatMap{Columns: make([]string, max(len(values), 1)), Rows: []string{""}, Cells: sample.Points, Chosen: 1},
 	}
 }
 
@@ -47,7 +67,7 @@ func TestEachFormatIsWellFormed(t *testing.T) {
 }
 
 // widestRow finds the row, below the legend, with the most orange in it.
-func widestRow(img image.Image) (row, width int) {
+func widestRow(img image.Image, _ Spots) (row, width int) {
 	for y := 40; y < img.Bounds().Dy(); y++ {
 		count := 0
 		for x := range img.Bounds().Dx() {
@@ -73,24 +93,50 @@ func TestAViolinIsWidestWhereTheValuesCrowd(t *testing.T) {
 
 func TestAnyValuesDrawAtAnySize(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 40 {
+	for range 20 {
 		values := make([]float64, random.IntN(9))
 		for i := range values {
 			values[i] = []float64{0, 0, 1e-12, 1, math.NaN(), 70 * random.Float64()}[random.IntN(6)]
 		}
-		figure := oneViolin(values...)
-		figure.Panels[0][0].Max = 0
-		size := image.Pt(1+random.IntN(400), 1+random.IntN(400))
-		if got := figure.Image(size, 0.75+random.Float64(), Light).Bounds().Size(); got != size {
-			t.Fatalf("%v: drew %v pixels, want %v", values, got, size)
+		for _, panel := range everyKind(values...) {
+			size := image.Pt(1+random.IntN(400), 1+random.IntN(400))
+			if picture, _ := (Figure{Panels: [][]Panel{{panel}}}).Image(size, 0.75+random.Float64(), Light); picture.Bounds().Size() != size {
+				t.Fatalf("%T of %v: drew %v pixels, want %v", panel, values, picture.Bounds().Size(), size)
+			}
 		}
+	}
+}
+
+func TestEachPointIsFoundWhereItIsDrawn(t *testing.T) {
+	for _, panel := range everyKind(0.1, 0.5, 0.9) {
+		picture, spots := Figure{Panels: [][]Panel{{panel}}}.Image(image.Pt(800, 600), 2, Light)
+		if len(spots) != 3 {
+			t.Fatalf("%T: %d spots", panel, len(spots))
+		}
+		for i, spot := range spots {
+			at := spot.Area.Min.Add(spot.Area.Size().Div(4))
+			found, _ := spots.Near(at.Add(image.Pt(2, 2)), 8)
+			if found.ID != i || !strings.HasPrefix(found.Label, fmt.Sprint("case", i)) || picture.At(at.X, at.Y) == picture.At(0, 0) {
+				t.Errorf("%T: at %v there is %+v, in %v", panel, at, found, picture.At(at.X, at.Y))
+			}
+		}
+		if _, found := spots.Near(image.Point{}, 8); found {
+			t.Errorf("%T: the corner is near a spot", panel)
+		}
+	}
+}
+
+func TestBinsCountEveryDefinedValueOnce(t *testing.T) {
+	counts, _ := bins(sampleOf(0, 0.049, 0.05, 0.15, math.NaN(), 1), span{high: 1})
+	if want := slices.Concat([]int{2, 1, 0, 1}, make([]int, 15), []int{1}); !slices.Equal(counts, want) {
+		t.Errorf("counts %v", counts)
 	}
 }
 
 func TestRoundTicks(t *testing.T) {
 	for top, want := range map[float64]string{1: "0 0.2 0.4 0.6 0.8 1", 37: "0 10 20 30 40", 0.071: "0 0.02 0.04 0.06 0.08"} {
 		var labels []string
-		for _, tick := range roundTicks(top) {
+		for _, tick := range (span{high: top}).ticks() {
 			labels = append(labels, tick.Label)
 		}
 		if got := strings.Join(labels, " "); got != want {

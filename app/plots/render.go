@@ -38,6 +38,9 @@ const (
 func (f Figure) Write(w io.Writer, format Format, theme Theme) error {
 	width := savedPanelWidth * vg.Length(max(f.columns(), 2))
 	height := savedPanelHeight*vg.Length(len(f.Panels)) + savedTextHeight
+	if f.columns() == 1 {
+		height += savedPanelHeight / 2
+	}
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case PNG:
@@ -49,17 +52,20 @@ func (f Figure) Write(w io.Writer, format Format, theme Theme) error {
 	default:
 		return fmt.Errorf("figure format %q is not one of png, svg, pdf", format)
 	}
-	f.draw(draw.New(canvas), theme)
+	f.draw(draw.New(canvas), &drawing{Theme: theme})
 	_, err := canvas.WriteTo(w)
 	return err
 }
 
 // Image draws the figure on exactly size pixels, for a screen with scale of them to a logical pixel.
-func (f Figure) Image(size image.Point, scale float64, theme Theme) image.Image {
+func (f Figure) Image(size image.Point, scale float64, theme Theme) (image.Image, Spots) {
 	dpi := max(int(math.Round(vgimg.DefaultDPI*scale)), 1)
 	canvas := vgimg.NewWith(vgimg.UseImage(image.NewRGBA(image.Rectangle{Max: size})), vgimg.UseDPI(dpi))
-	f.draw(draw.New(canvas), theme)
-	return canvas.Image()
+	d := &drawing{Theme: theme, toPixel: func(p vg.Point) image.Point {
+		return image.Pt(int(p.X.Dots(float64(dpi))), size.Y-int(p.Y.Dots(float64(dpi))))
+	}}
+	f.draw(draw.New(canvas), d)
+	return canvas.Image(), d.spots
 }
 
 // pdfCanvas writes text in Windows-1252, the encoding of the fonts that vgpdf embeds.

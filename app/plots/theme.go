@@ -5,8 +5,10 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // Theme is the colours of everything in a figure but its data.
@@ -20,9 +22,13 @@ var (
 
 // Colours for data, from Okabe and Ito's palette, that stay apart under the common kinds of colour blindness.
 var (
-	Orange  = rgb(0xe69f00)
-	SkyBlue = rgb(0x56b4e9)
-	Grey    = rgb(0x999999)
+	Orange    = rgb(0xe69f00)
+	SkyBlue   = rgb(0x56b4e9)
+	Green     = rgb(0x009e73)
+	Purple    = rgb(0xcc79a7)
+	Blue      = rgb(0x0072b2)
+	Vermilion = rgb(0xd55e00)
+	Grey      = rgb(0x999999)
 )
 
 const (
@@ -35,11 +41,24 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-// tint mixes c with the background. A translucent fill would do, but vgpdf draws those too dark.
-func (t Theme) tint(c color.NRGBA) color.NRGBA {
-	background := color.NRGBAModel.Convert(t.Background).(color.NRGBA)
-	mix := func(over, under uint8) uint8 { return uint8((2*int(over) + int(under)) / 3) }
-	return color.NRGBA{R: mix(c.R, background.R), G: mix(c.G, background.G), B: mix(c.B, background.B), A: 255}
+// tint is for a fill. A translucent one would do, but vgpdf draws those too dark.
+func (t Theme) tint(c color.NRGBA) color.NRGBA { return mix(c, t.Background) }
+
+// dot is for a mark that stands out on tint.
+func (t Theme) dot(c color.NRGBA) color.NRGBA { return mix(c, t.Ink) }
+
+func mix(a color.NRGBA, other color.Color) color.NRGBA {
+	b := color.NRGBAModel.Convert(other).(color.NRGBA)
+	mean := func(x, y uint8) uint8 { return uint8((int(x) + int(y)) / 2) }
+	return color.NRGBA{R: mean(a.R, b.R), G: mean(a.G, b.G), B: mean(a.B, b.B), A: 255}
+}
+
+func (t Theme) grid(vertical bool) *plotter.Grid {
+	grid := &plotter.Grid{Horizontal: draw.LineStyle{Color: t.Grid, Width: 0.5}}
+	if vertical {
+		grid.Vertical = grid.Horizontal
+	}
+	return grid
 }
 
 func textStyle(size vg.Length, ink color.Color) text.Style {
@@ -51,14 +70,16 @@ func sans(size vg.Length) font.Font {
 }
 
 // newPlot returns empty axes in the theme's colours.
-func (t Theme) newPlot(title string) *plot.Plot {
+func (t Theme) newPlot(title, xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	p.Title.Text, p.Title.Padding = title, 4
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color = sans(titleSize), t.Ink
+	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Color, axis.Tick.Color = t.Muted, t.Muted
-		axis.Tick.Length = 3
+		axis.Tick.Length, axis.Label.Padding = 3, 3
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = sans(labelSize), t.Ink
 		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(labelSize), t.Ink
 	}
 	return p

@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -13,60 +14,102 @@ import (
 )
 
 const (
-	// fewestForDensity is how many values it takes to draw a shape; fewer are drawn as points.
+	// fewestForDensity is how many values it takes to draw a shape around the points.
 	fewestForDensity = 5
-	outlineSteps     = 160
+	// mostPoints is how many of a sample's points are marked; more would only hide each other.
+	mostPoints   = 300
+	outlineSteps = 120
+	// groupWidth is the part of the space between two groups that their violins fill.
+	groupWidth = 0.86
 )
 
 func medianLine(ink color.Color) draw.LineStyle { return draw.LineStyle{Color: ink, Width: 1.6} }
 
-func quartileLine(ink color.Color) draw.LineStyle {
+func dashedLine(ink color.Color) draw.LineStyle {
 	return draw.LineStyle{Color: ink, Width: 0.8, Dashes: []vg.Length{2, 1.5}}
 }
 
-// violin is a kernel density estimate, mirrored about x and cut at the least and greatest value.
-type violin struct {
-	values       []float64
-	x, halfWidth float64
-	color        color.NRGBA
-	theme        Theme
+// Violins shows the distributions of one quantity that is never negative.
+type Violins struct {
+	Title string
+	// Max is how far the axis reaches at least; it grows to hold the values.
+	Max    float64
+	Groups []string
+	// Samples holds, for each group, those that stand side by side in it.
+	Samples [][]Sample
 }
 
-// Plot implements plot.Plotter.
-func (v violin) Plot(c draw.Canvas, p *plot.Plot) {
-	sorted := metrics.Sorted(v.values)
+func (Violins) lines(theme Theme) []keyLine {
+	return []keyLine{{"median", medianLine(theme.Ink)}, {"quartiles", dashedLine(theme.Ink)}}
+}
+
+func (v Violins) plot(d *drawing) *plot.Plot {
+	p := d.newPlot(v.Title, "", "")
+	p.Add(d.grid(false))
+	values := span{high: v.Max}
+	for group, samples := range v.Samples {
+		slot := groupWidth / float64(len(samples))
+		for i, sample := range samples {
+			values.hold(sample.Values()...)
+			middle := float64(group) - groupWidth/2 + slot*(float64(i)+0.5)
+			p.Add(plotterFunc(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+				drawViolin(c, d, sample, p.Y.Max, func(side, y float64) vg.Point { return at(middle+0.46*slot*side, y) })
+			}))
+		}
+	}
+	nameSlots(&p.X, v.Groups, 1)
+	values.scale(&p.Y)
+	return p
+}
+
+// drawViolin mirrors a kernel density estimate, cut at the least and greatest value.
+// The first argument of at runs from −1 to 1 across the violin's slot.
+func drawViolin(c draw.Canvas, d *drawing, sample Sample, axisLength float64, at func(side, y float64) vg.Point) {
+	sorted := metrics.Sorted(sample.Values())
 	if len(sorted) == 0 {
 		return
 	}
 	summary := metrics.Summarize(sorted)
-	toX, toY := p.Transforms(&c)
-	at := func(side, y float64) vg.Point { return vg.Point{X: toX(v.x + side*v.halfWidth), Y: toY(y)} }
-	low, high := sorted[0], sorted[len(sorted)-1]
-	if len(sorted) < fewestForDensity || low == high {
-		c.StrokeLines(medianLine(v.theme.Ink), []vg.Point{at(-0.8, summary.Median), at(0.8, summary.Median)})
-		for _, value := range slices.Compact(sorted) {
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: v.color, Radius: 2.5, Shape: draw.CircleGlyph{}}, at(0, value))
-		}
-		return
-	}
-
-	// A kernel narrower than the outline's steps would fall between them.
-	width := profile(sorted, max(bandwidth(summary), (p.Y.Max-p.Y.Min)/outlineSteps))
-	outline := make([]vg.Point, 2*(outlineSteps+1))
-	for step := range outlineSteps + 1 {
-		y := outlineHeight(sorted, step)
-		side := width(y)
-		outline[step], outline[len(outline)-1-step] = at(side, y), at(-side, y)
-	}
-	c.FillPolygon(v.theme.tint(v.color), outline)
-	c.StrokeLines(draw.LineStyle{Color: v.color, Width: 0.7}, append(outline, outline[0]))
+	width, dot := func(float64) float64 { return 0.8 }, sample.glyph(sample.Color, 2.5)
 	mark := func(line draw.LineStyle, y float64) {
 		side := max(width(y), 0.4) // long enough to see in a thin tail
 		c.StrokeLines(line, []vg.Point{at(-side, y), at(side, y)})
 	}
-	mark(quartileLine(v.theme.Ink), summary.Q1)
-	mark(quartileLine(v.theme.Ink), summary.Q3)
-	mark(medianLine(v.theme.Ink), summary.Median)
+	if len(sorted) >= fewestForDensity && sorted[0] < sorted[len(sorted)-1] {
+		// A kernel narrower than the outline's steps would fall between them.
+		width, dot = profile(sorted, max(bandwidth(summary), axisLength/outlineSteps)), sample.glyph(d.dot(sample.Color), 1.3)
+		outline := make([]vg.Point, 2*(outlineSteps+1))
+		for step := range outlineSteps + 1 {
+			y := outlineHeight(sorted, step)
+			side := width(y)
+			outline[step], outline[len(outline)-1-step] = at(side, y), at(-side, y)
+		}
+		c.FillPolygon(d.tint(sample.Color), outline)
+		c.StrokeLines(draw.LineStyle{Color: sample.Color, Width: 0.7}, append(outline, outline[0]))
+		mark(dashedLine(d.Ink), summary.Q1)
+		mark(dashedLine(d.Ink), summary.Q3)
+	}
+	for rank, point := range shownPoints(sample.Points) {
+		// Steps of the golden ratio keep neighbours in rank apart.
+		_, across := math.Modf(0.5 + float64(rank)*math.Phi)
+		place := at(1.5*(across-0.5)*width(point.Y), point.Y)
+		c.DrawGlyphNoClip(dot, place)
+		d.mark(point, brief(point.Y), place, place)
+	}
+	mark(medianLine(d.Ink), summary.Median)
+}
+
+// shownPoints returns the defined points by rising value. Of too many it takes evenly spaced ranks, with both ends.
+func shownPoints(points []Point) []Point {
+	points = slices.DeleteFunc(slices.Clone(points), func(point Point) bool { return math.IsNaN(point.Y) })
+	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Y, b.Y) })
+	if len(points) <= mostPoints {
+		return points
+	}
+	for i := range mostPoints {
+		points[i] = points[i*(len(points)-1)/(mostPoints-1)]
+	}
+	return points[:mostPoints]
 }
 
 func outlineHeight(sorted []float64, step int) float64 {

@@ -1,7 +1,7 @@
-"""Time scikit-image's MorphGAC for the benchmark in segmenter/speed_test.go.
+"""Time scikit-image's MorphGAC for segmenter/peertest.
 
-Reads a JSON list of jobs on stdin, saves each job's mask, and prints a JSON list of the
-seconds that the edge map and the evolution took, without reading or writing files.
+Reads a JSON list of jobs on stdin, fails unless each gives the job's mask, and prints the
+mean seconds that the edge map and the evolution took, without reading files.
 """
 
 import json
@@ -42,9 +42,10 @@ def run(job: dict[str, Any]) -> float:
         balloon=params["balloon"],
     )
     seconds = time.perf_counter() - started
-    Image.fromarray(found.astype(np.uint8) * 255).save(job["mask"])
+    if not np.array_equal(found > 0, np.asarray(Image.open(job["mask"])) > 0):
+        sys.exit(f"scikit-image gives another mask with {params}")
     return seconds
 
 
 if __name__ == "__main__":
-    json.dump([run(job) for job in json.load(sys.stdin)], sys.stdout)
+    print(np.mean([run(job) for job in json.load(sys.stdin)]))

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // background runs work off the UI goroutine and brings the outcome back to it.
@@ -38,4 +39,15 @@ func (b *background) deliver(ctx context.Context, update func()) {
 func (b *background) close() {
 	b.cancel()
 	b.working.Wait()
+}
+
+// newest returns a function for any goroutine that has show called on the UI goroutine.
+// At most one call waits there, and it takes the latest value.
+func newest[T any](ctx context.Context, b *background, show func(T)) func(T) {
+	var waiting atomic.Pointer[T]
+	return func(value T) {
+		if waiting.Swap(&value) == nil {
+			b.deliver(ctx, func() { show(*waiting.Swap(nil)) })
+		}
+	}
 }

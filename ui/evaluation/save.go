@@ -1,54 +1,71 @@
 package evaluation
 
 import (
+	"context"
+
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
 )
 
-func (w *Workspace) chooseFolder() {
-	result := w.results.report.Result // another may be on show by the time a folder is chosen
+// savable is the results of either page.
+type savable interface {
+	Save(ctx context.Context, folder string, options evaluate.ReportOptions) error
+}
+
+func askForFolder(window fyne.Window, title, confirm string, chosen func(folder string)) {
 	chooser := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
 		if err != nil {
-			w.say(widget.DangerImportance, err.Error())
+			dialog.ShowError(err, window)
 		} else if folder != nil {
-			w.saveAskingFirst(result, folder.Path())
+			chosen(folder.Path())
 		}
-	}, w.host.Window)
-	chooser.SetTitleText("Folder for the results")
-	chooser.SetConfirmText("Save here")
+	}, window)
+	chooser.SetTitleText(title)
+	chooser.SetConfirmText(confirm)
 	chooser.Show()
 	chooser.Resize(fyne.NewSize(860, 560))
 }
 
-func (w *Workspace) saveAskingFirst(result *evaluate.Result, folder string) {
-	if !evaluate.HoldsResults(folder) {
-		w.saveTo(result, folder)
-		return
-	}
-	dialog.ShowConfirm("Replace the results?", "This folder holds an earlier evaluation.", func(replace bool) {
-		if replace {
-			w.saveTo(result, folder)
-		}
-	}, w.host.Window)
+func (w *Workspace) chooseFolder() {
+	results, record := w.page().saved() // others may be on show by the time a folder is chosen
+	askForFolder(w.host.Window, "Folder for the results", "Choose", func(folder string) { w.askToSave(results, record, folder) })
 }
 
-func (w *Workspace) saveTo(result *evaluate.Result, folder string) {
+func (w *Workspace) askToSave(results savable, record, folder string) {
+	note, gallery := widget.NewEntry(), &widget.Check{Text: "Show some of the scans in the report", Checked: true}
+	note.PlaceHolder = "A note for the top of the report"
+	fields, confirm := container.NewVBox(note, gallery), "Save"
+	if evaluate.Holds(folder, record) {
+		confirm = "Replace"
+		fields.Add(&widget.Label{Text: "This folder holds the results of an earlier run.", Importance: widget.WarningImportance})
+	}
+	question := dialog.NewCustomConfirm("Save tables, plots and a report", confirm, "Cancel", fields, func(save bool) {
+		if save {
+			w.saveTo(results, folder, evaluate.ReportOptions{Note: note.Text, NoGallery: !gallery.Checked})
+		}
+	}, w.host.Window)
+	question.Resize(fyne.NewSize(460, 0))
+	question.Show()
+}
+
+func (w *Workspace) saveTo(results savable, folder string, options evaluate.ReportOptions) {
 	w.saving = true
-	w.say(widget.MediumImportance, "Saving…")
+	w.runner.say(widget.MediumImportance, "Saving…")
 	w.refresh()
 	w.background.start(w.background.ctx, func() func() {
-		err := result.Save(folder)
+		err := results.Save(context.WithoutCancel(w.background.ctx), folder, options)
 		return func() {
 			w.saving = false
 			w.refresh()
 			if err != nil {
-				w.say(widget.DangerImportance, "Not saved.")
+				w.runner.say(widget.DangerImportance, "Not saved.")
 				dialog.ShowError(err, w.host.Window)
 			} else {
-				w.say(widget.SuccessImportance, "Saved in "+folder)
+				w.runner.say(widget.SuccessImportance, "Saved in "+folder)
 			}
 		}
 	})

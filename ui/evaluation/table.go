@@ -7,10 +7,12 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"sonolens/ui/control"
 )
 
 const (
-	cellTextSize = 13
+	cellTextSize = 12
 	cellPadding  = 8
 )
 
@@ -18,37 +20,67 @@ const (
 type textTable struct {
 	widget.Table
 	lines [][]string // the headings first
+	whole bool       // it is as tall as its rows
+	// These, unless nil, are told what the user picks.
+	onRow, onHeading func(int)
 }
 
-// newTextTable calls chosen, if that is not nil, with the row that the user picks.
-func newTextTable(chosen func(row int)) *textTable {
+func newTextTable() *textTable {
 	t := &textTable{lines: [][]string{nil}}
 	t.ExtendBaseWidget(t)
 	t.ShowHeaderRow, t.HideSeparators = true, true
 	t.Length = func() (rows, columns int) { return len(t.lines) - 1, len(t.lines[0]) }
-	t.CreateCell = func() fyne.CanvasObject { return newCell(fyne.TextStyle{}) }
-	t.CreateHeader = func() fyne.CanvasObject { return newCell(fyne.TextStyle{Bold: true}) }
+	t.CreateCell = func() fyne.CanvasObject { return t.newCell(fyne.TextStyle{}) }
+	t.CreateHeader = func() fyne.CanvasObject { return t.newCell(fyne.TextStyle{Bold: true}) }
 	t.UpdateCell, t.UpdateHeader = t.fill, t.fill // the headings are row −1
-	t.OnSelected = func(cell widget.TableCellID) {
-		t.UnselectAll() // so that the same cell can be picked again
-		if chosen != nil && cell.Row >= 0 {
-			chosen(cell.Row)
-		}
-	}
 	return t
 }
 
-func newCell(style fyne.TextStyle) fyne.CanvasObject {
-	text := &canvas.Text{Text: "0", TextSize: cellTextSize, TextStyle: style, Color: theme.Color(theme.ColorNameForeground)}
-	return container.New(layout.NewCustomPaddedLayout(1, 1, cellPadding, 0), text)
+// cell takes its own taps: the table would take the focus, and keep keys from the case that a tap opens.
+type cell struct {
+	widget.BaseWidget
+	table *textTable
+	id    widget.TableCellID
+	text  *canvas.Text
 }
 
-func (t *textTable) fill(id widget.TableCellID, cell fyne.CanvasObject) {
-	if line := id.Row + 1; line < len(t.lines) && id.Col >= 0 && id.Col < len(t.lines[line]) {
-		text := cell.(*fyne.Container).Objects[0].(*canvas.Text)
-		text.Text = t.lines[line][id.Col]
-		text.Refresh()
+func (t *textTable) newCell(style fyne.TextStyle) *cell {
+	c := &cell{table: t, text: &canvas.Text{Text: "0", TextSize: cellTextSize, TextStyle: style, Color: theme.Color(theme.ColorNameForeground)}}
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+func (c *cell) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(container.New(layout.NewCustomPaddedLayout(1, 1, cellPadding, 0), c.text))
+}
+
+func (c *cell) Tapped(*fyne.PointEvent) {
+	control.Unfocus(c.table)
+	if t := c.table; c.id.Row < 0 && t.onHeading != nil {
+		t.onHeading(c.id.Col)
+	} else if c.id.Row >= 0 && c.id.Row+1 < len(t.lines) && t.onRow != nil {
+		t.onRow(c.id.Row)
 	}
+}
+
+// Tapped is for the gaps between the cells.
+func (t *textTable) Tapped(*fyne.PointEvent) { control.Unfocus(t) }
+
+func (t *textTable) fill(id widget.TableCellID, object fyne.CanvasObject) {
+	if c, line := object.(*cell), id.Row+1; line < len(t.lines) && id.Col >= 0 && id.Col < len(t.lines[line]) {
+		if c.id = id; c.text.Text != t.lines[line][id.Col] {
+			c.text.Text = t.lines[line][id.Col]
+			c.text.Refresh()
+		}
+	}
+}
+
+func (t *textTable) MinSize() fyne.Size {
+	size := t.Table.MinSize()
+	if t.whole {
+		size.Height = float32(len(t.lines)) * (t.newCell(fyne.TextStyle{}).MinSize().Height + theme.Padding())
+	}
+	return size
 }
 
 func (t *textTable) show(lines [][]string) {
@@ -64,17 +96,7 @@ func (t *textTable) show(lines [][]string) {
 		width := func(text string) float32 {
 			return fyne.MeasureText(text, cellTextSize, fyne.TextStyle{Bold: true}).Width
 		}
-		t.SetColumnWidth(column, max(width(lines[0][column]), width(longest))+1.5*cellPadding)
+		t.SetColumnWidth(column, max(width(lines[0][column]), width(longest))+cellPadding)
 	}
-	t.ScrollToOffset(fyne.Position{})
 	t.Refresh()
-}
-
-// Tapped gives up the focus that a table takes, which would keep keys from the case that the tap opens.
-func (t *textTable) Tapped(event *fyne.PointEvent) {
-	surface := fyne.CurrentApp().Driver().CanvasForObject(t)
-	t.Table.Tapped(event)
-	if surface != nil {
-		surface.Unfocus()
-	}
 }

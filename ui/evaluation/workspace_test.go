@@ -8,14 +8,18 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/theme"
 
+	"sonolens/app"
 	"sonolens/app/evaluate"
+	"sonolens/app/plots"
+	"sonolens/app/preset"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -37,13 +41,19 @@ func newRig(t *testing.T) *rig {
 	t.Helper()
 	r := &rig{t: t, queue: make(chan func(), 100), sliders: segmenter.DefaultParams(), loaded: make(chan struct{})}
 	r.window = test.NewTempApp(t).NewWindow("")
+	t.Setenv(app.HomeVariable, t.TempDir())
 	r.Workspace = New(Host{
-		Window:   r.window,
-		Do:       func(f func()) { r.queue <- f },
-		Study:    func() *study.Study { return r.open },
-		Params:   func() segmenter.Params { return r.sliders },
-		OpenCase: func(index int) { r.opened = append(r.opened, index) },
-		Translator: func(ctx context.Context) (*inference.Translator, error) {
+		Window:    r.window,
+		Do:        func(f func()) { r.queue <- f },
+		Study:     func() *study.Study { return r.open },
+		CaseIndex: func() int { return 3 },
+		OpenCase:  func(index int) { r.opened = append(r.opened, index) },
+		Params:    func() segmenter.Params { return r.sliders },
+		SetParams: func(params segmenter.Params) { r.sliders = params },
+		Annotator: func() string { return "me" },
+		Flush:     func() error { return nil },
+		Model:     func() inference.Options { return inference.Options{} },
+		Translator: func(ctx context.Context) (evaluate.Translator, error) {
 			select {
 			case <-r.loaded:
 				return nil, errors.New("no runtime")
@@ -54,27 +64,40 @@ func newRig(t *testing.T) *rig {
 	})
 	t.Cleanup(r.Close)
 	r.window.SetContent(r.Content())
-	r.window.Resize(fyne.NewSize(1280, 680))
+	r.window.Resize(fyne.NewSize(1280, 640))
 	return r
 }
 
-// until runs queued updates until done is true.
-func (r *rig) until(done func() bool) {
-	r.t.Helper()
-	for !done() {
-		select {
-		case update := <-r.queue:
-			update()
-		case <-time.After(time.Minute):
-			r.t.Fatal("no update came")
-		}
+// drain runs the background's updates until it has no more.
+func (r *rig) drain() {
+	for r.background.working.Wait(); len(r.queue) > 0; r.background.working.Wait() {
+		(<-r.queue)()
 	}
 }
 
-// drain waits for the background and runs what it queued.
-func (r *rig) drain() {
-	r.background.working.Wait()
-	r.until(func() bool { return len(r.queue) == 0 })
+// paint draws the window and its figure.
+func (r *rig) paint() {
+	r.drain()
+	r.window.Canvas().Capture()
+	r.drain()
+}
+
+// placeOf is where a point of a figure lies in the window.
+func (r *rig) placeOf(view *figureView, label string) fyne.Position {
+	r.t.Helper()
+	i := slices.IndexFunc(view.spots, func(spot plots.Spot) bool { return strings.HasPrefix(spot.Label, label) })
+	if i < 0 {
+		r.t.Fatalf("no %q among %v", label, view.spots)
+	}
+	middle, scale := view.spots[i].Area.Min.Add(view.spots[i].Area.Max).Div(2), r.window.Canvas().Scale()
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(view).AddXY(float32(middle.X)/scale, float32(middle.Y)/scale)
+}
+
+// tapCase taps the first column in a line of the cases' table; line 0 has the headings.
+func (r *rig) tapCase(line float32) {
+	corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(r.scores.cases)
+	test.TapCanvas(r.window.Canvas(), corner.AddXY(20, (line+0.4)*(r.scores.cases.newCell(fyne.TextStyle{}).MinSize().Height+theme.Padding())))
+	r.drain()
 }
 
 // openDisks opens a study of white disks with the given radii; each mask has radius 20.
@@ -102,85 +125,123 @@ func (r *rig) openDisks(radii map[string]float64) {
 	r.Shown()
 }
 
-func evaluated(t *testing.T) *rig {
+func opened(t *testing.T) *rig {
 	t.Helper()
 	r := newRig(t)
-	r.openDisks(map[string]float64{"test/a": 20, "test/b": 8, "test/untraced": 9, "train/c": 20})
+	r.openDisks(map[string]float64{"test/c": 20, "val/a": 20, "val/untraced": 9, "val/b": 8})
 	close(r.loaded)
+	return r
+}
+
+func evaluated(t *testing.T) *rig {
+	t.Helper()
+	r := opened(t)
 	test.Tap(r.run)
-	r.until(func() bool { return r.results.report != nil })
+	r.paint()
 	return r
 }
 
 func TestEmptyStatesSayWhatToDo(t *testing.T) {
 	r := newRig(t)
-	r.Run()
-	if r.hint.Text != hintNoStudy || !r.run.Disabled() || !r.save.Disabled() {
-		t.Errorf("with no study: %q", r.hint.Text)
+	if r.Shown(); r.scores.hint.Text != hintNoStudy || !r.run.Disabled() || !r.save.Disabled() {
+		t.Errorf("with no study: %q", r.scores.hint.Text)
 	}
-	if r.openDisks(map[string]float64{"untraced": 9}); r.hint.Text != hintNoMasks || !r.run.Disabled() {
-		t.Errorf("with no masks: %q", r.hint.Text)
+	if r.openDisks(map[string]float64{"untraced": 9}); r.sweep.hint.Text != hintNoMasks || !r.run.Disabled() {
+		t.Errorf("with no masks: %q", r.sweep.hint.Text)
 	}
-	if r.openDisks(map[string]float64{"a": 9}); r.hint.Text != hintReady || r.run.Disabled() {
-		t.Errorf("with masks: %q", r.hint.Text)
+	if r.openDisks(map[string]float64{"a": 9}); r.scores.hint.Text != hintScores || r.run.Disabled() {
+		t.Errorf("with masks: %q", r.scores.hint.Text)
 	}
 }
 
-func TestResultsListTheWorstCaseFirstAndAClickOpensIt(t *testing.T) {
+func TestTheWorstCaseIsFirstAndAClickOpensIt(t *testing.T) {
 	r := evaluated(t)
-	if !strings.Contains(r.results.warning.Text, "no runtime") || r.hint.Visible() || r.progress.Visible() {
-		t.Errorf("warning %q", r.results.warning.Text)
+	if !strings.Contains(r.runner.status.Text, "no runtime") || r.scores.hint.Visible() || r.runner.progress.Visible() {
+		t.Errorf("status %q", r.runner.status.Text)
 	}
-	cases := r.results.cases
-	if len(cases.lines) != 4 || cases.lines[1][0] != "test/b.png" || cases.lines[3][3] != "no mask" {
+	cases := r.scores.cases
+	if len(cases.lines) != 4 || cases.lines[1][0] != "val/b.png" || cases.lines[3][1] != "no mask" {
 		t.Fatalf("cases: %q", cases.lines)
 	}
-	for range 2 {
-		test.TapAt(cases, fyne.NewPos(20, 1.7*newCell(fyne.TextStyle{}).MinSize().Height))
-	}
-	if len(r.opened) != 2 || r.open.Cases[r.opened[0]].Name != "test/b.png" || r.window.Canvas().Focused() != nil {
+	if r.tapCase(1); len(r.opened) != 1 || r.open.Cases[r.opened[0]].Name != "val/b.png" || r.window.Canvas().Focused() != nil {
 		t.Errorf("opened %v, and the focus is on %T", r.opened, r.window.Canvas().Focused())
 	}
-	r.results.against.SetSelectedIndex(int(evaluate.Resegmented))
-	if headings := r.results.table.lines[0]; len(headings) != 4 || headings[3] != evaluate.Blank.Title() {
-		t.Errorf("against the re-segmented scan: %q", headings)
+	for _, want := range []string{"val/a.png", "val/untraced.png"} {
+		if r.tapCase(0); cases.lines[1][0] != want {
+			t.Errorf("sorted by name: %q", cases.lines)
+		}
 	}
-	if size := r.Content().MinSize(); size.Width > 1200 || size.Height > 560 {
+	if size := r.Content().MinSize(); size.Width > 1280 || size.Height > 600 {
 		t.Errorf("it needs %v, too much for a 1280×720 window", size)
 	}
 }
 
-func TestViolinsAreDrawnForTheScreensPixels(t *testing.T) {
+func TestInEveryPlotThePointerNamesACaseAndOpensIt(t *testing.T) {
 	r := evaluated(t)
-	violins := r.results.violins
-	for _, scale := range []float32{1, 2} {
+	figure := r.scores.figure
+	for i, kind := range []plotKind{violins, histograms, paired, blandAltman} {
+		scale := float32(1 + i%2)
 		r.window.Canvas().(test.WindowlessCanvas).SetScale(scale)
-		r.window.Canvas().Capture()
-		if !violins.drawing {
-			t.Fatal("painting should leave the drawing to the background")
+		r.scores.kind.SetSelected(string(kind))
+		r.paint()
+		if got, want := figure.picture.Bounds().Dx(), scale*figure.Size().Width; float32(got) < want-1 {
+			t.Errorf("%s at scale %v: %d pixels wide, want %v", kind, scale, got, want)
 		}
-		r.drain()
-		if got, want := violins.picture.Bounds().Dx(), int(scale*violins.raster.Size().Width); got != want {
-			t.Errorf("at scale %v the violins are %d pixels wide, want %d", scale, got, want)
+		at := r.placeOf(figure, "val/b.png")
+		if test.MoveMouse(r.window.Canvas(), at); !figure.hover.Visible() || !strings.HasPrefix(figure.tip.Text, "val/b.png") {
+			t.Errorf("%s: the tip is %q", kind, figure.tip.Text)
+		}
+		if test.TapCanvas(r.window.Canvas(), at); len(r.opened) != i+1 || r.open.Cases[r.opened[i]].Name != "val/b.png" {
+			t.Fatalf("%s: opened %v", kind, r.opened)
 		}
 	}
 }
 
-func TestChoicesReachTheRun(t *testing.T) {
+func TestScoresFollowTheSlidersAndAreTestedAgainstAKeptRun(t *testing.T) {
 	r := evaluated(t)
-	r.sliders.Alpha = 250
-	if r.Shown(); r.status.Text != "" {
-		t.Errorf("the sliders do not count under the paper's settings, but the status is %q", r.status.Text)
+	test.Tap(r.scores.keep)
+	for _, count := range []float64{50, 20, 2} {
+		r.settings.sliders.Numbers[segmenter.Iterations].Slider.SetValue(count)
 	}
-	r.settings.SetSelected(sliderSettings)
-	r.split.SetSelected(evaluate.AllSplits)
-	if !strings.Contains(r.status.Text, "Run again") {
-		t.Errorf("status %q", r.status.Text)
-	}
-	r.Run()
 	r.drain()
-	if got := r.results.report; got.Protocol.Params.Alpha != 250 || got.Protocol.Size != 0 || len(got.Cases) != 4 || r.status.Text != "" {
-		t.Errorf("%s; status %q", got.Statement(), r.status.Text)
+	kept := r.scores.verdict.lines[3]
+	if r.scores.result.Protocol.Params.Iterations != 2 || r.sliders.Iterations != 2 || kept[0] != keptLabel || !strings.HasPrefix(kept[4], "-0.") {
+		t.Errorf("%s\n%q", r.scores.result.Statement(), r.scores.verdict.lines)
+	}
+	r.sliders.Alpha = 250 // in Inspect
+	r.Shown()
+	if r.drain(); r.scores.result.Protocol.Params.Alpha != 250 {
+		t.Error("the scores did not follow the Inspect sliders")
+	}
+	r.settings.presets.Choice.SetSelected(preset.Paper().Name)
+	if r.drain(); r.scores.result.Protocol.Size != 256 || r.sliders != preset.Paper().Params {
+		t.Errorf("with the paper's preset: %s", r.scores.result.Statement())
+	}
+}
+
+func TestAClickOnTheHeatMapSetsTheSliders(t *testing.T) {
+	r := opened(t)
+	r.tabs.SelectIndex(1)
+	r.settings.method.SetSelected(evaluate.Scan.Title())
+	r.sweep.axes[0].values.SetText("10;20")
+	if test.Tap(r.run); !strings.Contains(r.runner.status.Text, `"10;20" is not a number`) {
+		t.Errorf("status %q", r.runner.status.Text)
+	}
+	r.sweep.axes[0].values.SetText("10,200")
+	r.sweep.axes[1].values.SetText("1:3:3")
+	for chosen, want := range map[scope]string{
+		{}: "2 of 3 cases", {openCase: true}: "0 of 1 cases", {reportOn: "val"}: "is in both", {reportOn: "test"}: "On the held-out split test",
+	} {
+		r.sweep.scopes.SetSelected(chosen.String())
+		test.Tap(r.run)
+		if r.drain(); !strings.Contains(r.runner.status.Text+r.sweep.conclusion.Text, want) {
+			t.Errorf("%s: %q, %q", chosen, r.runner.status.Text, r.sweep.conclusion.Text)
+		}
+	}
+	r.paint()
+	test.TapCanvas(r.window.Canvas(), r.placeOf(r.sweep.figure, "alpha 200, sigma 3"))
+	if r.sliders.Alpha != 200 || r.sliders.Sigma != 3 || r.save.Disabled() {
+		t.Errorf("the sliders have %v", r.sliders)
 	}
 }
 
@@ -188,38 +249,38 @@ func TestAStoppedRunLeavesNoResults(t *testing.T) {
 	r := newRig(t)
 	r.openDisks(map[string]float64{"a": 20})
 	test.Tap(r.run) // it returns although the model is still loading
-	if r.run.Text != "Cancel" || !r.progress.Visible() {
+	if r.run.Text != "Cancel" || !r.runner.progress.Visible() {
 		t.Fatal("the run does not show")
 	}
 	test.Tap(r.run)
-	if r.drain(); r.results.report != nil || r.run.Text != "Run" {
+	if r.drain(); r.scores.result != nil || r.run.Text != "Run" {
 		t.Error("a cancelled run showed results")
 	}
 
 	close(r.loaded)
-	r.Run()
+	test.Tap(r.run)
 	r.background.working.Wait() // its result is queued
 	r.openDisks(map[string]float64{"b": 20})
-	if r.drain(); r.results.report != nil {
+	if r.drain(); r.scores.result != nil {
 		t.Error("the last study's results were shown for the new one")
 	}
 
-	r.Run()
+	test.Tap(r.run)
 	r.Close()
-	if r.drain(); r.results.report != nil {
+	if r.drain(); r.scores.result != nil {
 		t.Error("results were shown after Close")
 	}
 }
 
-func TestSavingAsksBeforeReplacing(t *testing.T) {
+func TestSaving(t *testing.T) {
 	r, folder := evaluated(t), t.TempDir()
-	r.saveAskingFirst(r.results.report.Result, folder)
-	r.drain()
-	if _, err := os.Stat(filepath.Join(folder, "figure5.pdf")); err != nil || !strings.Contains(r.status.Text, folder) {
-		t.Fatalf("%v; status %q", err, r.status.Text)
+	results, record := r.page().saved()
+	if r.askToSave(results, record, folder); r.saving || r.window.Canvas().Overlays().Top() == nil {
+		t.Error("it saved without asking")
 	}
-	r.saveAskingFirst(r.results.report.Result, folder)
-	if r.saving || r.window.Canvas().Overlays().Top() == nil {
-		t.Error("the earlier results were replaced without asking")
+	r.saveTo(results, folder, evaluate.ReportOptions{NoGallery: true})
+	r.drain()
+	if page, err := os.ReadFile(filepath.Join(folder, "report.html")); err != nil || bytes.Contains(page, []byte("Gallery")) || !strings.Contains(r.runner.status.Text, folder) {
+		t.Errorf("%v; status %q", err, r.runner.status.Text)
 	}
 }

@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/annotation"
+	"sonolens/app/evaluate"
+	"sonolens/app/safefile"
+	"sonolens/inference"
+	"sonolens/segmenter"
+	"sonolens/viewer/frame"
+)
+
+// jobFlags are what evaluate, sweep and repeatability have in common.
+type jobFlags struct {
+	job              evaluate.Job
+	model, assistant inference.Options
+	output, from     string
+	report           evaluate.ReportOptions
+	earlier          *evaluate.Record // read from the file of --from
+}
+
+// recordedFlags are those that --from stands in for, beside MorphGAC's.
+var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "annotator", "range", "preset", "vary", "metric", "tune", "report-on"}
+
+// addJobFlags takes the default size, and says in words what the default split is.
+func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
+	f := &jobFlags{job: evaluate.Job{Protocol: evaluate.PaperProtocol()}}
+	flags, protocol := cmd.Flags(), &f.job.Protocol
+	addOutputFlag(cmd, &f.output, "folder for the results")
+	flags.StringVar(&protocol.Split, "split", "", "a split's name, or all (default: "+usualSplit+")")
+	flags.IntVar(&protocol.Size, "size", size, "side of the square that scans are resized to; 0 keeps their size")
+	parsedFlag(cmd, &protocol.TranslationChannel, frame.ParseChannel, "channel", "luma|red|green|blue",
+		string(protocol.TranslationChannel), "channel of the translation that is segmented")
+	parsedFlag(cmd, &protocol.ScanChannel, frame.ParseChannel, "scan-channel", "luma|red|green|blue",
+		string(protocol.ScanChannel), "channel of a colour scan that is segmented")
+	flags.StringVar(&f.from, "from", "", "the JSON file of an earlier run: take its settings, and check that the scores are the same")
+	flags.StringVar(&f.report.Note, "note", "", "your own words for the top of the report")
+	flags.BoolVar(&f.report.NoGallery, "no-gallery", false, "keep the study's pictures out of the report")
+	addModelFlags(cmd, &f.model)
+	addParamFlags(cmd, &protocol.Params)
+	return f
+}
+
+// addMethodFlags adds --method and what the methods need.
+func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
+	parsedFlag(cmd, &f.job.Protocol.Methods, parseMethods, "method", "LIST", evaluate.Translation.String(),
+		fmt.Sprintf("what to score, of %v; the first is tested against the rest", evaluate.Methods()))
+	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
+	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
+	cmd.Flags().StringVar(&f.assistant.Model, "assistant", "", "an ONNX file in place of the built-in assistant")
+}
+
+func parseMethods(text string) (methods []evaluate.Method, err error) {
+	for name := range strings.SplitSeq(text, ",") {
+		method, err := annotation.Parse(name, evaluate.Methods())
+		if err != nil {
+			return nil, err
+		}
+		methods = append(methods, method)
+	}
+	return methods, nil
+}
+
+// addShardFlags adds --shard and --merge.
+func (f *jobFlags) addShardFlags(cmd *cobra.Command) {
+	parsedFlag(cmd, &f.job.Journal.Shard, evaluate.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
+	cmd.Flags().BoolVar(&f.job.Journal.Merge, "merge", false, "join the shards in the output folder, and fail if any case is missing")
+	cmd.MarkFlagsMutuallyExclusive("shard", "merge")
+}
+
+// settle fills in what follows from the flags that were given.
+func (f *jobFlags) settle(cmd *cobra.Command) error {
+	if f.from != "" {
+		return f.readEarlier(cmd)
+	}
+	protocol, given := &f.job.Protocol, cmd.Flags().Changed
+	if !given("method") && (given("masks") || given("annotator")) {
+		protocol.Methods = nil
+	}
+	for _, implied := range []struct {
+		flag   string
+		method evaluate.Method
+	}{{"masks", evaluate.Folder}, {"annotator", evaluate.Annotations}} {
+		if given(implied.flag) {
+			protocol.Methods = append(protocol.Methods, implied.method)
+		}
+	}
+	// Only MorphGAC's settings call for the paper's size.
+	if !given("size") && !slices.ContainsFunc(protocol.Methods, evaluate.Method.IsContour) {
+		protocol.Size = 0
+	}
+	return nil
+}
+
+func (f *jobFlags) readEarlier(cmd *cobra.Command) error {
+	names := slices.Clone(recordedFlags)
+	for _, setting := range segmenter.Settings() {
+		names = append(names, setting.String())
+	}
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--from takes its settings from %s, so leave out --%s", f.from, names[i])
+	}
+	record, err := evaluate.ReadRecord(f.from)
+	if err != nil {
+		return err
+	}
+	if record.Kind != cmd.Name() {
+		return fmt.Errorf("%s is the record of the command %q", f.from, record.Kind)
+	}
+	f.earlier, f.job.Earlier, f.job.Protocol, f.model.Range = &record, &record.Recipe, record.Protocol, record.Range
+	if record.Translator != nil && !cmd.Flags().Changed("model") {
+		f.model.Model = record.Translator.Name
+	}
+	if record.Assistant != nil && !cmd.Flags().Changed("assistant") {
+		f.assistant.Model = record.Assistant.Name
+	}
+	return nil
+}
+
+// finishedJob is the result of any kind of run.
+type finishedJob interface {
+	Save(ctx context.Context, folder string, options evaluate.ReportOptions) error
+	Record() evaluate.Record
+	Failures() []string
+}
+
+// runJob opens the study and the models, calls run, saves its result, and passes that to show.
+// Failed cases fail the command, but only after the rest is done.
+func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run func(evaluate.Job) (T, error), show func(T) error) (err error) {
+	if err := f.settle(cmd); err != nil {
+		return err
+	}
+	job := f.job
+	if job.Study, err = openStudy(cmd, []string{path}); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.output, 0o777); err != nil {
+		return err
+	}
+	f.assistant.Device = f.model.Device
+	translator := openOnce(f.model, inference.OpenTranslator)
+	defer func() { translator.close() }()
+	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator.get() }
+	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
+
+	result, err := run(job)
+	if shard := job.Journal.Shard; errors.Is(err, evaluate.ErrShardDone) {
+		return report(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
+			"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
+	} else if err != nil {
+		return err
+	}
+	// Checked before saving, which may replace the earlier record.
+	if f.earlier != nil && f.earlier.Digest != result.Record().Digest && safefile.Same(filepath.Dir(f.from), f.output) {
+		return fmt.Errorf("%w; to keep both, choose another folder", f.differs())
+	}
+	if err := result.Save(cmd.Context(), f.output, f.report); err != nil {
+		return err
+	}
+	return errors.Join(show(result), f.check(cmd, result))
+}
+
+func (f *jobFlags) differs() error {
+	return fmt.Errorf("the scores are not those recorded in %s: the study's files, the device or the version differ", f.from)
+}
+
+func (f *jobFlags) check(cmd *cobra.Command, result finishedJob) error {
+	var problems []error
+	if f.earlier != nil && f.earlier.Digest != result.Record().Digest {
+		problems = append(problems, f.differs())
+	} else if f.earlier != nil {
+		say(cmd, "The scores are the same as those recorded in %s.", f.from)
+	}
+	for _, failure := range result.Failures() {
+		say(cmd, "%s", failure)
+	}
+	if failed := len(result.Failures()); failed > 0 {
+		problems = append(problems, fmt.Errorf("%d of the cases failed", failed))
+	}
+	return errors.Join(problems...)
+}
+
+// lazyModel is loaded when it is first needed.
+type lazyModel[T io.Closer] struct {
+	get   func() (T, error)
+	close func()
+}
+
+func openOnce[T io.Closer](options inference.Options, open func(inference.Options) (T, error)) *lazyModel[T] {
+	m := &lazyModel[T]{close: func() {}}
+	m.get = sync.OnceValues(func() (T, error) {
+		model, err := open(options)
+		if err == nil {
+			m.close = func() { _ = model.Close() } // nothing more is asked of it
+		}
+		return model, err
+	})
+	return m
+}
+
+// reportTables prints a result as text, or as Markdown if that flag is set.
+func reportTables(cmd *cobra.Command, result interface{ Markdown() string }) error {
+	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
+		return report(cmd, result, "%s", result.Markdown())
+	}
+	return report(cmd, result, "%s", result)
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/evaluate"
+	"sonolens/app/preset"
+)
+
+func init() { register("", newSweepCommand) }
+
+type sweepFlags struct {
+	*jobFlags
+	plan   evaluate.Plan
+	tune   bool
+	preset string
+}
+
+func newSweepCommand() *cobra.Command {
+	var flags sweepFlags
+	cmd := &cobra.Command{
+		Use:   "sweep STUDY -o DIR",
+		Short: "Score a grid of MorphGAC's settings, and tune them on one split to report on another",
+		Long: "Scores every combination of the settings that --vary names, by default 10 alphas by 10 sigmas, on a\n" +
+			"study or on one scan. An interrupted run goes on where it stopped.",
+		Example: "  sonolens sweep STUDY -o sweep --vary alpha=10:1000:10:log --vary iterations=50,100,200 --tune --save-preset mine",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("save-preset") {
+				if err := preset.CheckName(flags.preset); err != nil {
+					return err
+				}
+			}
+			run := func(job evaluate.Job) (*evaluate.Sweep, error) { return flags.run(cmd, job) }
+			return runJob(cmd, args[0], flags.jobFlags, run, func(sweep *evaluate.Sweep) error { return flags.show(cmd, sweep) })
+		},
+	}
+	flags.jobFlags = addJobFlags(cmd, 0, "val, else train, else the first that is not test")
+	flags.addShardFlags(cmd)
+	choiceFlag(cmd, &flags.job.Protocol.Methods[0], []evaluate.Method{evaluate.Translation, evaluate.Scan}, "method", "the picture to outline")
+	repeatedFlag(cmd, &flags.plan.Axes, evaluate.ParseAxis, "vary", "SETTING[=VALUES]", "a setting with a list 1,2,4 or a range FROM:TO:COUNT[:log]; repeat for more")
+	addMetricFlag(cmd, &flags.plan.Metric)
+	cmd.Flags().BoolVar(&flags.tune, "tune", false, "also judge the best settings on a held-out split")
+	cmd.Flags().StringVar(&flags.plan.ReportOn, "report-on", "", "the held-out split; implies --tune (default: test)")
+	cmd.Flags().StringVar(&flags.preset, "save-preset", "", "store the best settings under this name")
+	return cmd
+}
+
+func addMetricFlag(cmd *cobra.Command, metric *evaluate.Metric) {
+	choiceFlag(cmd, metric, evaluate.Metrics(), "metric", "the score to judge by")
+}
+
+func (f sweepFlags) run(cmd *cobra.Command, job evaluate.Job) (*evaluate.Sweep, error) {
+	if f.earlier != nil && f.earlier.Plan != nil {
+		f.plan = *f.earlier.Plan
+	} else if f.plan.Axes == nil {
+		f.plan.Axes = evaluate.UsualAxes()
+	}
+	if f.tune || f.plan.ReportOn != "" {
+		return job.Tune(cmd.Context(), f.plan, nil)
+	}
+	return job.Sweep(cmd.Context(), f.plan, nil)
+}
+
+func (f sweepFlags) show(cmd *cobra.Command, sweep *evaluate.Sweep) error {
+	sweep.ClearJournal()
+	if err := report(cmd, sweep, "%s", sweep); err != nil {
+		return err
+	}
+	if sweep.Best() < 0 {
+		return errors.New("no case has a score")
+	}
+	if f.preset == "" {
+		return nil
+	}
+	return preset.Save(preset.Preset{Name: f.preset, Params: sweep.Params(sweep.Best()), Size: sweep.Protocol.Size})
+}

@@ -1,0 +1,132 @@
+package evaluate
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"sonolens/app/plots"
+	"sonolens/app/safefile"
+	"sonolens/app/study"
+)
+
+// The records of the kinds of run.
+const (
+	EvaluationFile    = "evaluation.json"
+	SweepFile         = "sweep.json"
+	repeatabilityFile = "repeatability.json"
+	comparisonFile    = "comparison.json"
+)
+
+const plotFolder = "plots"
+
+// bundle is the files of one run, by their paths within its folder.
+type bundle map[string]func(io.Writer) error
+
+func (b bundle) addCSV(name string, records iter.Seq[[]string]) {
+	b[name] = func(w io.Writer) error {
+		writer := csv.NewWriter(w)
+		for record := range records {
+			_ = writer.Write(record) // Error has it
+		}
+		writer.Flush()
+		return writer.Error()
+	}
+}
+
+func (b bundle) addText(name, text string) {
+	b[name] = func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, text)
+		return err
+	}
+}
+
+func (b bundle) addJSON(name string, value any) {
+	b[name] = func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+}
+
+// addPlot adds a figure in each theme and format, and returns it for a report.
+func (b bundle) addPlot(stem string, figure plots.Figure, caption string) picture {
+	figure.Caption = caption
+	for suffix, theme := range map[string]plots.Theme{"": plots.Light, "-dark": plots.Dark} {
+		for _, format := range []plots.Format{plots.PNG, plots.SVG, plots.PDF} {
+			b[filepath.Join(plotFolder, stem+suffix+"."+string(format))] = func(w io.Writer) error { return figure.Write(w, format, theme) }
+		}
+	}
+	name := filepath.Join(plotFolder, stem+".png")
+	draw := b[name]
+	drawn := sync.OnceValues(func() ([]byte, error) {
+		var data bytes.Buffer
+		err := draw(&data)
+		return data.Bytes(), err
+	})
+	b[name] = func(w io.Writer) error {
+		data, err := drawn()
+		if err == nil {
+			_, err = w.Write(data)
+		}
+		return err
+	}
+	return picture{Caption: stem, mediaType: "image/png", data: drawn}
+}
+
+// save replaces the files of an earlier run, but never a scan or a mask.
+func (b bundle) save(ctx context.Context, folder string, s *study.Study) error {
+	names, isSource := slices.Sorted(maps.Keys(b)), s.Sources()
+	for _, name := range names {
+		if path := filepath.Join(folder, name); isSource(path) && !isSavedPlot(path) {
+			return fmt.Errorf("%s is one of the study's own files; choose another folder", path)
+		}
+	}
+	// Once begun it is finished, so that a folder does not hold parts of two runs.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := safefile.Write(filepath.Join(folder, name), b[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isSavedPlot recognises a plot that was saved inside a study, where it would pass for a scan.
+func isSavedPlot(path string) bool {
+	folder := filepath.Dir(path)
+	return filepath.Base(folder) == plotFolder &&
+		slices.ContainsFunc([]string{EvaluationFile, SweepFile, repeatabilityFile, comparisonFile}, func(record string) bool {
+			return Holds(filepath.Dir(folder), record)
+		})
+}
+
+// Holds reports whether a folder has the record of one kind of run.
+func Holds(folder, record string) bool {
+	_, err := os.Stat(filepath.Join(folder, record))
+	return err == nil
+}
+
+// numberCells are empty for undefined scores.
+func numberCells(scores ...float64) []string {
+	cells := make([]string, len(scores))
+	for i, score := range scores {
+		if !math.IsNaN(score) {
+			cells[i] = strconv.FormatFloat(score, 'f', -1, 64)
+		}
+	}
+	return cells
+}

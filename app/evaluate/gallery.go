@@ -1,0 +1,127 @@
+package evaluate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"slices"
+
+	"sonolens/app"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer"
+	"sonolens/viewer/frame"
+)
+
+const galleryWidth = 320
+
+var (
+	tracedColor = color.NRGBA{R: 0x40, G: 0xff, B: 0x80, A: 255}
+	foundColor  = color.NRGBA{R: 0xe0, G: 0x20, B: 0xe0, A: 255}
+)
+
+// gallery shows cases as the paper's Figures 2 and 3 do, but picks them by rank rather than by eye.
+func (r *Result) gallery(ctx context.Context) []galleryRow {
+	method := r.Protocol.Methods[0]
+	ranked := slices.DeleteFunc(r.WorstFirst(Traced, method, Dice), func(c *Case) bool { return c.Comparison(Traced, method) == nil })
+	normals := r.With(Normal)
+	alarms := slices.DeleteFunc(slices.Clone(normals), func(c *Case) bool {
+		return !slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.FalseAlarm })
+	})
+	normals = slices.DeleteFunc(normals, func(c *Case) bool { return slices.Contains(alarms, c) })
+
+	var rows []galleryRow
+	var shown []*Case
+	add := func(why string, cases []*Case, places ...int) {
+		for _, i := range places {
+			if i >= 0 && i < len(cases) && !slices.Contains(shown, cases[i]) {
+				shown = append(shown, cases[i])
+				rows = append(rows, r.bench.galleryRow(ctx, why, cases[i].Index))
+			}
+		}
+	}
+	count := len(ranked)
+	add("Best", ranked, count-1)
+	add("Upper quartile", ranked, count*3/4)
+	add("Median", ranked, count/2)
+	add("Lower quartile", ranked, count/4)
+	add("Worst", ranked, 0, 1)
+	add("Normal", normals, 0)
+	add("Normal, with a false alarm", alarms, 0)
+	return rows
+}
+
+// galleryRow makes a case's masks again, since a run keeps only their scores.
+func (b *bench) galleryRow(ctx context.Context, why string, index int) galleryRow {
+	c := entry{&b.Study.Cases[index], index}
+	row := galleryRow{Title: why + ": " + c.Name}
+	var err error
+	if row.Pictures, err = b.galleryPictures(ctx, c); err != nil {
+		row.Title += " cannot be shown: " + b.note(c, err)
+	}
+	return row
+}
+
+func (b *bench) galleryPictures(ctx context.Context, c entry) ([]picture, error) {
+	s, err := loadSample(*c.Case, b.Protocol)
+	if err != nil || s.status == NoMask {
+		return nil, err
+	}
+	shared, err := sharedInput(c)
+	if err != nil {
+		return nil, err
+	}
+	grounds, scan := map[Method]*frame.Frame{}, shared.Prepared
+	pictures := []picture{s.tile("Scan", scan, nil, nil)}
+	if b.Protocol.uses(Translation) {
+		translation, err := b.translate(newSample(shared, b.Protocol))
+		if err != nil {
+			return nil, err
+		}
+		grounds[Translation] = translation.Crop(s.in.Area)
+		pictures = append(pictures, s.tile("Translation (synthetic)", grounds[Translation], nil, nil))
+	}
+	found, err := b.masks(ctx, c, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, method := range b.Protocol.Methods {
+		if found[method] == nil {
+			continue
+		}
+		caption := method.Title()
+		if s.status == Scored {
+			caption += fmt.Sprintf(": Dice %.2f", overlap(s.traced, found[method])[Dice])
+		}
+		pictures = append(pictures, s.tile(caption, cmp.Or(grounds[method], scan), s.traced, found[method]))
+	}
+	return pictures, nil
+}
+
+// sharedInput is a case as other people may see it.
+func sharedInput(c entry) (*app.Input, error) {
+	source, setup, err := app.OpenWithSetup(*c.Case)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	return source.Input(0, setup.ForSharing())
+}
+
+// tile draws a picture of the scan area in the scan's own proportions, with two masks outlined. Either may be nil.
+func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.Mask) picture {
+	size := image.Pt(galleryWidth, min(max(galleryWidth*s.area.Dy()/s.area.Dx(), 1), 2*galleryWidth))
+	var overlay viewer.Overlay
+	for i, m := range []*mask.Mask{traced, found} {
+		if m != nil {
+			overlay.Shapes = append(overlay.Shapes, viewer.Shape{Mask: m.Crop(s.in.Area).Resize(size), Outline: []color.NRGBA{tracedColor, foundColor}[i]})
+		}
+	}
+	var data bytes.Buffer
+	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, image.Rectangle{Max: size}, overlay)
+	err := jpeg.Encode(&data, drawn, &jpeg.Options{Quality: 92})
+	return picture{Caption: caption, mediaType: "image/jpeg", data: func() ([]byte, error) { return data.Bytes(), err }}
+}

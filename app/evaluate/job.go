@@ -1,0 +1,194 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sonolens/app"
+	"sonolens/app/edit"
+	"sonolens/app/study"
+	"sonolens/inference"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
+)
+
+// Translator is the part of *inference.Translator that a job uses. Goroutines share it.
+type Translator interface {
+	Translate(*frame.Frame) (*frame.Frame, error)
+	Model() inference.Model
+}
+
+type Prompt = struct{ Positive []image.Point }
+
+// Assistant is the part of *inference.Assistant that a job uses. Goroutines share it.
+type Assistant interface {
+	Predict(*frame.Frame, Prompt) (*mask.Mask, error)
+	Model() inference.Model
+}
+
+// Job is a study with all that it takes to evaluate it, sweep it or tune on it.
+type Job struct {
+	Study    *study.Study
+	Protocol Protocol
+	// Translator and Assistant are called only if a method needs them. If the translator is
+	// nil or fails, an evaluation runs its controls alone, and the Result says why.
+	Translator func(context.Context) (Translator, error)
+	Assistant  func(context.Context) (Assistant, error)
+	// Range is the one that the translator was opened with, for the record.
+	Range inference.Range
+	// MaskFolder holds the masks of the method Folder.
+	MaskFolder string
+
+	// The rest may be left out.
+	Earlier  *Recipe // a run that this one repeats, and whose models it must have
+	Cache    *Cache
+	Journal  Journal
+	Progress func(done, total int) // called from any goroutine, one call at a time
+}
+
+// bench is a job with its models open and its cases chosen. Goroutines share it.
+type bench struct {
+	Job
+	recipe      Recipe
+	cases       []entry
+	otherSplits int // cases left out
+
+	translator    Translator
+	translatorErr error
+	assistant     Assistant
+	library       *edit.Library
+	elsewhere     map[string][]string // the files of the method Folder, by the scan's path
+}
+
+// entry is one of the study's cases, with its place there.
+type entry struct {
+	*study.Case
+	index int
+}
+
+// open refuses all that can be refused before the long run.
+func (j Job) open(ctx context.Context, kind string) (*bench, error) {
+	var err error
+	if j.Protocol, err = j.Protocol.resolved(j.Study); err != nil {
+		return nil, err
+	}
+	b := &bench{Job: j, recipe: Recipe{Format: formatVersion, Version: app.Version, Kind: kind}}
+	b.chooseCases()
+	if len(b.cases) == 0 {
+		return nil, fmt.Errorf("no case is in split %q", j.Protocol.Split)
+	}
+	if err := b.openMasks(); err != nil {
+		return nil, err
+	}
+	if err := b.openModels(ctx); err != nil {
+		return nil, err
+	}
+	b.recipe.Protocol = b.Protocol
+	if j.Earlier != nil {
+		return b, errors.Join(b.translatorErr, b.recipe.checkModels(*j.Earlier))
+	}
+	return b, nil
+}
+
+// chooseCases passes over the pictures that are no scans: saved plots, and the masks to be scored.
+func (b *bench) chooseCases() {
+	masks := ""
+	if folder, err := filepath.Abs(b.MaskFolder); b.MaskFolder != "" && err == nil && !strings.HasPrefix(b.Study.Root+separator, folder+separator) {
+		masks = folder + separator
+	}
+	for index := range b.Study.Cases {
+		switch c := &b.Study.Cases[index]; {
+		case isSavedPlot(c.Path) || masks != "" && strings.HasPrefix(c.Path, masks):
+		case inSplit(*c, b.Protocol.Split):
+			b.cases = append(b.cases, entry{c, index})
+		default:
+			b.otherSplits++
+		}
+	}
+}
+
+const separator = string(filepath.Separator)
+
+func (b *bench) openMasks() error {
+	if b.Protocol.uses(Annotations) {
+		store, err := app.OpenStore(b.Protocol.Annotator)
+		if err != nil {
+			return err
+		}
+		b.library, b.Protocol.Annotator = edit.NewReader(b.Study, store), store.Annotator()
+	} else {
+		b.Protocol.Annotator = ""
+	}
+	if !b.Protocol.uses(Folder) {
+		return nil
+	}
+	if b.MaskFolder == "" {
+		return errors.New("name the folder of masks to score")
+	}
+	var err error
+	if b.elsewhere, err = b.Study.Without(b.MaskFolder).MasksIn(b.MaskFolder); err == nil && len(b.elsewhere) == 0 {
+		err = fmt.Errorf("no mask in %s has the name of one of the scans", b.MaskFolder)
+	}
+	return err
+}
+
+var errNoModel = errors.New("no model was given")
+
+func (b *bench) openModels(ctx context.Context) (err error) {
+	if b.Protocol.uses(Assisted, Automatic) {
+		if b.Assistant == nil {
+			return errNoModel
+		}
+		if b.assistant, err = b.Assistant(ctx); err != nil {
+			return err
+		}
+		b.recipe.Assistant = new(b.assistant.Model())
+	}
+	if !b.Protocol.uses(Translation) {
+		return nil
+	}
+	if b.translator, b.translatorErr = b.openTranslator(ctx); b.translatorErr != nil {
+		b.Protocol.Methods = slices.DeleteFunc(b.Protocol.Methods, func(m Method) bool { return m == Translation })
+	} else {
+		b.recipe.Translator, b.recipe.Range = new(b.translator.Model()), b.Range
+	}
+	return ctx.Err()
+}
+
+// openTranslator tries the network once, so that one that loads but cannot run does not fail every case.
+func (b *bench) openTranslator(ctx context.Context) (Translator, error) {
+	if b.Translator == nil {
+		return nil, errNoModel
+	}
+	translator, err := b.Translator(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return translator, b.Cache.tryOnce(translator.Model(), func() error {
+		size := b.Protocol.workingSize(image.Pt(256, 256))
+		if _, err := translator.Translate(frame.New(image.NewGray(image.Rectangle{Max: size}))); err != nil {
+			return fmt.Errorf("trial run: %w", err)
+		}
+		return nil
+	})
+}
+
+// note is an error's text for results, which are passed on: the folders above a study may name a person.
+func (b *bench) note(c entry, err error) string {
+	note := err.Error()
+	for _, folder := range []string{b.Study.Root, b.MaskFolder, app.Home()} {
+		if len(folder) > 1 {
+			note = strings.ReplaceAll(note, filepath.Clean(folder)+separator, "")
+		}
+	}
+	if !strings.Contains(note, scan.Stem(c.Path)) {
+		note = c.Name + ": " + note
+	}
+	return note
+}

@@ -1,0 +1,168 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"image"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/inference"
+	"sonolens/segmenter"
+	"sonolens/segmenter/mask"
+	"sonolens/segmenter/metrics"
+	"sonolens/viewer/frame"
+)
+
+// writeSector saves a speckled fan on a black screen, with a dark lesion that opens onto the fan's edge.
+func writeSector(t *testing.T, root string) (lesion *mask.Mask) {
+	t.Helper()
+	size, random := image.Pt(420, 300), rand.New(rand.NewPCG(1, 1))
+	lesion = segmenter.Disk(size, image.Pt(268, 160), 36)
+	picture := image.NewGray(image.Rectangle{Max: size})
+	for i := range picture.Pix {
+		x, y := float64(i%size.X-210), float64(i/size.X-20)
+		if inFan := math.Abs(math.Atan2(x, y)) < 0.55 && math.Hypot(x, y) < 250; inFan && lesion.At(i%size.X, i/size.X) {
+			picture.Pix[i] = uint8(18 + random.IntN(14))
+		} else if inFan {
+			picture.Pix[i] = uint8(60 + random.IntN(120))
+		}
+	}
+	writePNG(t, filepath.Join(root, "fan.png"), picture)
+	writePNG(t, filepath.Join(root, "fan_mask.png"), lesion.Gray())
+	return lesion
+}
+
+func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
+	root := t.TempDir()
+	lesion := writeSector(t, root)
+	job := newJob(t, root)
+	in := must(app.LoadInput(job.Study.Cases[0], 0))
+	if in.Area == in.Frame.Bounds() || in.Footprint == nil {
+		t.Fatalf("the fan was not found: %v", in.Area)
+	}
+	translation := &app.Translation{Picture: in.InFrame(must(new(blueTranslator).Translate(in.Prepared)))}
+	for _, job.Protocol.Params.AutoThreshold = range []bool{false, true} {
+		c := run(t, job).Cases[0]
+		for method, picture := range map[Method]*app.Translation{Scan: nil, Translation: translation} {
+			outline := must(app.NewOutliner(in, picture, "").FromSeeds(t.Context(), c.Clicks, job.Protocol.Params))
+			want := must(metrics.Compare(lesion, outline))
+			if got := c.Comparison(Traced, method).Scores; got[Dice] != want.Dice || got[CenterError] != want.CenterErrorPct || want.Dice < 0.5 {
+				t.Errorf("%s with %v: %v, but its outline has %+v", method, job.Protocol.Params, got, want)
+			}
+		}
+	}
+	job.Protocol.Params = segmenter.DefaultParams().With(segmenter.Iterations, 400)
+	job.Protocol.Size = 128
+	inside := 100 * float64(in.Footprint.Area()) / float64(in.Area.Dx()*in.Area.Dy())
+	if blank := run(t, job).Cases[0].Comparison(Traced, Blank); math.Abs(blank.AreaPct-inside) > 1 {
+		t.Errorf("resized, a contour without edges covers %.1f%% of the area, and the fan %.1f%%", blank.AreaPct, inside)
+	}
+}
+
+func TestMasksFromAFolder(t *testing.T) {
+	root := mixedStudy(t)
+	theirs := filepath.Join(root, "theirs")
+	writePNG(t, filepath.Join(theirs, "one.png"), disk(40, 50, 20).Gray())
+	writePNG(t, filepath.Join(theirs, "malignant/big_mask.png"), disk(0, 0, 0).Gray())
+	writePNG(t, filepath.Join(theirs, "clear.png"), disk(40, 50, 3).Gray())
+	job := newJob(t, root)
+	job.Protocol.Methods, job.MaskFolder = []Method{Folder}, theirs
+	result := run(t, job)
+	if got := (class{cases: result.With(Scored)}).scores(Traced, Folder, Dice); got[0] != 1 || !math.IsNaN(got[1]) || got[2] != 0 {
+		t.Errorf("Dice %v, want that of the same mask, of none and of an empty one", got)
+	}
+	if census := result.Census(); !strings.Contains(census, "3 of 7 cases") || !strings.Contains(census, "no mask for 1") || !strings.Contains(census, "empty in 1") {
+		t.Error(census)
+	}
+	if want := []Detection{{Folder, 1, 1, 2, 1}}; !slices.Equal(result.Detections(), want) {
+		t.Errorf("detections %+v", result.Detections())
+	}
+
+	writePNG(t, filepath.Join(theirs, "one.png"), mask.New(9, 9).Gray())
+	if failures := run(t, job).Failures(); !slices.Contains(failures, "theirs/one.png is 9×9 but its scan is 96×96") {
+		t.Errorf("failures %q", failures)
+	}
+	job.MaskFolder = t.TempDir()
+	_, err := job.Run(t.Context())
+	wantError(t, err, "has the name of one of the scans")
+}
+
+func TestSavedAnnotations(t *testing.T) {
+	job := newJob(t, mixedStudy(t))
+	job.Protocol.Methods, job.Protocol.Annotator = []Method{Annotations}, "ann"
+	library := edit.NewLibrary(job.Study, must(app.OpenStore("ann")), nil)
+	open := func(name string) *edit.Document {
+		return library.Open(job.Study.Cases[job.Study.Index(filepath.Join(job.Study.Root, name))], scanSize)
+	}
+	drawn := disk(40, 50, 15)
+	err := errors.Join(
+		open("benign/one.png").SetLayers(annotation.Layers{}.With(2, drawn), annotation.ByHand, annotation.Event{}),
+		open("benign/two.png").SetReview(func(review *annotation.Review) { review.Note = "only looked at" }),
+		library.Close())
+	if err != nil {
+		t.Fatal(err)
+	}
+	scores := class{cases: run(t, job).With(Scored)}.scores(Traced, Annotations, Dice)
+	if scores[0] != overlap(disk(40, 50, 20), drawn)[Dice] || !math.IsNaN(scores[1]) || !math.IsNaN(scores[2]) {
+		t.Errorf("Dice %v; a case that nobody has outlined must not be scored by its own reference", scores)
+	}
+}
+
+// darkAssistant finds what is dark: all of it without a prompt, and else the clicked piece.
+type darkAssistant struct{}
+
+func (darkAssistant) Model() inference.Model { return inference.Model{Name: "dark", SHA256: "d1"} }
+
+func (darkAssistant) Predict(scan *frame.Frame, prompt Prompt) (*mask.Mask, error) {
+	gray, size := scan.Gray(frame.Luma), scan.Size()
+	dark := mask.FromFunc(size.X, size.Y, func(x, y int) bool { return gray.GrayAt(x, y).Y < 100 })
+	if len(prompt.Positive) == 0 {
+		return dark, nil
+	}
+	return dark.Touching(segmenter.Disk(size, prompt.Positive[0], 1)), nil
+}
+
+func TestTheAssistantWithAndWithoutClicks(t *testing.T) {
+	root := t.TempDir()
+	writeCase(t, root, "three", disk(25, 25, 14), disk(70, 65, 16).Union(disk(20, 75, 12)))
+	writePNG(t, filepath.Join(root, "three_mask_1.png"), disk(70, 65, 16).Gray()) // one is not traced
+	writeCase(t, root, "normal/spotted", disk(40, 40, 6))
+	writePNG(t, filepath.Join(root, "normal/spotted_mask.png"), disk(0, 0, 0).Gray())
+	job := newJob(t, root)
+	job.Protocol.Methods, job.Assistant = []Method{Assisted, Automatic}, func(context.Context) (Assistant, error) { return darkAssistant{}, nil }
+	for _, job.Protocol.Size = range []int{0, 32} {
+		result := run(t, job)
+		c := result.With(Scored)[0]
+		if c.Score(Traced, Assisted, Dice) != 1 || c.Score(Traced, Automatic, Recall) != 1 || c.Score(Traced, Automatic, Precision) > 0.8 {
+			t.Errorf("size %d: %+v", job.Protocol.Size, c.Comparisons)
+		}
+		if want := []Detection{{Automatic, 1, 1, 2, 0}}; !slices.Equal(result.Detections(), want) || result.Assistant.SHA256 != "d1" {
+			t.Errorf("detections %+v", result.Detections())
+		}
+	}
+}
+
+func TestLesionColourInATranslation(t *testing.T) {
+	root := t.TempDir()
+	// The translation is the scan, so white is lesion-coloured. A patch needs 28 of these pixels.
+	for name, pale := range map[string]*mask.Mask{
+		"normal/glint": disk(40, 40, 2.5), "normal/patch": disk(40, 40, 6), "normal/clean": disk(0, 0, 0),
+		"shown": disk(40, 40, 7), "missed": disk(40, 40, 6),
+	} {
+		writePNG(t, filepath.Join(root, name+".png"), pale.Gray())
+		if !strings.HasPrefix(name, normalClass) {
+			writePNG(t, filepath.Join(root, name+"_mask.png"), disk(40, 40, 20).Gray())
+		}
+	}
+	if got, want := run(t, newJob(t, root)).Detections(), []Detection{{Translation, 3, 1, 2, 1}}; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

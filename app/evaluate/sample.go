@@ -1,0 +1,137 @@
+package evaluate
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"sonolens/app"
+	"sonolens/app/study"
+	"sonolens/segmenter/mask"
+	"sonolens/segmenter/metrics"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
+)
+
+const normalClass = "normal"
+
+// sample is a case's first frame at the working size, with what has been made of it so far.
+// At the scan's own size its masks cover the whole frame, as those of the segment command do;
+// at any other they cover the scan area. It serves one goroutine at a time.
+type sample struct {
+	status  Status
+	area    image.Rectangle // of the scan, in the file's pixels
+	resized bool
+	in      *app.Input
+	scale   scale
+
+	lesions []*mask.Mask // each tracing that shows one
+	traced  *mask.Mask   // their union
+	clicks  []image.Point
+
+	translation translated
+	predictions map[Method]prediction
+	outliners   map[Method]*app.Outliner
+}
+
+// translated is what is kept of a translation.
+type translated struct {
+	by      string       // the model and how it was read
+	channel *frame.Frame // the one that is segmented
+	finding Finding
+}
+
+type prediction struct {
+	by   string
+	mask *mask.Mask
+}
+
+func loadSample(c study.Case, protocol Protocol) (*sample, error) {
+	source, setup, err := app.OpenWithSetup(c)
+	if errors.Is(err, scan.ErrNoImage) && len(c.MaskPaths) == 0 { // a DICOM report among the scans
+		return &sample{status: NoMask}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	own, err := source.Input(0, setup)
+	if err != nil {
+		return nil, err
+	}
+	tracings, err := c.References(own.Frame.Size())
+	if err != nil {
+		return nil, err
+	}
+	if len(tracings) == 0 && c.Class != normalClass {
+		return &sample{status: NoMask}, nil
+	}
+	s := newSample(own, protocol)
+	if err := s.click(tracings); err != nil {
+		return nil, err
+	}
+	if mmX, mmY, ok := source.Scale(setup)(s.ownClicks()...); ok {
+		s.scale.millimetres = r2.Vec{X: mmX * s.scale.pixels.X, Y: mmY * s.scale.pixels.Y}
+	}
+	return s, nil
+}
+
+func newSample(own *app.Input, protocol Protocol) *sample {
+	size := protocol.workingSize(own.Area.Size())
+	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[Method]prediction{}, outliners: map[Method]*app.Outliner{}}
+	s.scale.pixels = r2.Vec{X: float64(own.Area.Dx()) / float64(size.X), Y: float64(own.Area.Dy()) / float64(size.Y)}
+	if s.resized {
+		small := own.Prepared.Resize(size)
+		s.in = &app.Input{Frame: small, Area: small.Bounds(), Prepared: small}
+		if own.Footprint != nil {
+			s.in.Footprint = own.Footprint.Resize(size)
+		}
+	}
+	return s
+}
+
+// click brings tracings to the working size, and finds the deepest point of each within the scan area.
+func (s *sample) click(tracings []*mask.Mask) error {
+	size := s.in.Frame.Size()
+	s.status, s.traced = Normal, mask.New(size.X, size.Y)
+	for _, tracing := range tracings {
+		lesion := s.working(tracing)
+		s.traced.Union(lesion)
+		if deepest, ok := metrics.DeepestPoint(lesion.Crop(s.in.Area)); ok {
+			s.status, s.lesions, s.clicks = Scored, append(s.lesions, lesion), append(s.clicks, deepest.Add(s.in.Area.Min))
+		}
+	}
+	if s.status == Normal && slices.ContainsFunc(tracings, func(tracing *mask.Mask) bool { return !tracing.Empty() }) {
+		return fmt.Errorf("nothing is left of its mask in the scan area at %d×%d", s.in.Area.Dx(), s.in.Area.Dy())
+	}
+	return nil
+}
+
+// working brings a mask of the whole frame to the working size.
+func (s *sample) working(whole *mask.Mask) *mask.Mask {
+	if !s.resized {
+		return whole
+	}
+	return whole.Crop(s.area).Resize(s.in.Frame.Size())
+}
+
+// whole is working's inverse, for a frame of the given size.
+func (s *sample) whole(working *mask.Mask, size image.Point) *mask.Mask {
+	if !s.resized {
+		return working
+	}
+	return working.Resize(s.area.Size()).Place(size, s.area.Min)
+}
+
+// ownClicks are the file's pixels under the clicks.
+func (s *sample) ownClicks() []image.Point {
+	own, size := make([]image.Point, len(s.clicks)), s.in.Area.Size()
+	for i, click := range s.clicks {
+		click = click.Sub(s.in.Area.Min)
+		own[i] = s.area.Min.Add(image.Pt((2*click.X+1)*s.area.Dx()/(2*size.X), (2*click.Y+1)*s.area.Dy()/(2*size.Y)))
+	}
+	return own
+}

@@ -1,0 +1,195 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"sonolens/segmenter"
+	"sonolens/segmenter/metrics"
+)
+
+const (
+	watchInterval = 250 * time.Millisecond
+	// Scores are summed as whole numbers of this many to 1, so that their order cannot change a mean.
+	scoreUnits = 1e9
+)
+
+// Sweep is one method's mean score against the traced masks, for each cell of a plan.
+// It is not changed once handed out.
+type Sweep struct {
+	Recipe
+	// Tuning is set by Tune.
+	Tuning *Tuning
+
+	bench    *bench
+	tallies  []tally
+	census   census
+	failures []string
+}
+
+type tally struct{ Sum, Count int64 }
+
+// sweptCase is the outcome for one case.
+type sweptCase struct {
+	Status Status  `json:"status"`
+	Note   string  `json:"note,omitempty"`
+	Scores []Score `json:"scores,omitempty"` // by cell
+}
+
+func (c sweptCase) status() Status { return c.Status }
+
+// sweeping is a Sweep in the making.
+type sweeping struct {
+	*bench
+	plan       Plan
+	evolutions []evolution
+	watch      func(*Sweep)
+
+	guard   sync.Mutex
+	sweep   Sweep
+	watched time.Time
+}
+
+// Sweep scores the protocol's first method at every cell of the plan. It takes the cases one by one, so that each is
+// translated once and then let go. watch, if not nil, is given the means so far a few times a second, from any goroutine.
+func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, error) {
+	if err := plan.validate(j.Protocol.Params); err != nil {
+		return nil, err
+	}
+	if len(j.Protocol.Methods) == 0 || !j.Protocol.Methods[0].IsContour() {
+		return nil, fmt.Errorf("only MorphGAC has settings to sweep; choose method %s or %s", Translation, Scan)
+	}
+	j.Protocol.Methods, j.Protocol.Split = j.Protocol.Methods[:1], cmp.Or(j.Protocol.Split, ExploringSplit(j.Study))
+	b, err := j.open(ctx, "sweep")
+	if err != nil {
+		return nil, err
+	}
+	if b.translatorErr != nil {
+		return nil, fmt.Errorf("there is no translation to sweep: %w", b.translatorErr)
+	}
+	b.recipe.Plan, b.recipe.Protocol.Methods = &plan, j.Protocol.Methods
+	w := &sweeping{bench: b, plan: plan, evolutions: plan.evolutions(b.Protocol.Params), watch: watch}
+	w.sweep = Sweep{Recipe: b.recipe, bench: b, tallies: make([]tally, plan.cells()), census: census{}}
+	if err := eachCase(ctx, b, func(c entry) sweptCase { return w.sweepCase(ctx, c) }, w.take); err != nil {
+		return nil, err
+	}
+	slices.Sort(w.sweep.failures)
+	return &w.sweep, nil
+}
+
+func (w *sweeping) sweepCase(ctx context.Context, c entry) (outcome sweptCase) {
+	err := w.withSample(c, func(s *sample) (err error) {
+		if outcome.Status = s.status; s.status == Scored {
+			outcome.Scores, err = w.scoreCells(ctx, s)
+		}
+		return err
+	})
+	if err != nil {
+		return sweptCase{Status: Failed, Note: w.note(c, err)}
+	}
+	return outcome
+}
+
+// scoreCells counts each score at once, so that a single case's map fills in too.
+// After the first contour only a cancellation can fail it.
+func (w *sweeping) scoreCells(ctx context.Context, s *sample) ([]Score, error) {
+	outliner, err := w.outliner(w.Protocol.Methods[0], s)
+	if err != nil {
+		return nil, err
+	}
+	scores, traced := make([]Score, w.plan.cells()), metrics.BoundaryOf(s.traced)
+	for _, e := range w.evolutions {
+		stages, err := outliner.Stages(ctx, s.clicks, e.params, e.counts)
+		if err != nil {
+			return nil, err
+		}
+		for i, found := range stages {
+			all := overlap(s.traced, found)
+			if w.plan.Metric.isDistance() {
+				all.addDistances(traced, metrics.BoundaryOf(found), s.scale)
+			}
+			scores[e.cells[i]] = Score(all[w.plan.Metric])
+			w.count(e.cells[i], scores[e.cells[i]])
+		}
+	}
+	return scores, nil
+}
+
+func (w *sweeping) take(_ int, outcome sweptCase, resumed bool) {
+	if resumed {
+		for cell, score := range outcome.Scores[:min(len(outcome.Scores), w.plan.cells())] {
+			w.count(cell, score)
+		}
+	}
+	w.guard.Lock()
+	defer w.guard.Unlock()
+	if w.sweep.census[outcome.Status]++; outcome.Status == Failed {
+		w.sweep.failures = append(w.sweep.failures, outcome.Note)
+	}
+}
+
+func (w *sweeping) count(cell int, score Score) {
+	w.guard.Lock()
+	defer w.guard.Unlock()
+	if t := &w.sweep.tallies[cell]; !math.IsNaN(float64(score)) {
+		t.Sum, t.Count = t.Sum+int64(math.Round(float64(score)*scoreUnits)), t.Count+1
+	}
+	if w.watch != nil && time.Since(w.watched) >= watchInterval {
+		w.watch(&Sweep{Recipe: w.recipe, bench: w.bench, tallies: slices.Clone(w.sweep.tallies), census: maps.Clone(w.sweep.census)})
+		w.watched = time.Now()
+	}
+}
+
+// Finished is false for what a watcher is given.
+func (s *Sweep) Finished() bool { return s.census.total() == len(s.bench.cases) }
+
+// Params returns the settings of one cell.
+func (s *Sweep) Params(cell int) segmenter.Params { return s.Plan.params(s.Protocol.Params, cell) }
+
+// Describe states the settings that vary, for one cell.
+func (s *Sweep) Describe(cell int) string { return s.Params(cell).Describe(s.Plan.settings()...) }
+
+// Mean is NaN for a cell without scores.
+func (s *Sweep) Mean(cell int) float64 {
+	return float64(s.tallies[cell].Sum) / scoreUnits / float64(s.tallies[cell].Count)
+}
+
+// better prefers the cell with more scores: one that makes the hard cases' contours vanish must not win by it.
+func (s *Sweep) better(a, b int) bool {
+	badness := s.Plan.Metric.Badness
+	return cmp.Or(cmp.Compare(s.tallies[b].Count, s.tallies[a].Count), cmp.Compare(badness(s.Mean(a)), badness(s.Mean(b)))) < 0
+}
+
+// Best returns the best cell, and the first of those that tie. It is −1 if none has a score.
+func (s *Sweep) Best() int {
+	best := 0
+	for cell := range s.tallies {
+		if s.better(cell, best) {
+			best = cell
+		}
+	}
+	if s.tallies[best].Count == 0 {
+		return -1
+	}
+	return best
+}
+
+// Failures says what was wrong with each case that failed, in the sweep or on the held-out split.
+func (s *Sweep) Failures() []string {
+	if s.Tuning == nil {
+		return s.failures
+	}
+	return slices.Concat(s.failures, s.Tuning.Tuned.Failures())
+}
+
+// ClearJournal removes the run's journal, once its results are safe elsewhere.
+func (s *Sweep) ClearJournal() { s.bench.clearJournal() }
+
+// Record returns what it takes to run the sweep again.
+func (s *Sweep) Record() Record { return Record{s.Recipe, digest(s.tallies...)} }

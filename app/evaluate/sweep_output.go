@@ -1,0 +1,160 @@
+package evaluate
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sonolens/app/plots"
+	"sonolens/segmenter"
+)
+
+// Census counts the cases by what became of them.
+func (s *Sweep) Census() string { return s.census.describe(s.bench) }
+
+// Statement is the protocol, the model and the census in one paragraph.
+func (s *Sweep) Statement() string {
+	fixed := slices.DeleteFunc(segmenter.Settings(), func(setting segmenter.Setting) bool { return slices.Contains(s.Plan.settings(), setting) })
+	return strings.Join([]string{s.Protocol.stating(fixed), s.sources(), s.Census()}, " ")
+}
+
+// Conclusion names the best cell, and says how far to trust it.
+func (s *Sweep) Conclusion() string {
+	best := s.Best()
+	if best < 0 {
+		return "No case has a score."
+	}
+	text := fmt.Sprintf("Best: %s, with mean %s %.3f on the cases that chose it, which flatters it.", s.Describe(best), s.Plan.Metric.Title(), s.Mean(best))
+	for _, axis := range s.Plan.Axes {
+		if place := slices.Index(axis.Values, s.Params(best).Get(axis.Setting)); len(axis.Values) > 2 && place%(len(axis.Values)-1) == 0 {
+			text += fmt.Sprintf(" Its %s is at an end of the range.", axis.Setting)
+		}
+	}
+	if s.Tuning != nil {
+		text += "\n" + s.Tuning.String()
+	}
+	return text
+}
+
+// heatMap lays out the first two axes. Each place shows its best cell along any others. The IDs are cells.
+func (s *Sweep) heatMap() plots.HeatMap {
+	across := s.Plan.Axes[0]
+	panel := plots.HeatMap{
+		Title:  fmt.Sprintf("Mean %s: %s", s.Plan.Metric.Title(), s.Protocol.Methods[0].Title()),
+		XLabel: across.Setting.String(), Columns: numberCells(across.Values...), Rows: []string{""},
+		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
+	}
+	if len(s.bench.cases) == 1 {
+		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Name, s.Protocol.Methods[0].Title())
+	}
+	if len(s.Plan.Axes) > 1 {
+		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), numberCells(s.Plan.Axes[1].Values...)
+	}
+	if len(s.Plan.Axes) > 2 {
+		panel.Title += fmt.Sprintf(", at the best %v", s.Plan.settings()[2:])
+	}
+	if s.Finished() {
+		panel.Best = s.Best()
+	}
+	places := len(panel.Columns) * len(panel.Rows)
+	for place := range places {
+		best := place
+		for cell := place; cell < len(s.tallies); cell += places {
+			if s.better(cell, best) {
+				best = cell
+			}
+		}
+		name := fmt.Sprintf("%s (n=%d)", s.Describe(best), s.tallies[best].Count)
+		panel.Cells = append(panel.Cells, plots.Point{ID: best, Name: name, Y: s.Mean(best)})
+	}
+	return panel
+}
+
+// Figure is the heat map, with a frame around the cell that has the given settings, if one has.
+func (s *Sweep) Figure(chosen segmenter.Params) plots.Figure {
+	panel := s.heatMap()
+	for _, cell := range panel.Cells {
+		if s.Params(cell.ID) == chosen {
+			panel.Chosen = cell.ID
+		}
+	}
+	return plots.Figure{Panels: [][]plots.Panel{{panel}}}
+}
+
+func (s *Sweep) table() Table {
+	panel := s.heatMap()
+	table := Table{panel.Title, [][]string{append([]string{panel.YLabel + ` \ ` + panel.XLabel}, panel.Columns...)}}
+	for row, name := range panel.Rows {
+		cells := []string{name}
+		for _, cell := range panel.Cells[row*len(panel.Columns):][:len(panel.Columns)] {
+			cells = append(cells, Rounded(cell.Y))
+		}
+		table.Lines = append(table.Lines, cells)
+	}
+	return table
+}
+
+// String prints the heat map's numbers and the best cell, with the protocol.
+func (s *Sweep) String() string {
+	return joinTables([]Table{s.table()}, Table.String, s.Conclusion()+"\n\n"+s.Statement())
+}
+
+// MarshalJSON writes the record, each cell and the best one.
+func (s *Sweep) MarshalJSON() ([]byte, error) {
+	type cell struct {
+		Params segmenter.Params `json:"params"`
+		Mean   Score            `json:"mean"`
+		N      int64            `json:"n"`
+	}
+	summary := struct {
+		Record
+		Census   census   `json:"cases"`
+		Failures []string `json:"failures,omitempty"`
+		Best     *cell    `json:"best"`
+		Tuning   *Tuning  `json:"tuning,omitempty"`
+		Cells    []cell   `json:"cells"`
+	}{Record: s.Record(), Census: s.census, Failures: s.failures, Tuning: s.Tuning}
+	for i, t := range s.tallies {
+		summary.Cells = append(summary.Cells, cell{s.Params(i), Score(s.Mean(i)), t.Count})
+	}
+	if best := s.Best(); best >= 0 {
+		summary.Best = &summary.Cells[best]
+	}
+	return json.Marshal(summary)
+}
+
+func (s *Sweep) records(yield func([]string) bool) {
+	var headings []string
+	for _, setting := range s.Plan.settings() {
+		headings = append(headings, setting.String())
+	}
+	more := yield(append(headings, "mean_"+s.Plan.Metric.String(), "n"))
+	for cell := 0; more && cell < len(s.tallies); cell++ {
+		var numbers []float64
+		for _, setting := range s.Plan.settings() {
+			numbers = append(numbers, s.Params(cell).Get(setting))
+		}
+		more = yield(append(numberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
+	}
+}
+
+// Save writes the cells, the heat map, the record and a report into a folder, and a held-out evaluation into one within it.
+func (s *Sweep) Save(ctx context.Context, folder string, options ReportOptions) error {
+	files := bundle{}
+	files.addJSON(SweepFile, s)
+	files.addCSV("sweep.csv", s.records)
+	page := report{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Conclusion(), s.Statement()}, s.failures...), Tables: []Table{s.table()}}
+	page.Plots = []picture{files.addPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
+	if s.Tuning != nil {
+		page.Plots = append(page.Plots, files.addPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
+	}
+	files["sweep.html"] = page.write
+	if err := files.save(ctx, folder, s.bench.Study); err != nil || s.Tuning == nil {
+		return err
+	}
+	return s.Tuning.Tuned.Save(ctx, filepath.Join(folder, "held-out"), options)
+}

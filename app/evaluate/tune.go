@@ -1,0 +1,88 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"sonolens/app/study"
+)
+
+// Tuning is a sweep's best cell, judged on cases that the sweep has not seen.
+type Tuning struct {
+	Tuned *Result  `json:"held_out"`
+	Gain  *Pairing `json:"gain"` // of the best cell over the settings that the sweep started from
+}
+
+// Tune sweeps the protocol's split, and then evaluates the best cell and the starting settings on plan.ReportOn.
+func (j Job) Tune(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, error) {
+	plan.ReportOn = strings.ToLower(plan.ReportOn)
+	j.Protocol.Split = cmp.Or(strings.ToLower(j.Protocol.Split), TuningSplit(j.Study, plan.ReportOn))
+	plan.ReportOn = cmp.Or(plan.ReportOn, heldOutSplit(j.Study, j.Protocol.Split))
+	heldOut := j
+	heldOut.Protocol.Split, heldOut.Journal, heldOut.Cache = plan.ReportOn, Journal{}, cmp.Or(j.Cache, &Cache{})
+	if _, err := heldOut.Protocol.resolved(j.Study); err != nil {
+		return nil, err
+	}
+	if err := checkApart(j.Study, j.Protocol.Split, plan.ReportOn); err != nil {
+		return nil, err
+	}
+	sweep, err := j.Sweep(ctx, plan, watch)
+	if err != nil {
+		return nil, err
+	}
+	if sweep.Best() < 0 {
+		return nil, errors.New("no case has a score to tune by. " + sweep.Census())
+	}
+	heldOut.Protocol.Methods = sweep.Protocol.Methods
+	before, err := heldOut.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	heldOut.Protocol.Params = sweep.Params(sweep.Best())
+	tuned, err := heldOut.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	method := sweep.Protocol.Methods[0]
+	sweep.Tuning = &Tuning{tuned, Pair(Side{"Tuned", method, tuned}, Side{"Untuned", method, before}, Traced, plan.Metric)}
+	return sweep, nil
+}
+
+// checkApart refuses splits whose report would flatter the tuned settings.
+func checkApart(s *study.Study, tuneOn, reportOn string) error {
+	if tuneOn == testSplit {
+		return errors.New("the test split is for reporting on; tune on another")
+	}
+	groups, reported := map[string]string{}, 0
+	for _, c := range s.Cases {
+		if inSplit(c, tuneOn) && c.Group != "" {
+			groups[c.Group] = c.Name
+		}
+	}
+	for _, c := range s.Cases {
+		switch {
+		case !inSplit(c, reportOn):
+			continue
+		case inSplit(c, tuneOn):
+			return fmt.Errorf("cannot tune on %s and report on %s: %s is in both", tuneOn, reportOn, c.Name)
+		case groups[c.Group] != "":
+			return fmt.Errorf("cannot tune on %s and report on %s: group %s has %s in one and %s in the other", tuneOn, reportOn, c.Group, groups[c.Group], c.Name)
+		}
+		reported++
+	}
+	if reported == 0 {
+		return fmt.Errorf("no case is in split %q", reportOn)
+	}
+	return nil
+}
+
+func (t *Tuning) String() string {
+	mean := func(side Side) string {
+		return describeEstimate(class{cases: side.Result.With(Scored)}.estimate(Traced, side.Method, t.Gain.Metric), "%.3f")
+	}
+	return fmt.Sprintf("On the held-out split %s, mean %s is %s tuned and %s untuned. %s",
+		t.Tuned.Protocol.Split, t.Gain.Metric.Title(), mean(t.Gain.First), mean(t.Gain.Second), t.Gain)
+}

@@ -1,0 +1,172 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/evaluate"
+	"sonolens/ui/control"
+)
+
+const hintScores = "Press Run to score each scan's outline against its traced mask.\n" +
+	"MorphGAC starts from one click in the mask, and is also scored on the raw scan and a blank image, as controls.\n" +
+	"After that the plots follow the sliders."
+
+// scoresPage shows an evaluation, and makes it again when the settings change.
+type scoresPage struct {
+	w            *Workspace
+	result, kept *evaluate.Result // either may be nil
+	made, asked  choices          // those of the result, and of the last run that was started
+	wanted       outlook
+	sheet        *sheet
+	stopSheet    context.CancelFunc
+
+	kind                  *control.Choice[plotKind]
+	metric                *control.Choice[evaluate.Metric]
+	reference             *control.Choice[evaluate.Reference]
+	versus                *control.Choice[string]
+	keep                  *widget.Button
+	figure                *figureView
+	table, verdict, cases *textTable
+	hint, remarks         *widget.Label
+
+	bar, versusBox, plot, middle, results, content *fyne.Container
+}
+
+func newScoresPage(w *Workspace) *scoresPage {
+	p := &scoresPage{w: w, wanted: outlook{kind: violins, reference: evaluate.Traced, column: 1}, stopSheet: func() {}}
+	kinds := []plotKind{violins, histograms, paired, blandAltman, byClass}
+	p.kind = control.NewChoice(kinds, func(kind plotKind) string { return string(kind) }, setter(&p.wanted.kind, p.prepare))
+	p.metric = control.NewChoice(nil, evaluate.Metric.Title, setter(&p.wanted.metric, p.prepare))
+	against := func(reference evaluate.Reference) string { return "Against the " + reference.Title() }
+	p.reference = control.NewChoice(evaluate.References(), against, setter(&p.wanted.reference, p.prepare))
+	p.versus = control.NewChoice(nil, func(label string) string { return "Versus " + label }, setter(&p.wanted.versus, p.prepare))
+	p.keep = widget.NewButton("Keep to compare", p.keepRun)
+	p.versusBox = control.Width(170, p.versus)
+	p.bar = container.NewHBox(
+		control.Width(140, p.kind), control.Width(180, p.metric), control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
+
+	p.figure = newFigureView(w.background, w.host.OpenCase)
+	p.table, p.verdict, p.cases = newTextTable(), newTextTable(), newTextTable()
+	p.verdict.whole = true
+	p.cases.onRow, p.cases.onHeading = func(row int) { w.host.OpenCase(p.sheet.cases[row].Index) }, p.sortBy
+	p.remarks = &widget.Label{Wrapping: fyne.TextWrapWord, SizeName: theme.SizeNameCaptionText}
+	p.plot = container.NewStack(p.figure, p.table)
+	p.middle = container.NewBorder(nil, container.NewVBox(p.verdict, p.remarks), nil, nil, p.plot)
+	panes := container.NewHSplit(p.cases, p.middle)
+	panes.Offset = 0.38
+	p.results = container.NewBorder(container.NewPadded(p.bar), nil, nil, nil, panes)
+	p.hint = &widget.Label{Alignment: fyne.TextAlignCenter}
+	p.content = container.NewStack(container.NewCenter(p.hint), p.results)
+	return p
+}
+
+func (p *scoresPage) clear(problem string) {
+	p.stopSheet()
+	p.result, p.kept, p.sheet = nil, nil, nil
+	p.figure.show(nil)
+	p.hint.SetText(cmp.Or(problem, hintScores))
+	p.hint.Show()
+	control.SetVisible(p.content, p.results, false)
+}
+
+func (p *scoresPage) saved() (savable, string) {
+	if p.result == nil {
+		return nil, ""
+	}
+	return p.result, evaluate.EvaluationFile
+}
+
+func (p *scoresPage) run() { p.start(false) }
+
+// follow gives way to a job that the user started, and catches up when that ends.
+func (p *scoresPage) follow() {
+	now, runner := p.w.settings.choices(), p.w.runner
+	if p.result != nil && p.made != now && (!runner.busy() || runner.following && p.asked != now) {
+		p.start(true)
+	}
+}
+
+// noteEdits has saved annotations scored again, since the user may have come from editing them.
+func (p *scoresPage) noteEdits() {
+	if p.made.method == evaluate.Annotations {
+		p.made = choices{}
+	}
+}
+
+func (p *scoresPage) start(following bool) {
+	p.asked = p.w.settings.choices()
+	job := p.w.job(p.asked)
+	if !following {
+		job.Journal = journal()
+	}
+	p.w.runner.start(job, following, func(ctx context.Context, job evaluate.Job) (func(), error) {
+		result, err := job.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		result.ClearJournal()
+		return func() {
+			p.result, p.made = result, p.asked
+			p.prepare()
+			p.w.follow()
+		}, nil
+	})
+}
+
+func (p *scoresPage) keepRun() {
+	p.kept, p.wanted.versus = p.result, keptLabel
+	p.w.runner.say(widget.MediumImportance, "Kept. Change a setting, and the table tests the new run against this one.")
+	p.prepare()
+}
+
+func (p *scoresPage) sortBy(column int) {
+	if column < len(p.sheet.caseLines[0])-1 {
+		p.wanted.column, p.wanted.reversed = column, column == p.sheet.column && !p.sheet.reversed
+		p.cases.ScrollToTop()
+		p.prepare()
+	}
+}
+
+// prepare makes the sheet in the background, since resampling a large study takes a while.
+func (p *scoresPage) prepare() {
+	p.stopSheet()
+	ctx, cancel := context.WithCancel(p.w.background.ctx)
+	p.stopSheet = cancel
+	result, kept, wanted := p.result, p.kept, p.wanted
+	p.w.background.start(ctx, func() func() {
+		made := newSheet(result, kept, wanted)
+		return func() { p.show(made) }
+	})
+}
+
+func (p *scoresPage) show(s *sheet) {
+	p.sheet = s
+	p.kind.Display(s.kind)
+	p.metric.SetValues(s.metrics)
+	p.metric.Display(s.metric)
+	p.reference.Display(s.reference)
+	p.versus.SetValues(s.others)
+	p.versus.Display(s.versus)
+	control.SetVisible(p.bar, p.versusBox, s.kind == paired)
+	control.SetVisible(p.plot, p.figure, s.figure != nil)
+	control.SetVisible(p.plot, p.table, s.figure == nil)
+	if p.figure.show(s.figure); s.figure == nil {
+		p.table.show(s.table)
+	}
+	p.verdict.show(s.verdict)
+	p.cases.show(s.caseLines)
+	control.SetText(p.remarks, s.remarks)
+	if s.complaint != "" {
+		p.w.runner.say(widget.WarningImportance, s.complaint)
+	}
+	p.hint.Hide()
+	control.SetVisible(p.content, p.results, true)
+	p.middle.Layout.Layout(p.middle.Objects, p.middle.Size()) // the verdict may have another height
+}

@@ -1,0 +1,135 @@
+package evaluation
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/evaluate"
+	"sonolens/app/preset"
+	"sonolens/app/study"
+	"sonolens/inference"
+	"sonolens/segmenter"
+	"sonolens/ui/control"
+)
+
+// choices are all that the user has set for a run.
+type choices struct {
+	method        evaluate.Method
+	folder, split string
+	size          int
+
+	// These are the host's.
+	params    segmenter.Params
+	annotator string
+	model     inference.Options
+}
+
+// settings is the sidebar. Its sliders are those of Inspect.
+type settings struct {
+	host    Host
+	chosen  choices
+	changed func()
+
+	method  *control.Choice[evaluate.Method]
+	split   *control.Choice[string]
+	size    *control.Choice[int]
+	presets *control.Presets
+	sliders *control.Params
+	auto    *control.Check
+	content fyne.CanvasObject
+}
+
+func newSettings(host Host, changed func()) *settings {
+	s := &settings{host: host, changed: changed, chosen: choices{method: evaluate.Translation}}
+	methods := slices.DeleteFunc(evaluate.Methods(), func(m evaluate.Method) bool { return m == evaluate.Blank })
+	s.method = control.NewChoice(methods, methodName, s.chooseMethod)
+	s.split = control.NewChoice(nil, func(split string) string { return split }, setter(&s.chosen.split, changed))
+	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
+	s.presets = control.NewPresets(host.Window,
+		func() preset.Preset { return preset.Preset{Params: host.Params(), Size: s.chosen.size} },
+		func(p preset.Preset) {
+			s.chosen.size = p.Size
+			s.setParams(p.Params)
+		})
+	s.sliders = control.NewParams(host.Params, s.setParams)
+	s.auto = control.NewCheck("Auto threshold", func(on bool) {
+		params := host.Params()
+		params.AutoThreshold = on
+		s.setParams(params)
+	})
+	s.content = container.NewVBox(
+		control.Row("Method", s.method), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
+		s.presets.Content, s.sliders.Content, s.auto)
+	return s
+}
+
+// setter returns a widget's callback that stores the new value and then calls changed.
+func setter[T any](target *T, changed func()) func(T) {
+	return func(value T) {
+		*target = value
+		changed()
+	}
+}
+
+func sizeName(size int) string {
+	if size == 0 {
+		return "Own size, as in Inspect"
+	}
+	return fmt.Sprintf("%d×%d", size, size)
+}
+
+func methodName(method evaluate.Method) string {
+	if method == evaluate.Folder {
+		return method.Title() + "…"
+	}
+	return method.Title()
+}
+
+func (s *settings) chooseMethod(method evaluate.Method) {
+	if method != evaluate.Folder {
+		s.chosen.method, s.chosen.folder = method, ""
+		s.changed()
+		return
+	}
+	s.display() // until there is a folder
+	askForFolder(s.host.Window, "Folder of masks to score", "Score these", func(folder string) {
+		s.chosen.method, s.chosen.folder = method, filepath.Clean(folder)
+		s.changed()
+	})
+}
+
+func (s *settings) setParams(params segmenter.Params) {
+	s.host.SetParams(params)
+	s.changed()
+}
+
+// setStudy starts away from the test split, since whoever moves a slider here is tuning.
+func (s *settings) setStudy(current *study.Study) {
+	if s.chosen.method == evaluate.Folder {
+		s.chosen.method, s.chosen.folder = evaluate.Translation, ""
+	}
+	if current != nil {
+		s.split.SetValues(evaluate.Splits(current))
+		s.chosen.split = evaluate.ExploringSplit(current)
+	}
+}
+
+func (s *settings) choices() choices {
+	chosen := s.chosen
+	chosen.params, chosen.annotator, chosen.model = s.host.Params(), s.host.Annotator(), s.host.Model()
+	return chosen
+}
+
+func (s *settings) display() {
+	s.method.Display(s.chosen.method)
+	s.split.Display(s.chosen.split)
+	s.size.Display(s.chosen.size)
+	s.presets.Display()
+	s.sliders.Display(s.host.Params())
+	s.auto.Display(s.host.Params().AutoThreshold)
+}

@@ -1,0 +1,137 @@
+package evaluation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sonolens/app/evaluate"
+	"sonolens/app/plots"
+)
+
+// maxNameLength is how many characters of a case's name its column has room for.
+const maxNameLength = 26
+
+// plotKind is one way to look at the scores.
+type plotKind string
+
+const (
+	violins     plotKind = "Violins"
+	histograms  plotKind = "Histograms"
+	paired      plotKind = "Case by case"
+	blandAltman plotKind = "Bland–Altman"
+	byClass     plotKind = "Table by class"
+)
+
+const keptLabel = "Kept run"
+
+// outlook is how the user wants a result shown.
+type outlook struct {
+	kind      plotKind
+	metric    evaluate.Metric
+	reference evaluate.Reference
+	versus    string // the label of the side that the first method is plotted against
+	// The column that the cases are sorted by: 0 for their names, and then each method's scores.
+	column   int
+	reversed bool
+}
+
+// sheet is a result made ready to show, off the UI goroutine.
+type sheet struct {
+	outlook // as far as the result allows
+	metrics []evaluate.Metric
+	others  []string // the labels that versus can have
+
+	figure             *plots.Figure // nil for a table
+	table, verdict     [][]string
+	cases              []*evaluate.Case
+	caseLines          [][]string
+	remarks, complaint string
+}
+
+// newSheet takes kept, which may be nil, for a further side.
+func newSheet(result, kept *evaluate.Result, wanted outlook) *sheet {
+	s := &sheet{outlook: wanted, metrics: result.Metrics(), remarks: result.Census(), complaint: result.Warning()}
+	if !slices.Contains(s.metrics, s.metric) {
+		s.metric = evaluate.Dice
+	}
+	methods := result.MethodsAgainst(s.reference)
+	var further []evaluate.Side
+	if kept != nil {
+		further = []evaluate.Side{{Label: keptLabel, Method: kept.MethodsAgainst(s.reference)[0], Result: kept}}
+	}
+	s.verdict = result.Verdict(s.reference, s.metric, further...).Lines
+	for _, detection := range result.Detections() {
+		s.remarks += " " + detection.String()
+	}
+
+	switch s.kind {
+	case violins:
+		s.figure = new(result.Violins(s.reference, s.metric))
+	case histograms:
+		s.figure = new(result.Histograms(s.reference, s.metric))
+	case paired:
+		s.figure = new(evaluate.Pair(result.Side(methods[0]), s.chooseSide(result, further), s.reference, s.metric).Figure())
+	case blandAltman:
+		s.figure = new(result.BlandAltman(s.reference, methods[0]))
+	case byClass:
+		s.table = result.Table1(s.reference, s.metrics).Lines
+	}
+	s.listCases(result, methods)
+	return s
+}
+
+func (s *sheet) chooseSide(result *evaluate.Result, sides []evaluate.Side) evaluate.Side {
+	methods := result.MethodsAgainst(s.reference)
+	for _, method := range methods[min(1, len(methods)-1):] {
+		sides = append(sides, result.Side(method))
+	}
+	for _, side := range sides {
+		s.others = append(s.others, side.Label)
+	}
+	side := sides[max(slices.Index(s.others, s.versus), 0)]
+	s.versus = side.Label
+	return side
+}
+
+func (s *sheet) listCases(result *evaluate.Result, methods []evaluate.Method) {
+	if s.column > len(methods) {
+		s.column = 1
+	}
+	s.cases = result.WorstFirst(s.reference, methods[max(s.column-1, 0)], s.metric)
+	sorted := s.cases[:len(result.With(evaluate.Scored))]
+	if s.column == 0 {
+		sorted = s.cases
+		slices.SortFunc(sorted, func(a, b *evaluate.Case) int { return cmp.Compare(a.Index, b.Index) })
+	}
+	arrow := " ↓"
+	if s.reversed {
+		slices.Reverse(sorted)
+		arrow = " ↑"
+	}
+
+	headings := []string{"case"}
+	for _, method := range methods {
+		headings = append(headings, method.String())
+	}
+	headings[s.column] += arrow
+	s.caseLines = [][]string{append(headings, "")}
+	for _, c := range s.cases {
+		cells := []string{shortened(c.Name)}
+		for _, method := range methods {
+			cells = append(cells, evaluate.Rounded(c.Score(s.reference, method, s.metric)))
+		}
+		if c.Status != evaluate.Scored {
+			cells[1] = string(c.Status)
+		}
+		s.caseLines = append(s.caseLines, append(cells, strings.Join(strings.Fields(c.Note), " ")))
+	}
+}
+
+// shortened keeps the end of a long name, which is where cases differ.
+func shortened(name string) string {
+	if letters := []rune(name); len(letters) > maxNameLength {
+		return "…" + string(letters[len(letters)-maxNameLength+1:])
+	}
+	return name
+}
