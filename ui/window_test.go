@@ -2,11 +2,10 @@ package ui
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"image"
-	"image/color"
-	"image/png"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,32 +58,18 @@ type sighting struct {
 	pixel, slider image.Point
 	ready         bool
 	alpha         float64
-	contourPixels int // of the contour's colour, on the right half of the viewport
 	saveState     string
 }
 
 func describe(w *window, pixel image.Point) string {
 	at, slider := w.inspect.viewport.Locate(mask.Centre(pixel)), w.inspect.panel.contour.alpha.Slider
 	handle := w.app.Driver().AbsolutePositionForObject(slider).AddXY(slider.Size().Width/2, slider.Size().Height/2)
-	screen, contourPixels := w.Canvas().Capture(), 0
-	for y := range screen.Bounds().Dy() {
-		for x := screen.Bounds().Dx() / 2; x < screen.Bounds().Dx()-panelWidth; x++ {
-			if color.NRGBAModel.Convert(screen.At(x, y)) == app.PreviewColor {
-				contourPixels++
-			}
-		}
-	}
-	if path := os.Getenv("SONOLENS_TEST_SCREENSHOT"); path != "" {
-		if file, err := os.Create(path); err == nil {
-			_, _ = png.Encode(file, screen), file.Close()
-		}
-	}
-	return fmt.Sprintf("%d %d %d %d %v %v %d %q", int(at.X), int(at.Y), int(handle.X), int(handle.Y),
-		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, contourPixels, w.session.SaveState())
+	return fmt.Sprintf("%d %d %d %d %v %v %q", int(at.X), int(at.Y), int(handle.X), int(handle.Y),
+		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, w.session.SaveState())
 }
 
 func startXvfb(t *testing.T) (display string) {
-	for _, program := range []string{"Xvfb", "xdotool"} {
+	for _, program := range []string{"Xvfb", "xdotool", "ffmpeg"} {
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
 			t.Skip(program, "is not installed")
 		}
@@ -97,6 +82,14 @@ func startXvfb(t *testing.T) (display string) {
 	_, err = fmt.Fscan(output, &display)
 	apptest.Check(t, err)
 	return "DISPLAY=:" + display
+}
+
+// contourPixels counts the screen's pixels of the contour's colour, on the right pane.
+func contourPixels(t *testing.T, display string) int {
+	screen, err := exec.Command("ffmpeg", "-f", "x11grab", "-video_size", "340x720", "-i", strings.TrimPrefix(display, "DISPLAY=")+"+640,0",
+		"-frames:v", "1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
+	apptest.Check(t, err)
+	return bytes.Count(screen, []byte{app.PreviewColor.R, app.PreviewColor.G, app.PreviewColor.B})
 }
 
 func TestTheRealWindow(t *testing.T) {
@@ -121,11 +114,11 @@ func TestTheRealWindow(t *testing.T) {
 	// await repeats an action, since a window that is busy drawing merges or misses moves.
 	await := func(what string, act func(), seen func(sighting) bool) (s sighting) {
 		t.Helper()
-		for range 300 {
+		for range 150 {
 			act()
 			time.Sleep(200 * time.Millisecond)
 			_, _ = fmt.Fprintln(questions, seed.X, seed.Y)
-			_, err := fmt.Fscanf(answers, "%d %d %d %d %t %g %d %q\n", &s.pixel.X, &s.pixel.Y, &s.slider.X, &s.slider.Y, &s.ready, &s.alpha, &s.contourPixels, &s.saveState)
+			_, err := fmt.Fscanf(answers, "%d %d %d %d %t %g %q\n", &s.pixel.X, &s.pixel.Y, &s.slider.X, &s.slider.Y, &s.ready, &s.alpha, &s.saveState)
 			if apptest.Check(t, err); s.ready && seen(s) {
 				return s
 			}
@@ -138,7 +131,7 @@ func TestTheRealWindow(t *testing.T) {
 	s := await("the scan", wait, always)
 	await("the pointer", func() { xdotool("mousemove", s.pixel.X, s.pixel.Y) }, always)
 	xdotool("click", 1)
-	await("the contour on the translation", wait, func(s sighting) bool { return s.contourPixels > 200 })
+	await("the contour on the translation", wait, func(sighting) bool { return contourPixels(t, display) > 200 })
 	await("the pointer", func() { xdotool("mousemove", s.slider.X, s.slider.Y) }, always)
 	xdotool("mousedown", 1)
 	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha > 130 })

@@ -12,9 +12,10 @@ import (
 // The lock is among the user's own files, so read-only studies are covered too; across
 // machines, Save's check for a changed file is the guard.
 func (s *Store) Lock(root string) (release func(), err error) {
-	if s.spare == "" || os.MkdirAll(s.spare, 0o700) != nil {
+	if s.spare == "" {
 		return func() {}, nil
 	}
+	_ = os.MkdirAll(s.spare, 0o700) // where there can be no lock, that check is the only guard too
 	if target, err := filepath.EvalSymlinks(root); err == nil {
 		root = target
 	}

@@ -25,7 +25,7 @@ func TestExportThenImport(t *testing.T) {
 			t.Errorf("%q gave %v", args, got)
 		}
 	}
-	mustFail(t, "never written to", "export", root, "--format", "png", "-o", root)
+	mustFail(t, "never written to", "export", root, "--format", "png", "-o", root, "--annotator", "second")
 	mustFail(t, "holds no masks in the coco format", "import", root, out, "--format", "coco")
 	mustFail(t, "is not one of: png, nifti", "export", root, "--format", "yolo", "-o", out)
 }
