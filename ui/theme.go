@@ -11,10 +11,11 @@ import (
 type readingRoom struct{ fyne.Theme }
 
 var themeColors = map[fyne.ThemeColorName]color.Color{
-	theme.ColorNameBackground:          color.NRGBA{R: 0x17, G: 0x19, B: 0x1d, A: 0xff},
-	theme.ColorNameButton:              color.NRGBA{R: 0x29, G: 0x2d, B: 0x34, A: 0xff},
-	theme.ColorNameInputBackground:     color.NRGBA{R: 0x22, G: 0x25, B: 0x2b, A: 0xff},
-	theme.ColorNameForeground:          color.NRGBA{R: 0xdd, G: 0xe1, B: 0xe6, A: 0xff},
+	theme.ColorNameBackground:      color.NRGBA{R: 0x17, G: 0x19, B: 0x1d, A: 0xff},
+	theme.ColorNameButton:          color.NRGBA{R: 0x29, G: 0x2d, B: 0x34, A: 0xff},
+	theme.ColorNameInputBackground: color.NRGBA{R: 0x22, G: 0x25, B: 0x2b, A: 0xff},
+	// Menus scale this alpha and keep only its low byte, which at 0xff leaves their keys unreadable.
+	theme.ColorNameForeground:          color.NRGBA{R: 0xea, G: 0xee, B: 0xf3, A: 0xee},
 	theme.ColorNamePrimary:             color.NRGBA{R: 0x35, G: 0xc2, B: 0xb3, A: 0xff},
 	theme.ColorNameForegroundOnPrimary: color.NRGBA{R: 0x08, G: 0x1c, B: 0x1a, A: 0xff},
 	theme.ColorNameSelection:           color.NRGBA{R: 0x35, G: 0xc2, B: 0xb3, A: 0x40},
