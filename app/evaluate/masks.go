@@ -8,6 +8,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -28,7 +29,11 @@ func (b *bench) maskBy(ctx context.Context, method Method, c entry, s *sample) (
 	if err != nil {
 		return nil, err
 	}
-	return outliner.FromSeeds(ctx, s.clicks, b.Protocol.Params)
+	params := b.Protocol.Params
+	if method == Blank {
+		params.Sigma = segmenter.MinSigma // no blur changes a blank image, and this one costs least
+	}
+	return outliner.FromSeeds(ctx, s.clicks, params)
 }
 
 // outliner returns the one for a method's picture, which keeps its gradients.

@@ -117,8 +117,8 @@ func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) Ta
 		sides = append(sides, r.Side(method))
 	}
 	table := Table{
-		fmt.Sprintf("%s against the %s, with 95%% intervals", metric.Title(), reference.Title()),
-		[][]string{{"Method", "n", "Median", "Mean", "First row minus this", "Paired p"}},
+		fmt.Sprintf("%s against the %s", metric.Title(), reference.Title()),
+		[][]string{{"Method", "n", "Median", "Mean (95% interval)", "First row minus this", "Paired p"}},
 	}
 	for i, side := range append(sides, further...) {
 		all := class{cases: side.Result.With(Scored)}

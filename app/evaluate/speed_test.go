@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -16,7 +15,6 @@ import (
 	"sonolens/app/plots"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
-	"sonolens/segmenter"
 	"sonolens/segmenter/peertest"
 	"sonolens/viewer/frame"
 )
@@ -102,12 +100,10 @@ func peerCases(b *testing.B, sweep *Sweep) (cases []peertest.Case) {
 }
 
 // BenchmarkMemory reports the most that is alive at once while 700 and 7,000 cases are evaluated, and what each further case adds.
-// The cases are one 256×256 scan under many names.
+// The cases are one small scan under many names.
 func BenchmarkMemory(b *testing.B) {
 	root := b.TempDir()
-	lesion := segmenter.Disk(image.Pt(256, 256), image.Pt(120, 130), 40)
-	writePNG(b, filepath.Join(root, "a.png"), lesion.Gray())
-	writePNG(b, filepath.Join(root, "a_mask.png"), lesion.Gray())
+	writeCase(b, root, "a", disk(40, 50, 20))
 	peaks := map[int]float64{}
 	for b.Loop() {
 		for _, count := range []int{700, 7000} {

@@ -139,7 +139,10 @@ func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
 	v.tipBack.Resize(size)
 	v.tip.Move(corner.AddXY(tipPadding, tipPadding/2))
 	v.hover.Show()
-	v.hover.Refresh()
+	// Fyne knows the canvas only of what it has drawn, so the tip's own Refresh would do nothing the first time.
+	if surface := fyne.CurrentApp().Driver().CanvasForObject(v); surface != nil {
+		surface.Refresh(v.hover)
+	}
 }
 
 // Cursor shows that a point can be clicked.

@@ -27,14 +27,9 @@ type runner struct {
 // newRunner calls changed when a job starts or ends.
 func newRunner(background *background, changed func()) *runner {
 	r := &runner{background: background, changed: changed, progress: widget.NewProgressBar(), status: control.NewLine()}
-	r.progress.TextFormatter = func() string {
-		if r.progress.Value == 0 {
-			return "Starting…"
-		}
-		return fmt.Sprintf("%.0f of %.0f cases", r.progress.Value, r.progress.Max)
-	}
+	r.progress.TextFormatter = func() string { return "" } // it would be dark on dark
 	r.progress.Hide()
-	r.content = container.NewBorder(nil, nil, nil, control.Width(200, r.progress), r.status)
+	r.content = container.NewBorder(nil, nil, nil, control.Width(160, r.progress), r.status)
 	return r
 }
 
@@ -50,11 +45,12 @@ func (r *runner) start(job evaluate.Job, following bool, work func(context.Conte
 	show := newest(ctx, r.background, func(count [2]int) {
 		r.progress.Max = float64(count[1])
 		r.progress.SetValue(float64(count[0]))
+		r.say(widget.MediumImportance, fmt.Sprintf("%d of %d cases", count[0], count[1]))
 	})
 	job.Progress = func(done, total int) { show([2]int{done, total}) }
 	r.progress.SetValue(0)
 	r.progress.Show()
-	r.say(widget.MediumImportance, "")
+	r.say(widget.MediumImportance, "Starting…")
 	r.changed()
 
 	r.background.start(ctx, func() func() {

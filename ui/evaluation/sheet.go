@@ -130,8 +130,10 @@ func (s *sheet) listCases(result *evaluate.Result, methods []evaluate.Method) {
 
 // shortened keeps the end of a long name, which is where cases differ.
 func shortened(name string) string {
-	if letters := []rune(name); len(letters) > maxNameLength {
-		return "…" + string(letters[len(letters)-maxNameLength+1:])
+	letters := []rune(name)
+	if len(letters) <= maxNameLength {
+		return name
 	}
-	return name
+	end := string(letters[len(letters)-maxNameLength+1:])
+	return "…" + end[max(strings.Index(end, "/"), 0):]
 }

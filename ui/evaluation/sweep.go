@@ -127,9 +127,9 @@ func (p *sweepPage) show(sweep *evaluate.Sweep, conclusion string) {
 
 func (p *sweepPage) apply(cell int) {
 	p.w.settings.setParams(p.sweep.Params(cell))
-	message := "The sliders, here and in Inspect, now have " + p.sweep.Describe(cell) + "."
+	message := "The sliders now have " + p.sweep.Describe(cell) + "."
 	if size := p.sweep.Protocol.Size; size != 0 {
-		message += " That was scored at " + sizeName(size) + ", but Inspect keeps each scan's own size."
+		message += " That was scored at " + sizeName(size) + "; Inspect keeps each scan's own size."
 	}
 	p.w.runner.say(widget.MediumImportance, message)
 }
