@@ -163,7 +163,7 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	}
 	// Checked before saving, which may replace the earlier record.
 	if f.earlier != nil && f.earlier.Digest != result.Record().Digest && safefile.Same(filepath.Dir(f.from), f.output) {
-		return fmt.Errorf("%w; to keep both, choose another folder", f.differs())
+		return fmt.Errorf("%s: %w; to keep both, choose another folder", f.from, evaluate.ErrOtherScores)
 	}
 	if err := result.Save(cmd.Context(), f.output, f.report); err != nil {
 		return err
@@ -171,14 +171,10 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	return errors.Join(show(result), f.check(cmd, result))
 }
 
-func (f *jobFlags) differs() error {
-	return fmt.Errorf("the scores are not those recorded in %s: the study's files, the device or the version differ", f.from)
-}
-
 func (f *jobFlags) check(cmd *cobra.Command, result finishedJob) error {
 	var problems []error
 	if f.earlier != nil && f.earlier.Digest != result.Record().Digest {
-		problems = append(problems, f.differs())
+		problems = append(problems, fmt.Errorf("%s: %w", f.from, evaluate.ErrOtherScores))
 	} else if f.earlier != nil {
 		say(cmd, "The scores are the same as those recorded in %s.", f.from)
 	}

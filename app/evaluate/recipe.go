@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -32,6 +33,9 @@ type Record struct {
 	Digest string `json:"scores_sha256"`
 }
 
+// ErrOtherScores is for a repeated run whose Digest is not the earlier one's.
+var ErrOtherScores = errors.New("the scores are not those recorded: the study's files, the device or the version differ")
+
 // ReadRecord reads the JSON file of an evaluation, a sweep or a repeatability run.
 func ReadRecord(path string) (Record, error) {
 	var record Record
@@ -44,7 +48,7 @@ func ReadRecord(path string) (Record, error) {
 		return record, fmt.Errorf("%s was written by a newer version of Sonolens", path)
 	case err != nil:
 		return record, fmt.Errorf("%s is not the record of a run: %w", path, err)
-	case record.Format == 0 || record.Digest == "":
+	case record.Digest == "" || len(record.Protocol.Methods) == 0:
 		return record, fmt.Errorf("%s is not the record of a run", path)
 	}
 	return record, nil

@@ -81,7 +81,7 @@ func loadResult(folder string) (*Result, error) {
 		}
 		return nil
 	})
-	if err == nil && (r.Record().Digest != record.Digest || len(r.Protocol.Methods) == 0) {
+	if err == nil && r.Record().Digest != record.Digest {
 		err = fmt.Errorf("%s does not hold the scores that %s records", path, EvaluationFile)
 	}
 	return r, err

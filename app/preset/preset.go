@@ -123,6 +123,9 @@ func Save(p Preset) error {
 	if err := errors.Join(CheckName(p.Name), p.Params.Validate()); err != nil {
 		return err
 	}
+	if p.Size < 0 {
+		return fmt.Errorf("size must not be negative, as %d is", p.Size)
+	}
 	if _, err := read(pathOf(p.Name)); errors.Is(err, errNewer) {
 		return err
 	}

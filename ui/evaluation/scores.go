@@ -78,18 +78,18 @@ func (p *scoresPage) clear(problem string) {
 
 func (p *scoresPage) saved() (savable, string) {
 	if p.result == nil {
-		return nil, ""
+		return nil, evaluate.EvaluationFile
 	}
 	return p.result, evaluate.EvaluationFile
 }
 
-func (p *scoresPage) run() { p.start(false) }
+func (p *scoresPage) run(earlier *evaluate.Record) { p.start(false, earlier) }
 
 // follow gives way to a job that the user started, and catches up when that ends.
 func (p *scoresPage) follow() {
 	now, runner := p.w.settings.choices(), p.w.runner
 	if p.result != nil && p.made != now && (!runner.busy() || runner.following && p.asked != now) {
-		p.start(true)
+		p.start(true, nil)
 	}
 }
 
@@ -100,9 +100,9 @@ func (p *scoresPage) noteEdits() {
 	}
 }
 
-func (p *scoresPage) start(following bool) {
+func (p *scoresPage) start(following bool, earlier *evaluate.Record) {
 	p.asked = p.w.settings.choices()
-	job := p.w.job(p.asked)
+	job := repeating(p.w.job(p.asked), earlier)
 	if !following {
 		job.Journal = journal()
 	}
@@ -115,6 +115,7 @@ func (p *scoresPage) start(following bool) {
 		return func() {
 			p.result, p.made = result, p.asked
 			p.prepare()
+			p.w.sayIfSame(result, earlier)
 			p.w.follow()
 		}, nil
 	})

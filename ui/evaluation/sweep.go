@@ -99,7 +99,7 @@ func (p *sweepPage) clear(problem string) {
 
 func (p *sweepPage) saved() (savable, string) {
 	if p.sweep == nil || p.conclusion.Text == "" {
-		return nil, ""
+		return nil, evaluate.SweepFile
 	}
 	return p.sweep, evaluate.SweepFile
 }
@@ -160,8 +160,12 @@ func (p *sweepPage) job() evaluate.Job {
 	return job
 }
 
-func (p *sweepPage) run() {
+func (p *sweepPage) run(earlier *evaluate.Record) {
 	plan, err := p.plan()
+	if earlier != nil && earlier.Plan != nil {
+		plan, err, p.scope = *earlier.Plan, nil, scope{reportOn: earlier.Plan.ReportOn}
+		p.scopes.Display(p.scope)
+	}
 	if err != nil {
 		p.w.runner.say(widget.DangerImportance, err.Error())
 		return
@@ -170,7 +174,7 @@ func (p *sweepPage) run() {
 	if plan.ReportOn != "" {
 		sweep = evaluate.Job.Tune
 	}
-	p.w.runner.start(p.job(), false, func(ctx context.Context, job evaluate.Job) (func(), error) {
+	p.w.runner.start(repeating(p.job(), earlier), false, func(ctx context.Context, job evaluate.Job) (func(), error) {
 		done, err := sweep(job, ctx, plan, newest(ctx, p.w.background, func(soFar *evaluate.Sweep) { p.show(soFar, "") }))
 		if err != nil {
 			return nil, err
@@ -180,6 +184,7 @@ func (p *sweepPage) run() {
 		return func() {
 			p.show(done, conclusion)
 			p.w.runner.say(widget.MediumImportance, strings.Join(append([]string{census}, done.Failures()...), " "))
+			p.w.sayIfSame(done, earlier)
 			p.w.follow()
 		}, nil
 	})

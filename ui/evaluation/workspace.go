@@ -52,13 +52,13 @@ const (
 
 // page is one of the workspace's two tabs.
 type page interface {
-	// run starts the page's job.
-	run()
+	// run starts the page's job, or repeats an earlier one if that is not nil.
+	run(earlier *evaluate.Record)
 	// follow catches up with the settings.
 	follow()
 	// clear forgets the results. problem, unless empty, says why there can be none.
 	clear(problem string)
-	// saved returns the results to save and the name of their record, or nil.
+	// saved returns the results to save, or nil, and the name of their record.
 	saved() (results savable, record string)
 }
 
@@ -70,13 +70,13 @@ type Workspace struct {
 	cache      *evaluate.Cache
 	saving     bool
 
-	runner    *runner
-	settings  *settings
-	scores    *scoresPage
-	sweep     *sweepPage
-	tabs      *container.AppTabs
-	run, save *widget.Button
-	content   fyne.CanvasObject
+	runner           *runner
+	settings         *settings
+	scores           *scoresPage
+	sweep            *sweepPage
+	tabs             *container.AppTabs
+	run, save, again *widget.Button
+	content          fyne.CanvasObject
 }
 
 // New builds the workspace. It asks nothing of the host before Shown.
@@ -89,8 +89,10 @@ func New(host Host) *Workspace {
 	w.tabs.OnSelected = func(*container.TabItem) { w.follow() }
 	w.run = widget.NewButton("", w.runOrCancel)
 	w.save = widget.NewButtonWithIcon("Save results…", theme.DocumentSaveIcon(), w.chooseFolder)
+	w.again = &widget.Button{Text: "Repeat a saved run…", Importance: widget.LowImportance, OnTapped: w.chooseRun}
 
-	sidebar := container.NewBorder(nil, container.NewGridWithColumns(2, w.run, w.save), nil, nil, container.NewVScroll(w.settings.content))
+	buttons := container.NewVBox(w.again, container.NewGridWithColumns(2, w.run, w.save))
+	sidebar := container.NewBorder(nil, buttons, nil, nil, container.NewVScroll(w.settings.content))
 	right := container.NewBorder(nil, nil, widget.NewSeparator(), nil, control.Width(sidebarWidth, container.NewPadded(sidebar)))
 	w.content = container.NewBorder(nil, nil, nil, right, container.NewBorder(nil, w.runner.content, nil, nil, w.tabs))
 	w.scores.clear(hintNoStudy)
@@ -144,7 +146,7 @@ func (w *Workspace) runOrCancel() {
 	if w.runner.busy() && !w.runner.following {
 		w.runner.stop("Cancelled. Run it again to go on from there.")
 	} else {
-		w.page().run()
+		w.page().run(nil)
 	}
 }
 
@@ -176,5 +178,6 @@ func (w *Workspace) refresh() {
 	}
 	results, _ := w.page().saved()
 	control.SetEnabled(w.run, w.problem() == "")
+	control.SetEnabled(w.again, w.problem() == "")
 	control.SetEnabled(w.save, results != nil && !w.saving)
 }

@@ -272,7 +272,7 @@ func TestAStoppedRunLeavesNoResults(t *testing.T) {
 	}
 }
 
-func TestSaving(t *testing.T) {
+func TestASavedRunCanBeRepeated(t *testing.T) {
 	r, folder := evaluated(t), t.TempDir()
 	results, record := r.page().saved()
 	if r.askToSave(results, record, folder); r.saving || r.window.Canvas().Overlays().Top() == nil {
@@ -282,5 +282,14 @@ func TestSaving(t *testing.T) {
 	r.drain()
 	if page, err := os.ReadFile(filepath.Join(folder, "report.html")); err != nil || bytes.Contains(page, []byte("Gallery")) || !strings.Contains(r.runner.status.Text, folder) {
 		t.Errorf("%v; status %q", err, r.runner.status.Text)
+	}
+	r.sliders.Sigma = 5
+	r.repeat(folder)
+	if r.drain(); r.sliders.Sigma != 1.5 || !strings.Contains(r.runner.status.Text, "are the same") {
+		t.Errorf("the sliders have %v; status %q", r.sliders, r.runner.status.Text)
+	}
+	r.tabs.SelectIndex(1)
+	if r.repeat(folder); !strings.Contains(r.runner.status.Text, evaluate.SweepFile) {
+		t.Errorf("the folder has no sweep, but the status is %q", r.runner.status.Text)
 	}
 }

@@ -1,0 +1,48 @@
+package evaluation
+
+import (
+	"path/filepath"
+
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/evaluate"
+)
+
+func (w *Workspace) chooseRun() {
+	askForFolder(w.host.Window, "Folder of a saved run", "Run it again", w.repeat)
+}
+
+// repeat takes the settings of the page's kind of run from a folder of results, and runs it.
+func (w *Workspace) repeat(folder string) {
+	_, name := w.page().saved()
+	record, err := evaluate.ReadRecord(filepath.Join(folder, name))
+	if err != nil {
+		w.runner.say(widget.DangerImportance, err.Error())
+		return
+	}
+	chosen, protocol := &w.settings.chosen, record.Protocol
+	chosen.method, chosen.split, chosen.size = protocol.Methods[0], protocol.Split, protocol.Size
+	w.host.SetParams(protocol.Params)
+	w.settings.display()
+	w.page().run(&record)
+}
+
+// repeating makes a job that of an earlier run, unless that is nil.
+func repeating(job evaluate.Job, earlier *evaluate.Record) evaluate.Job {
+	if earlier != nil {
+		job.Protocol, job.Earlier = earlier.Protocol, &earlier.Recipe
+	}
+	return job
+}
+
+// sayIfSame says whether a run has the scores of the one that it repeats, unless that is nil.
+func (w *Workspace) sayIfSame(run interface{ Record() evaluate.Record }, earlier *evaluate.Record) {
+	if earlier == nil {
+		return
+	}
+	if run.Record().Digest == earlier.Digest {
+		w.runner.say(widget.SuccessImportance, "The scores are the same as those of the saved run.")
+	} else {
+		w.runner.say(widget.WarningImportance, evaluate.ErrOtherScores.Error())
+	}
+}
