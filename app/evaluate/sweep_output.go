@@ -29,10 +29,14 @@ func (s *Sweep) Conclusion() string {
 		return "No case has a score."
 	}
 	text := fmt.Sprintf("Best: %s, with mean %s %.3f on the cases that chose it, which flatters it.", s.Describe(best), s.Plan.Metric.Title(), s.Mean(best))
+	var atEnd []string
 	for _, axis := range s.Plan.Axes {
 		if place := slices.Index(axis.Values, s.Params(best).Get(axis.Setting)); len(axis.Values) > 2 && place%(len(axis.Values)-1) == 0 {
-			text += fmt.Sprintf(" Its %s is at an end of the range.", axis.Setting)
+			atEnd = append(atEnd, axis.Setting.String())
 		}
+	}
+	if atEnd != nil {
+		text += " It lies at an end of the range of " + strings.Join(atEnd, " and of ") + "."
 	}
 	if s.Tuning != nil {
 		text += "\n" + s.Tuning.String()
