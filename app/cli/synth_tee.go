@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/synthesis"
+	"sonolens/inference"
+	"sonolens/inference/synth/tee"
+)
+
+func init() { register("synth", newSynthTEECommand) }
+
+func newSynthTEECommand() *cobra.Command {
+	job := synthesis.DefaultJob()
+	var output, hearts, viewFile string
+	var names []string
+	var model inference.Options
+	cmd := &cobra.Command{
+		Use:   "tee -o DIR",
+		Short: "Make labelled echocardiograms of the standard views from heart models",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			views, err := synthesis.LoadViews(viewFile)
+			if err != nil {
+				return err
+			}
+			if job.Views, err = synthesis.ChooseViews(views, names); err != nil {
+				return err
+			}
+			if err := job.Validate(); err != nil {
+				return err
+			}
+			if job.Hearts, err = synthesis.OpenHearts(cmd.Context(), hearts); err != nil {
+				return err
+			}
+			return withTranslator(model.Model != "", model, func(generator *inference.Translator) error {
+				if generator != nil {
+					job.Generator, job.GeneratorName = generator, filepath.Base(model.Model)
+				}
+				job.Progress = progress(cmd, "synthesizing")
+				result, err := job.Run(cmd.Context(), output)
+				if err != nil {
+					return err
+				}
+				if warning := result.Warning(); warning != "" {
+					say(cmd, "%s", warning)
+				}
+				return report(cmd, result, "%s", result)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addOutputFlag(cmd, &output, "a new or empty folder for the data set")
+	flags.StringSliceVar(&names, "view", []string{tee.AllViews}, "views by name, such as me-4ch, or by guideline number")
+	flags.IntVar(&job.Count, "count", job.Count, "images of each view")
+	flags.Uint64Var(&job.Seed, "random-seed", job.Seed, "the same seed gives the same files")
+	flags.StringVar(&hearts, "hearts", "", "an atlas, or tagged VTK meshes or label volumes (default: a schematic heart)")
+	parsedFlag(cmd, &job.HeartSeeds, synthesis.ParseSeeds, "heart-seeds", "FIRST-LAST", job.HeartSeeds.String(), "the hearts to sample; 0 is the mean")
+	flags.StringVar(&viewFile, "view-file", "", "a TOML file of more views")
+	flags.IntVar(&job.Size, "size", job.Size, "side of the images in pixels")
+	choiceFlag(cmd, &job.Renderer, synthesis.Renderers(), "renderer", "how a slice is drawn")
+	addModelFlags(cmd, &model)
+	generator := flags.Lookup("model")
+	model.Model, generator.DefValue, generator.Usage = "", "", "an ONNX generator that the drawn slice goes through"
+	for s := range tee.SettingCount {
+		d := s.Describe()
+		parsedFlag(cmd, &job.Ranges[s], tee.ParseRange, d.Name, "LO,HI", d.Default.String(), d.Usage)
+	}
+	return cmd
+}

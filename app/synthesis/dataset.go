@@ -1,0 +1,241 @@
+package synthesis
+
+import (
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/safefile"
+	"sonolens/app/sheet"
+	"sonolens/app/study"
+	"sonolens/inference/synth/heart"
+	"sonolens/inference/synth/tee"
+)
+
+// Limits of a data set.
+const (
+	MaxImages        = 1_000_000
+	MinSize, MaxSize = 64, 2048
+)
+
+// What a data set's folder holds.
+const (
+	IndexFile   = "index.csv"
+	imageFolder = "images"
+	labelFolder = "labels"
+)
+
+// Seeds are the hearts from First to Last.
+type Seeds struct{ First, Last int }
+
+func (s Seeds) String() string { return fmt.Sprintf("%d-%d", s.First, s.Last) }
+
+// ParseSeeds reads "FIRST-LAST", or one seed.
+func ParseSeeds(text string) (Seeds, error) {
+	first, last, two := strings.Cut(text, "-")
+	if !two {
+		last = first
+	}
+	a, errFirst := strconv.ParseUint(strings.TrimSpace(first), 10, 30)
+	b, errLast := strconv.ParseUint(strings.TrimSpace(last), 10, 30)
+	if errFirst != nil || errLast != nil || b < a {
+		return Seeds{}, errors.New("it must be FIRST-LAST in rising whole numbers, or one number")
+	}
+	return Seeds{int(a), int(b)}, nil
+}
+
+// Job asks for a data set.
+type Job struct {
+	Hearts     *Hearts
+	HeartSeeds Seeds // the pictures of each view go through these in turn
+	Views      []tee.View
+	Count      int // pictures of each view
+	Size       int
+	Seed       uint64
+	Ranges     tee.Ranges
+	Renderer   Renderer
+	// Generator may be nil. GeneratorName is what the table calls it.
+	Generator     Generator
+	GeneratorName string
+	Progress      func(done, total int) // may be nil; called from any goroutine
+}
+
+// DefaultJob has the paper's 99 hearts and size. It still needs Hearts and Views.
+func DefaultJob() Job {
+	return Job{HeartSeeds: Seeds{1, 99}, Count: 10, Size: 256, Seed: 1, Ranges: tee.DefaultRanges(), Renderer: Pseudo}
+}
+
+// Result describes a data set.
+type Result struct {
+	Images int    `json:"images"`
+	Views  int    `json:"views"`
+	Hearts int    `json:"hearts"`
+	Source string `json:"source"`
+	Output string `json:"output"`
+	// Incomplete counts the pictures that lack one of their view's structures.
+	Incomplete int `json:"incomplete"`
+}
+
+func (r Result) String() string {
+	return fmt.Sprintf("%d labelled images from %s in %s", r.Images, r.Source, r.Output)
+}
+
+// Warning is empty unless some pictures are incomplete.
+func (r Result) Warning() string {
+	if r.Incomplete == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d images lack a structure of their view; the column \"missing\" of %s names it", r.Incomplete, r.Images, IndexFile)
+}
+
+// Validate names the first impossible setting.
+func (job Job) Validate() error {
+	switch {
+	case len(job.Views) == 0:
+		return errors.New("no view is chosen")
+	case job.Count < 1 || job.Count > MaxImages/len(job.Views):
+		return fmt.Errorf("count %d is not from 1 to %d", job.Count, MaxImages/len(job.Views))
+	case job.Size < MinSize || job.Size > MaxSize:
+		return fmt.Errorf("size %d is not from %d to %d", job.Size, MinSize, MaxSize)
+	}
+	return job.Ranges.Validate()
+}
+
+// Run writes the data set into a new or empty folder, and leaves nothing in it if it fails or is cancelled.
+func (job Job) Run(ctx context.Context, folder string) (Result, error) {
+	if err := job.Validate(); err != nil {
+		return Result{}, err
+	}
+	// Anything already there would be taken for part of the study.
+	if others, err := list(folder, func(string) bool { return true }); others != nil {
+		return Result{}, fmt.Errorf("%s already holds other files: choose a new folder", folder)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Result{}, err
+	}
+	result, err := job.write(ctx, folder)
+	if err != nil {
+		for _, name := range []string{imageFolder, labelFolder, study.AnnotationFolder} {
+			_ = os.RemoveAll(filepath.Join(folder, name)) // err says more
+		}
+	}
+	return result, err
+}
+
+func (job Job) write(ctx context.Context, folder string) (Result, error) {
+	result := Result{Images: job.Count * len(job.Views), Views: len(job.Views), Source: job.Hearts.Description, Output: folder}
+	result.Hearts = min(job.HeartSeeds.Last-job.HeartSeeds.First+1, job.Count)
+	if members := job.Hearts.Members(); members > 0 {
+		result.Hearts = min(result.Hearts, members)
+	}
+	rows := make([][]string, result.Images)
+	var done atomic.Int64
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	// Each worker makes a heart, and then all of its pictures.
+	app.ForEach(ctx, result.Hearts, nil, func(turn int) error {
+		h, err := job.Hearts.Heart(job.HeartSeeds.First + turn)
+		for n := turn; n < job.Count && err == nil; n += result.Hearts {
+			for v := 0; v < len(job.Views) && err == nil; v++ {
+				if err = ctx.Err(); err == nil {
+					rows[v*job.Count+n], err = job.writePicture(folder, h, job.Views[v], n+1)
+				}
+				if err == nil && job.Progress != nil {
+					job.Progress(int(done.Add(1)), result.Images)
+				}
+			}
+		}
+		if err != nil {
+			fail(err)
+		}
+		return nil
+	})
+	if err := context.Cause(ctx); err != nil {
+		return Result{}, err
+	}
+	for _, row := range rows {
+		if row[slices.Index(columns, "missing")] != "" {
+			result.Incomplete++
+		}
+	}
+	if err := writeLabelNames(folder); err != nil {
+		return Result{}, err
+	}
+	return result, writeIndex(folder, rows)
+}
+
+// columns are followed by one for each tee.Setting.
+var columns = []string{"image", "label", "view", "heart", "mm_per_pixel", "probe", "missing", "renderer", "generator", "random_seed"}
+
+// writePicture returns the picture's row of the table. Its random numbers depend
+// only on the seed, the view and n, so it is the same whatever else is asked for.
+func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int) ([]string, error) {
+	name := fmt.Sprintf("%s_%04d.png", view.Name, n)
+	stream := fnv.New64a()
+	_, _ = io.WriteString(stream, name) // a hash does not fail
+	random := rand.New(rand.NewPCG(job.Seed, stream.Sum64()))
+	slice, params, err := view.Acquire(h, job.Ranges, job.Size, random)
+	if err != nil {
+		return nil, err
+	}
+	picture, err := Render(slice, params, job.Renderer, job.Generator, random)
+	if err != nil {
+		return nil, err
+	}
+	var missing []string
+	for _, part := range view.Missing(slice) {
+		missing = append(missing, part.Key())
+	}
+	row := []string{
+		imageFolder + "/" + name, labelFolder + "/" + name, view.Name, sheet.Text(h.Name), strconv.FormatFloat(slice.MMPerPixel, 'f', 6, 64),
+		view.Probe, strings.Join(missing, " "), job.Renderer.String(), sheet.Text(job.GeneratorName), strconv.FormatUint(job.Seed, 10),
+	}
+	for _, value := range params {
+		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))
+	}
+	mark := "synthesized by Sonolens from " + job.Hearts.Description
+	if err := app.WritePNG(filepath.Join(folder, labelFolder, name), slice.Labels, mark); err != nil {
+		return nil, err
+	}
+	return row, app.WritePNG(filepath.Join(folder, imageFolder, name), picture, mark)
+}
+
+func writeIndex(folder string, rows [][]string) error {
+	heading := slices.Clone(columns)
+	for s := range tee.SettingCount {
+		heading = append(heading, strings.ReplaceAll(s.Describe().Name, "-", "_"))
+	}
+	return safefile.Write(filepath.Join(folder, IndexFile), func(w io.Writer) error {
+		return csv.NewWriter(w).WriteAll(append([][]string{heading}, rows...))
+	})
+}
+
+// writeLabelNames writes the study's list of labels without the time that a Store would put in it.
+func writeLabelNames(folder string) error {
+	file := struct {
+		annotation.Header
+		Labels annotation.Labels `json:"labels"`
+	}{Header: annotation.Header{Version: annotation.FormatVersion}}
+	for part := heart.LVWall; part < heart.PartCount; part++ {
+		c := part.Color()
+		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.String(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
+	}
+	return safefile.Write(filepath.Join(folder, study.AnnotationFolder, "labels.json"), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(file)
+	})
+}

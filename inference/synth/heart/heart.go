@@ -1,0 +1,170 @@
+package heart
+
+import (
+	"fmt"
+	"image"
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+// Heart is one anatomy. It does not change, so goroutines may share it.
+type Heart struct {
+	Name      string
+	volume    *volume
+	toVolume  *field // the displacement from a place in the heart to its place in volume; nil if there is none
+	landmarks map[string]r3.Vec
+}
+
+// The landmarks that are not the centre of a part.
+const (
+	Apex       = "apex"    // of the LV cavity
+	RVApex     = "rv-apex" // of the RV cavity
+	Oesophagus = "oesophagus"
+	Stomach    = "stomach"
+	Chest      = "chest" // over the apex
+)
+
+// LandmarkNames lists every landmark that a heart can have.
+func LandmarkNames() []string { return append(partKeys(), Apex, RVApex, Oesophagus, Stomach, Chest) }
+
+// Landmark returns a named place. Only those of the appendage and the veins can be missing.
+func (h *Heart) Landmark(name string) (r3.Vec, error) {
+	p, ok := h.landmarks[name]
+	if !ok {
+		var part Part
+		if err := part.UnmarshalText([]byte(name)); err != nil {
+			return p, err
+		}
+		return p, fmt.Errorf("heart %s lacks tag %d (%s)", h.Name, part, part)
+	}
+	return p, nil
+}
+
+// Centre is the landmark of a wall, valve or pool.
+func (h *Heart) Centre(part Part) r3.Vec { return h.landmarks[part.Key()] }
+
+// Length is the distance from the mitral valve to the apex.
+func (h *Heart) Length() float64 { return r3.Norm(r3.Sub(h.landmarks[Apex], h.Centre(MitralValve))) }
+
+// landmarks uses no axis of the volume, so a heart may lie any way round.
+func (v *volume) landmarks() map[string]r3.Vec {
+	marks := map[string]r3.Vec{}
+	for part, e := range v.extents() {
+		if e.voxels > 0 {
+			marks[Part(part).Key()] = v.fromVoxel(e.centre())
+		}
+	}
+	h := &Heart{volume: v, landmarks: marks}
+	mitral := h.Centre(MitralValve)
+	marks[Apex] = v.tip(LV, func(p r3.Vec) float64 { return r3.Norm(r3.Sub(p, mitral)) })
+	axis := r3.Unit(r3.Sub(marks[Apex], mitral))
+	marks[RVApex] = v.tip(RV, func(p r3.Vec) float64 { return r3.Dot(p, axis) })
+
+	// The oesophagus is behind the left atrium, opposite the aortic valve.
+	marks[Oesophagus] = h.Exit(h.Centre(LA), r3.Unit(r3.Sub(h.Centre(LA), h.Centre(AorticValve))))
+	// The stomach is under the inferior wall: seen along the axis, opposite the pulmonary valve and a little to the septum.
+	middle := r3.Scale(0.5, r3.Add(mitral, marks[Apex]))
+	toward := func(part Part) r3.Vec {
+		way := r3.Sub(h.Centre(part), mitral)
+		return r3.Unit(along(way, -r3.Dot(way, axis), axis))
+	}
+	marks[Stomach] = h.Exit(middle, r3.Unit(r3.Sub(r3.Scale(0.6, toward(TricuspidValve)), toward(PulmonaryValve))))
+	marks[Chest] = h.Exit(middle, axis)
+	return marks
+}
+
+// tip is the centre of the few millimetres of a part that reach farthest.
+func (v *volume) tip(part Part, reach func(r3.Vec) float64) r3.Vec {
+	const tipMM = 4
+	var ends []r3.Vec
+	farthest := math.Inf(-1)
+	v.eachRun(func(p Part, first r3.Vec, length int) {
+		if p == part {
+			a, b := v.fromVoxel(first), v.fromVoxel(along(first, float64(length-1), r3.Vec{X: 1}))
+			ends, farthest = append(ends, a, b), max(farthest, reach(a), reach(b))
+		}
+	})
+	var sum r3.Vec
+	count := 0.0
+	for _, p := range ends {
+		if reach(p) > farthest-tipMM {
+			sum, count = r3.Add(sum, p), count+1
+		}
+	}
+	return r3.Scale(1/count, sum)
+}
+
+// Exit returns where a ray, along a unit vector, last leaves the heart; or its start if it meets none.
+func (h *Heart) Exit(from, direction r3.Vec) r3.Vec {
+	for mm := float64(largestMM) / 2; mm > 0; mm -= voxelMM {
+		if p := along(from, mm, direction); h.At(p) != Outside {
+			return p
+		}
+	}
+	return from
+}
+
+// At returns the part at a place.
+func (h *Heart) At(p r3.Vec) Part {
+	voxel := h.voxelOf(p)
+	return h.volume.at(voxel.X, voxel.Y, voxel.Z)
+}
+
+func (h *Heart) voxelOf(p r3.Vec) r3.Vec {
+	if h.toVolume != nil {
+		p = r3.Add(p, h.toVolume.at(p))
+	}
+	return h.volume.toVoxel(p)
+}
+
+// Plane is a grid of pixels in space.
+type Plane struct {
+	Origin      r3.Vec // the centre of the first pixel
+	Right, Down r3.Vec // from a pixel to the next
+}
+
+// At is the place of a pixel.
+func (p Plane) At(x, y float64) r3.Vec { return along(along(p.Origin, x, p.Right), y, p.Down) }
+
+// Cut returns a square of pixels whose values are parts. If span is not nil,
+// only the columns from first up to end of each row are filled.
+func (h *Heart) Cut(plane Plane, size int, span func(y int) (first, end int)) *image.Gray {
+	// The deformation is smooth, so it is taken at a lattice of pixels and interpolated between them.
+	const latticeMM = 3
+	step := min(max(int(latticeMM/r3.Norm(plane.Right)), 1), size)
+	if h.toVolume == nil {
+		step = size
+	}
+	nodes := (size-1)/step + 2
+	lattice, known := make([]r3.Vec, nodes*nodes), make([]bool, nodes*nodes)
+	node := func(column, row int) r3.Vec {
+		i := row*nodes + column
+		if !known[i] {
+			lattice[i], known[i] = h.voxelOf(plane.At(float64(column*step), float64(row*step))), true
+		}
+		return lattice[i]
+	}
+	labels := image.NewGray(image.Rect(0, 0, size, size))
+	for y := range size {
+		x, end := 0, size
+		if span != nil {
+			x, end = span(y)
+		}
+		pixels, row, share := labels.Pix[y*size:], y/step, float64(y%step)/float64(step)
+		edge := func(column int) r3.Vec {
+			top := node(column, row)
+			return along(top, share, r3.Sub(node(column, row+1), top))
+		}
+		for column, left := x/step, edge(x/step); x < end; column++ {
+			right := edge(column + 1)
+			slope := r3.Scale(1/float64(step), r3.Sub(right, left))
+			for stop := min(end, (column+1)*step); x < stop; x++ {
+				p := along(left, float64(x-column*step), slope)
+				pixels[x] = uint8(h.volume.at(p.X, p.Y, p.Z))
+			}
+			left = right
+		}
+	}
+	return labels
+}

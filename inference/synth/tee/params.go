@@ -1,0 +1,140 @@
+package tee
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"sonolens/inference/synth/heart"
+)
+
+// Setting is one of the numbers that vary from picture to picture.
+type Setting int
+
+// The settings. The first four move the labels too.
+const (
+	Rotation Setting = iota
+	Tilt
+	ConeAngle
+	Depth
+	Noise
+	Grain
+	Blur
+	Shadow
+	NearField
+	Spots
+	Surround
+	Black
+	White
+	SettingCount
+)
+
+// Range is the values from Low to High.
+type Range struct{ Low, High float64 }
+
+// Description is what users are told about a setting.
+type Description struct {
+	Name, Usage     string
+	Default, Limits Range
+}
+
+var descriptions = [SettingCount]Description{
+	Rotation:  {"rotation", "degrees that the plane turns about the beam", Range{-18, 18}, Range{-45, 45}},
+	Tilt:      {"tilt", "degrees that the plane tips about the line across the beam", Range{-18, 18}, Range{-45, 45}},
+	ConeAngle: {"cone", "the cone's angle in degrees", Range{84, 96}, Range{30, 150}},
+	Depth:     {"depth", "depth, as a multiple of the view's own", Range{0.95, 1.1}, Range{0.5, 2}},
+	Noise:     {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
+	Grain:     {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
+	Blur:      {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
+	Shadow:    {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
+	NearField: {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
+	Spots:     {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
+	Surround:  {"surround", "brightness of the tissue around the heart, where a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
+	Black:     {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
+	White:     {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
+}
+
+// Describe returns the setting's name, meaning and ranges.
+func (s Setting) Describe() Description { return descriptions[s] }
+
+// ParseRange reads "LO,HI", or one number for both.
+func ParseRange(text string) (Range, error) {
+	low, high, two := strings.Cut(text, ",")
+	if !two {
+		high = low
+	}
+	a, errLow := strconv.ParseFloat(strings.TrimSpace(low), 64)
+	b, errHigh := strconv.ParseFloat(strings.TrimSpace(high), 64)
+	if errLow != nil || errHigh != nil {
+		return Range{}, errors.New("it must be LO,HI or one number")
+	}
+	return Range{a, b}, nil
+}
+
+func (r Range) String() string { return fmt.Sprintf("%v,%v", r.Low, r.High) }
+
+// Params are one picture's settings.
+type Params [SettingCount]float64
+
+// Ranges are what Params are drawn from.
+type Ranges [SettingCount]Range
+
+// DefaultRanges has the paper's tilts, cone and greys.
+func DefaultRanges() (ranges Ranges) {
+	for s := range ranges {
+		ranges[s] = descriptions[s].Default
+	}
+	return ranges
+}
+
+// Validate names the first range that is backwards or beyond its limits.
+func (r Ranges) Validate() error {
+	for s, d := range descriptions {
+		if !(d.Limits.Low <= r[s].Low && r[s].Low <= r[s].High && r[s].High <= d.Limits.High) {
+			return fmt.Errorf("%s %v must run from low to high, between %v and %v", d.Name, r[s], d.Limits.Low, d.Limits.High)
+		}
+	}
+	return nil
+}
+
+// Middle returns the middle of every range.
+func (r Ranges) Middle() (p Params) {
+	for s := range p {
+		p[s] = (r[s].Low + r[s].High) / 2
+	}
+	return p
+}
+
+// Draw picks each setting evenly from its range, except the two angles:
+// they are normal, and clipped at the range's ends, which lie two standard deviations out.
+func (r Ranges) Draw(random *rand.Rand) (p Params) {
+	for s := range SettingCount {
+		share := random.Float64()
+		if s == Rotation || s == Tilt {
+			share = 0.5 + random.NormFloat64()/4
+		}
+		// Rounded, so that the table of a data set holds the very value.
+		p[s] = min(max(math.Round((r[s].Low+share*(r[s].High-r[s].Low))*1000)/1000, r[s].Low), r[s].High)
+	}
+	return p
+}
+
+// Acquire draws settings and cuts the heart. Like a sonographer, it tries again,
+// ever closer to the middle of the angles' ranges, while the slice lacks one of the view's structures.
+func (v View) Acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand) (*Slice, Params, error) {
+	const attempts, narrowing = 16, 0.85
+	for attempt := 1; ; attempt++ {
+		params := ranges.Draw(random)
+		slice, err := v.Cut(h, params, size)
+		if err != nil || attempt == attempts || len(v.Missing(slice)) == 0 {
+			return slice, params, err
+		}
+		for _, angle := range []Setting{Rotation, Tilt} {
+			inset := (ranges[angle].High - ranges[angle].Low) * (1 - narrowing) / 2
+			ranges[angle] = Range{ranges[angle].Low + inset, ranges[angle].High - inset}
+		}
+	}
+}

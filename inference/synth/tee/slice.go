@@ -1,0 +1,142 @@
+package tee
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"sonolens/inference/synth/heart"
+)
+
+// usualLength is the length of the left ventricle that a view's depth is meant for.
+const usualLength = 85
+
+// Cone is the imaged sector. Its tip is the middle of a square picture's top edge, and its radius the picture's side.
+type Cone struct {
+	Size    int
+	Degrees float64
+}
+
+// Span returns the columns of a row that are inside the cone, from first up to end.
+func (c Cone) Span(y int) (first, end int) {
+	depth, radius := float64(y)+0.5, float64(c.Size)
+	half := min(depth*math.Tan(c.Degrees/2*math.Pi/180), math.Sqrt(radius*radius-depth*depth))
+	first = max(int(math.Ceil(radius/2-half-0.5)), 0)
+	return first, max(c.Size-first, first)
+}
+
+// Crop blackens what lies outside the cone.
+func (c Cone) Crop(picture *image.Gray) {
+	for y := range c.Size {
+		first, end := c.Span(y)
+		row := picture.Pix[y*picture.Stride:][:c.Size]
+		clear(row[:first])
+		clear(row[end:])
+	}
+}
+
+// Slice is one view of one heart.
+type Slice struct {
+	Cone       Cone
+	Plane      heart.Plane
+	MMPerPixel float64
+	Labels     *image.Gray // each pixel is a heart.Part
+}
+
+// Cut places the probe and labels what it sees.
+func (v View) Cut(h *heart.Heart, p Params, size int) (*Slice, error) {
+	pose, err := v.pose(h, p[Rotation], p[Tilt])
+	if err != nil {
+		return nil, fmt.Errorf("view %s: %w", v.Name, err)
+	}
+	mm := v.DepthMM * p[Depth] * h.Length() / usualLength / float64(size)
+	plane := heart.Plane{Origin: pose.probe, Right: r3.Scale(mm, pose.right), Down: r3.Scale(mm, pose.beam)}
+	plane.Origin = plane.At(0.5-float64(size)/2, 0.5)
+	cone := Cone{size, p[ConeAngle]}
+	return &Slice{cone, plane, mm, h.Cut(plane, size, cone.Span)}, nil
+}
+
+// pose is the probe's place, with unit vectors down and across the picture.
+type pose struct{ probe, beam, right r3.Vec }
+
+func (v View) pose(h *heart.Heart, rotation, tilt float64) (pose, error) {
+	var problem error
+	find := func(p Point) r3.Vec {
+		place, err := p.In(h)
+		if problem == nil {
+			problem = err
+		}
+		return place
+	}
+	// direction refuses a vector so short that it would swing about from heart to heart.
+	direction := func(d r3.Vec, least float64, complaint string) r3.Vec {
+		if problem == nil && !(r3.Norm(d) >= least) {
+			problem = errors.New(complaint)
+		}
+		return r3.Unit(d)
+	}
+	anchor := find(v.Through[0])
+	var normal r3.Vec
+	if len(v.Across) > 0 {
+		normal = direction(r3.Sub(find(v.Across[1]), find(v.Across[0])), 1, "the points of across coincide")
+	} else {
+		normal = direction(r3.Cross(r3.Sub(find(v.Through[1]), anchor), r3.Sub(find(v.Through[2]), anchor)), 10, "the points of through lie on one line")
+	}
+	inPlane := func(p r3.Vec) r3.Vec { return r3.Sub(p, r3.Scale(r3.Dot(r3.Sub(p, anchor), normal), normal)) }
+	window, aim := windows[v.Probe], inPlane(find(v.Aim))
+	beam := direction(r3.Sub(aim, inPlane(find(Point{{1, window.landmark}}))), 1, "aim lies at the probe")
+	right := r3.Cross(beam, normal)
+	across := r3.Dot(right, r3.Sub(find(v.LeftToRight[1]), find(v.LeftToRight[0])))
+	right = direction(r3.Scale(across, right), 0.5, "the points of left_to_right do not lie side by side")
+	if problem != nil {
+		return pose{}, problem
+	}
+	// Both turns are about the aim, which so stays in the picture.
+	right = r3.Rotate(right, rotation*math.Pi/180, beam)
+	beam = r3.Rotate(beam, tilt*math.Pi/180, right)
+	back := r3.Scale(-1, beam)
+	return pose{r3.Add(h.Exit(aim, back), r3.Scale(window.gap, back)), beam, right}, nil
+}
+
+// Areas returns how many square millimetres of each part the slice shows.
+func (s *Slice) Areas() (areas [heart.PartCount]float64) {
+	var pixels [256]int
+	for _, part := range s.Labels.Pix {
+		pixels[part]++
+	}
+	for part := range areas {
+		areas[part] = float64(pixels[part]) * s.MMPerPixel * s.MMPerPixel
+	}
+	return areas
+}
+
+// Missing lists the structures that a view must show, of which the slice has no more than a sliver.
+func (v View) Missing(s *Slice) []heart.Part {
+	const leastPool, leastPlate = 40, 4 // square millimetres
+	areas := s.Areas()
+	return slices.DeleteFunc(slices.Clone(v.Shows), func(part heart.Part) bool {
+		return areas[part] >= leastPool || part < heart.LV && areas[part] >= leastPlate
+	})
+}
+
+// Colored shows the labels in their colours.
+func (s *Slice) Colored() *image.RGBA {
+	const emptyCone = 0x1c
+	picture := image.NewRGBA(s.Labels.Rect)
+	for y := range s.Cone.Size {
+		first, end := s.Cone.Span(y)
+		for x := range s.Cone.Size {
+			part := heart.Part(s.Labels.GrayAt(x, y).Y)
+			c := part.Color()
+			if part == heart.Outside && x >= first && x < end {
+				c.R, c.G, c.B = emptyCone, emptyCone, emptyCone
+			}
+			picture.SetRGBA(x, y, c)
+		}
+	}
+	return picture
+}
