@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"strings"
 	"sync"
 
 	"sonolens/app/annotation"
@@ -99,7 +100,7 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 		return nil, err
 	}
 	in := &Input{Frame: f, Area: found.area, Prepared: f}
-	if setup.HideText {
+	if setup.HideText && !s.modelled() {
 		in.Prepared = area.Fill(f, area.Lettering(f).Union(setup.FillMask(s.Size)))
 	} else if len(setup.Fill) > 0 {
 		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
@@ -110,6 +111,11 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 	}
 	return in, nil
 }
+
+// ModelledMark starts the metadata of a picture that was made from no scan, and so has no scanner's frame or text.
+const ModelledMark = "synthesized by Sonolens from "
+
+func (s *Source) modelled() bool { return strings.HasPrefix(s.Synthetic, ModelledMark) }
 
 // shape is found once for all frames, so that a cine's scan area holds still.
 func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (shape, error) {
@@ -136,7 +142,7 @@ func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (
 
 func (s *Source) findShape(f *frame.Frame, chosen image.Rectangle) shape {
 	found := f.Bounds()
-	if s.Slices == 0 { // a volume has no scanner's frame, and each slice its own outline
+	if s.Slices == 0 && !s.modelled() { // a volume has no scanner's frame, and each slice its own outline
 		found = area.Find(f, s.RegionBounds())
 	}
 	inScannerFrame := found != f.Bounds() || s.Format == "DICOM" && len(s.Regions) > 0

@@ -19,6 +19,7 @@ import (
 	"sonolens/segmenter"
 	"sonolens/ui/control"
 	"sonolens/ui/evaluation"
+	"sonolens/ui/synthesis"
 )
 
 const appID = "app.sonolens"
@@ -95,6 +96,18 @@ func (w *window) addWorkspaces() {
 		},
 		OpenCase: func(index int) {
 			w.session.Select(index)
+			w.tabs.SelectIndex(0)
+		},
+	}))
+	w.addWorkspace("Synthesize", synthesis.New(synthesis.Host{
+		Do:          w.dispatcher.post,
+		AskFolder:   func(chosen func(string)) { w.askFolder(w.startFolder(), chosen) },
+		AskFile:     func(chosen func(string)) { w.askFile(w.startFolder(), chosen) },
+		AskForm:     w.askForm,
+		FolderField: func() (*control.Entry, *widget.FormItem) { return w.folderField(w.startFolder()) },
+		Model:       w.session.ModelOptions,
+		OpenStudy: func(folder string) {
+			w.open(folder)
 			w.tabs.SelectIndex(0)
 		},
 	}))

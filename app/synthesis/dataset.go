@@ -131,8 +131,9 @@ func (job Job) Run(ctx context.Context, folder string) (Result, error) {
 		for _, name := range []string{imageFolder, labelFolder, study.AnnotationFolder} {
 			_ = os.RemoveAll(filepath.Join(folder, name)) // err says more
 		}
+		return Result{}, err
 	}
-	return result, err
+	return result, nil
 }
 
 func (job Job) write(ctx context.Context, folder string) (Result, error) {
@@ -206,7 +207,7 @@ func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int)
 	for _, value := range params {
 		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))
 	}
-	mark := "synthesized by Sonolens from " + job.Hearts.Description
+	mark := app.ModelledMark + job.Hearts.Description
 	if err := app.WritePNG(filepath.Join(folder, labelFolder, name), slice.Labels, mark); err != nil {
 		return nil, err
 	}
@@ -216,7 +217,7 @@ func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int)
 func writeIndex(folder string, rows [][]string) error {
 	heading := slices.Clone(columns)
 	for s := range tee.SettingCount {
-		heading = append(heading, strings.ReplaceAll(s.Describe().Name, "-", "_"))
+		heading = append(heading, strings.ReplaceAll(s.String(), "-", "_"))
 	}
 	return safefile.Write(filepath.Join(folder, IndexFile), func(w io.Writer) error {
 		return csv.NewWriter(w).WriteAll(append([][]string{heading}, rows...))

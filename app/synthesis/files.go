@@ -108,6 +108,13 @@ var (
 func isVolume(path string) bool { return volumeName.MatchString(path) }
 func isVTK(path string) bool    { return strings.EqualFold(filepath.Ext(path), ".vtk") }
 
+func stem(path string) string {
+	if isVTK(path) {
+		return filepath.Base(path[:len(path)-len(".vtk")])
+	}
+	return scan.Stem(path)
+}
+
 // list returns the paths in a folder that are not hidden and pass a test.
 func list(folder string, keep func(path string) bool) (paths []string, err error) {
 	entries, err := os.ReadDir(folder)

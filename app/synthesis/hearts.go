@@ -10,16 +10,15 @@ import (
 	"slices"
 
 	"sonolens/inference/synth/heart"
-	"sonolens/viewer/scan"
 )
 
 // Hearts is where hearts come from: a shape model, or else a cohort whose members are used as they are.
 type Hearts struct {
-	// Description says what they are, for people to read.
-	Description string
-	Model       *heart.Model // nil for a cohort
-	kind        string       // starts the name of a model's heart
-	members     []string     // a cohort's files and folders
+	// Title is a word or two, and Description a phrase, that says what they are.
+	Title, Description string
+	Model              *heart.Model // nil for a cohort
+	kind               string       // starts the name of a model's heart
+	members            []string     // a cohort's files and folders
 }
 
 // The files of an atlas.
@@ -32,7 +31,7 @@ const (
 // OpenHearts reads an atlas, a heart, or a folder of hearts. Without a path it gives the schematic heart.
 func OpenHearts(ctx context.Context, path string) (*Hearts, error) {
 	if path == "" {
-		return &Hearts{Description: "the schematic heart (not real anatomy)", Model: heart.Schematic(), kind: "schematic"}, nil
+		return &Hearts{Title: "Schematic", Description: "the schematic heart (not real anatomy)", Model: heart.Schematic(), kind: "schematic"}, nil
 	}
 	if slices.ContainsFunc([]string{atlasPoints, atlasMomenta}, func(name string) bool {
 		_, err := os.Stat(filepath.Join(path, name))
@@ -53,7 +52,7 @@ func OpenHearts(ctx context.Context, path string) (*Hearts, error) {
 		if len(members) == 1 {
 			description = "one heart, used as it is"
 		}
-		return &Hearts{Description: description, members: members}, nil
+		return &Hearts{Title: filepath.Base(path), Description: description, members: members}, nil
 	}
 	// They share their cells, so a tag or a face that one lacks, all lack.
 	if _, err := meshes[0].Heart(""); err != nil {
@@ -63,7 +62,7 @@ func OpenHearts(ctx context.Context, path string) (*Hearts, error) {
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	return &Hearts{Description: fmt.Sprintf("a shape model of %d meshes", len(meshes)), Model: model, kind: "model"}, nil
+	return &Hearts{Title: filepath.Base(path), Description: fmt.Sprintf("a shape model of %d meshes", len(meshes)), Model: model, kind: "model"}, nil
 }
 
 func openAtlas(folder string) (*Hearts, error) {
@@ -87,7 +86,7 @@ func openAtlas(folder string) (*Hearts, error) {
 	if err != nil {
 		return nil, inFile(folder, err)
 	}
-	return &Hearts{Description: fmt.Sprintf("an atlas of %d subjects", len(momenta)), Model: model, kind: "atlas"}, nil
+	return &Hearts{Title: "Atlas", Description: fmt.Sprintf("an atlas of %d subjects", len(momenta)), Model: model, kind: "atlas"}, nil
 }
 
 // corresponding reads the members if they are several meshes with the same cells. It stops at the first that is not.
@@ -115,8 +114,8 @@ func (h *Hearts) Members() int { return len(h.members) }
 func (h *Hearts) Heart(seed int) (*heart.Heart, error) {
 	if h.Model == nil {
 		path := h.members[max(seed-1, 0)%len(h.members)]
-		name := scan.Stem(path)
-		if slices.ContainsFunc(h.members, func(other string) bool { return other != path && scan.Stem(other) == name }) {
+		name := stem(path)
+		if slices.ContainsFunc(h.members, func(other string) bool { return other != path && stem(other) == name }) {
 			name = filepath.Base(path)
 		}
 		return readHeart(path, name)

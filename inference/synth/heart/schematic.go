@@ -60,10 +60,10 @@ var (
 	schematicControls = []r3.Vec{{Z: 85}, {X: -28, Z: 35}, {Y: 28, Z: 35}, {Z: -45}, {X: 62, Z: 30}, {X: 62, Z: -22}, {X: 25, Y: -50, Z: -10}}
 	schematicModes    = [][]r3.Vec{
 		{{Z: 4}, {X: -2}, {Y: 2}, {Z: -3}, {X: 2}, {X: 2, Z: -1}, {Y: -2}}, // size
-		{{Z: -5}, {X: -3}, {Y: 3}},                                         // a rounder left ventricle
-		{4: {X: 4}, 5: {X: 3, Z: -2}},                                      // a larger right heart
-		{3: {Z: -4}, 5: {Z: -2}},                                           // larger atria
-		{0: {X: 3}, 6: {X: 2, Y: -2}},                                      // a bent apex and root
+		{{Z: -5}, {X: -3}, {Y: 3}},    // a rounder left ventricle
+		{4: {X: 4}, 5: {X: 3, Z: -2}}, // a larger right heart
+		{3: {Z: -4}, 5: {Z: -2}},      // larger atria
+		{0: {X: 3}, 6: {X: 2, Y: -2}}, // a bent apex and root
 	}
 )
 

@@ -42,9 +42,9 @@ type Description struct {
 }
 
 var descriptions = [SettingCount]Description{
-	Rotation:  {"rotation", "degrees that the plane turns about the beam", Range{-18, 18}, Range{-45, 45}},
-	Tilt:      {"tilt", "degrees that the plane tips about the line across the beam", Range{-18, 18}, Range{-45, 45}},
-	ConeAngle: {"cone", "the cone's angle in degrees", Range{84, 96}, Range{30, 150}},
+	Rotation:  {"rotation", "rotation about the beam, in degrees", Range{-18, 18}, Range{-45, 45}},
+	Tilt:      {"tilt", "tilt out of the plane, in degrees", Range{-18, 18}, Range{-45, 45}},
+	ConeAngle: {"cone", "angle of the cone, in degrees", Range{84, 96}, Range{30, 150}},
 	Depth:     {"depth", "depth, as a multiple of the view's own", Range{0.95, 1.1}, Range{0.5, 2}},
 	Noise:     {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
 	Grain:     {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
@@ -52,13 +52,23 @@ var descriptions = [SettingCount]Description{
 	Shadow:    {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
 	NearField: {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
 	Spots:     {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
-	Surround:  {"surround", "brightness of the tissue around the heart, where a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
+	Surround:  {"surround", "brightness around the heart; a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
 	Black:     {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
 	White:     {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
 }
 
 // Describe returns the setting's name, meaning and ranges.
 func (s Setting) Describe() Description { return descriptions[s] }
+
+func (s Setting) String() string { return descriptions[s].Name }
+
+// Check refuses a range that is backwards or beyond the setting's limits.
+func (s Setting) Check(r Range) error {
+	if limits := descriptions[s].Limits; !(limits.Low <= r.Low && r.Low <= r.High && r.High <= limits.High) {
+		return fmt.Errorf("%s %v must run from low to high, between %v and %v", s, r, limits.Low, limits.High)
+	}
+	return nil
+}
 
 // ParseRange reads "LO,HI", or one number for both.
 func ParseRange(text string) (Range, error) {
@@ -90,11 +100,11 @@ func DefaultRanges() (ranges Ranges) {
 	return ranges
 }
 
-// Validate names the first range that is backwards or beyond its limits.
+// Validate names the first range that fails Check.
 func (r Ranges) Validate() error {
-	for s, d := range descriptions {
-		if !(d.Limits.Low <= r[s].Low && r[s].Low <= r[s].High && r[s].High <= d.Limits.High) {
-			return fmt.Errorf("%s %v must run from low to high, between %v and %v", d.Name, r[s], d.Limits.Low, d.Limits.High)
+	for s := range SettingCount {
+		if err := s.Check(r[s]); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,0 +1,86 @@
+package synthesis
+
+import (
+	"image"
+	"math/rand/v2"
+	"slices"
+
+	"sonolens/inference/synth/heart"
+	"sonolens/inference/synth/tee"
+	"sonolens/viewer/frame"
+)
+
+// Scene is one picture, as the window's controls describe it.
+type Scene struct {
+	Hearts    *Hearts
+	Weights   []float64 // of a model's modes; never changed in place
+	Member    int       // of a cohort, from 1
+	View      tee.View
+	Params    tee.Params
+	Noise     uint64    // the seed of the picture's texture
+	Generator Generator // nil for the speckle simulator
+}
+
+// Preview is a scene's pictures.
+type Preview struct {
+	Labels, Pseudo, Synthetic, Portrait *image.RGBA
+	MMPerPixel                          float64
+	Parts, Missing                      []heart.Part // those in the picture, and those that the view lacks
+}
+
+// Previewer draws scenes, and keeps the last one's heart for the next. One goroutine uses it at a time.
+type Previewer struct {
+	last     Scene
+	heart    *heart.Heart
+	portrait *tee.Portrait
+}
+
+// Draw makes a scene's pictures at the size of a default data set.
+func (p *Previewer) Draw(scene Scene) (*Preview, error) {
+	if err := p.shape(scene); err != nil {
+		return nil, err
+	}
+	slice, err := scene.View.Cut(p.heart, scene.Params, DefaultJob().Size)
+	if err != nil {
+		return nil, err
+	}
+	random := func() *rand.Rand { return rand.New(rand.NewPCG(scene.Noise, 0)) }
+	synthetic, err := Render(slice, scene.Params, RendererFor(scene.Generator), scene.Generator, random())
+	if err != nil {
+		return nil, err
+	}
+	preview := &Preview{
+		Labels: slice.Colored(), Pseudo: frame.New(slice.Pseudo(scene.Params, random())).RGBA(), Synthetic: frame.New(synthetic).RGBA(),
+		Portrait: p.portrait.With(slice), MMPerPixel: slice.MMPerPixel, Missing: scene.View.Missing(slice),
+	}
+	for part, area := range slice.Areas() {
+		if area > 0 && heart.Part(part) != heart.Outside {
+			preview.Parts = append(preview.Parts, heart.Part(part))
+		}
+	}
+	return preview, nil
+}
+
+// RendererFor is how a scene's synthetic picture starts: a generator takes a pseudo-image.
+func RendererFor(generator Generator) Renderer {
+	if generator == nil {
+		return Speckle
+	}
+	return Pseudo
+}
+
+func (p *Previewer) shape(scene Scene) (err error) {
+	if scene.Hearts == p.last.Hearts && scene.Member == p.last.Member && slices.Equal(scene.Weights, p.last.Weights) {
+		return nil
+	}
+	var h *heart.Heart
+	if model := scene.Hearts.Model; model != nil {
+		h, err = model.Heart(scene.Hearts.kind, scene.Weights)
+	} else {
+		h, err = scene.Hearts.Heart(scene.Member)
+	}
+	if err == nil {
+		p.last, p.heart, p.portrait = scene, h, tee.NewPortrait(h)
+	}
+	return err
+}
