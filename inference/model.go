@@ -36,20 +36,44 @@ func ParseRange(text string) (Range, error) {
 	return Range{float32(low), float32(high)}, nil
 }
 
+// Kind is what a network is for.
+type Kind string
+
+// The kinds.
+const (
+	Translates Kind = "translator"
+	Assists    Kind = "assistant"
+)
+
+func (k Kind) described() string {
+	if k == Assists {
+		return "an assistant, which outlines lesions"
+	}
+	return "a translator, which draws pictures"
+}
+
+// PromptsInput names the second input, which makes a network an assistant.
+const PromptsInput = "prompts"
+
 // Model describes a network.
 type Model struct {
 	Name   string `json:"name"`
 	Title  string `json:"title"`
 	SHA256 string `json:"sha256"`
+	Kind   Kind   `json:"-"`
 
 	// A built-in model is in data. Another is loaded by path, because its weights may lie in a file beside it.
 	data []byte
 	path string
 
-	input, output string
-	layout        layout
-	size          image.Point // what the network is given; 0 along a free axis
-	values        Range
+	inputs []string
+	output string
+	layout layout
+	size   image.Point // what the network is given; 0 along a free axis
+	values Range
+
+	// Whether an assistant was trained with prompts, and on mirrored scans.
+	prompted, mirrors bool
 }
 
 // layout is how an image lies in a tensor.
@@ -89,7 +113,11 @@ func (m *Model) readSignature() error {
 	if err != nil {
 		return fmt.Errorf("not a usable ONNX network: %s", brief(err))
 	}
-	if len(inputs) != 1 || len(outputs) == 0 {
+	m.Kind = Translates
+	if len(inputs) == 2 && inputs[1].Name == PromptsInput {
+		m.Kind = Assists
+	}
+	if m.Kind == Translates && len(inputs) != 1 || len(outputs) == 0 {
 		return fmt.Errorf("it has %d inputs and %d outputs; a translator takes one image and returns one", len(inputs), len(outputs))
 	}
 	in, out := inputs[0], outputs[0]
@@ -98,7 +126,10 @@ func (m *Model) readSignature() error {
 			return fmt.Errorf("%q is %s; export the network with float32 input and output", tensor.Name, tensor.DataType)
 		}
 	}
-	m.input, m.output = in.Name, out.Name
+	for _, input := range inputs {
+		m.inputs = append(m.inputs, input.Name)
+	}
+	m.output = out.Name
 	if m.layout, m.size, err = imageShape(in.Dimensions); err != nil {
 		return fmt.Errorf("its input %w", err)
 	}
@@ -144,6 +175,14 @@ func (m *Model) readMetadata(session *ort.DynamicAdvancedSession) error {
 		}
 		m.size = image.Pt(side, side)
 	}
+	isSet := func(key string) bool {
+		text, _, _ := metadata.LookupCustomMetadataMap(key)
+		return text == "true"
+	}
+	m.prompted, m.mirrors = isSet("sonolens.prompts"), isSet("sonolens.mirrors")
+	if m.Kind == Assists && (m.size.X == 0 || m.size.X != m.size.Y) {
+		return errors.New("it does not record the square size that it was trained at")
+	}
 	return nil
 }
 
@@ -157,9 +196,9 @@ func (m *Model) newSession(p provider) (*ort.DynamicAdvancedSession, error) {
 		return nil, err
 	}
 	if m.data != nil {
-		return ort.NewDynamicAdvancedSessionWithONNXData(m.data, []string{m.input}, []string{m.output}, options)
+		return ort.NewDynamicAdvancedSessionWithONNXData(m.data, m.inputs, []string{m.output}, options)
 	}
-	return ort.NewDynamicAdvancedSession(m.path, []string{m.input}, []string{m.output}, options)
+	return ort.NewDynamicAdvancedSession(m.path, m.inputs, []string{m.output}, options)
 }
 
 // brief keeps the end of one of ONNX Runtime's long messages, where the cause is.
@@ -180,4 +219,6 @@ func brief(err error) string {
 }
 
 // Translators lists the built-in models that translate.
-func Translators() []string { return assets.ModelNames() }
+func Translators() []string {
+	return slices.DeleteFunc(assets.ModelNames(), func(name string) bool { return name == DefaultAssistant })
+}

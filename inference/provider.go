@@ -95,6 +95,19 @@ func enableCUDA(options *ort.SessionOptions) error {
 	return err
 }
 
+// CheckCUDA returns why ONNX Runtime cannot use CUDA, if it cannot. It is called after Start.
+func CheckCUDA() error {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = options.Destroy() }()
+	if err := enableCUDA(options); err != nil {
+		return errors.New(brief(err))
+	}
+	return nil
+}
+
 func enableCoreML(options *ort.SessionOptions) error {
 	return options.AppendExecutionProviderCoreMLV2(map[string]string{"ModelFormat": "MLProgram"})
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sonolens/app/safefile"
@@ -24,18 +25,27 @@ const (
 	recipeFile     = "run.json"
 	checkpointFile = "checkpoint"
 	lossFile       = "losses.csv"
-	toTissueFile   = "to-tissue.onnx"
-	toScanFile     = "to-scan.onnx"
+	splitFile      = "split.csv"
 	sheetFolder    = "samples"
 )
+
+var modelFiles = map[train.Direction]string{train.ToTissue: "to-tissue.onnx", train.ToScan: "to-scan.onnx", train.ToMask: "segmenter.onnx"}
 
 // A sample sheet shows this many scans, two to a row.
 const sheetScans, sheetColumns = 12, 2
 
-// recipe is what must not change when a run is resumed, besides its data.
+// recipe describes a run.
 type recipe struct {
+	// These must not change when it is resumed, nor must its data.
 	train.Settings
+	Reading
 	From []string `json:"from,omitempty"`
+
+	// These are as they were last time.
+	Scans     string `json:"scans"`
+	Tissue    string `json:"target,omitempty"`
+	Title     string `json:"title"`
+	SaveEvery int    `json:"save_every"`
 }
 
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
@@ -44,23 +54,44 @@ func (job Job) writeRecipe() error {
 	return safefile.Write(job.path(recipeFile), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(recipe{job.Settings, job.From})
+		return encoder.Encode(recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
 	})
+}
+
+// absolute makes a path hold from any working folder, where it can.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && path != "" {
+		return full
+	}
+	return path
+}
+
+// Reopen returns the job that a run's folder holds, without its callbacks.
+func Reopen(folder string) (Job, error) {
+	path := filepath.Join(folder, recipeFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Job{}, err
+	}
+	var r recipe
+	if err := json.Unmarshal(text, &r); err != nil {
+		return Job{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return Job{
+		Settings: r.Settings, Reading: r.Reading, From: r.From,
+		Scans: r.Scans, Tissue: r.Tissue, Output: folder, Title: r.Title, SaveEvery: r.SaveEvery,
+	}, nil
 }
 
 // checkFolder refuses a folder that holds anything but this same run.
 func (job Job) checkFolder() error {
-	text, err := os.ReadFile(job.path(recipeFile))
+	saved, err := Reopen(job.Output)
 	if errors.Is(err, fs.ErrNotExist) {
 		return requireEmpty(job.Output)
 	} else if err != nil {
 		return err
 	}
-	var saved recipe
-	if err := json.Unmarshal(text, &saved); err != nil {
-		return fmt.Errorf("%s: %w", job.path(recipeFile), err)
-	}
-	if saved.Settings != job.Settings || !slices.Equal(saved.From, job.From) {
+	if saved.Settings != job.Settings || saved.Reading != job.Reading || !slices.Equal(saved.From, job.From) {
 		return fmt.Errorf("%s holds a run with other settings: repeat those in its %s to resume it, or choose another folder",
 			job.Output, recipeFile)
 	}
@@ -95,29 +126,63 @@ func useCheckpoint(path string, use func(*train.Checkpoint) error) error {
 	return nil
 }
 
-// save writes the checkpoint, both generators and a sample sheet, each atomically.
+// Checkpoint is a moment of a run whose samples and main network have been kept, to choose from.
+type Checkpoint struct {
+	Step         int
+	Sheet, Model string
+}
+
+func (job Job) checkpointAt(step int) Checkpoint {
+	stem := filepath.Join(job.Output, sheetFolder, fmt.Sprintf("%07d", step))
+	return Checkpoint{step, stem + ".png", stem + ".onnx"}
+}
+
+// Checkpoints lists those that the run has made, oldest first.
+func (job Job) Checkpoints() []Checkpoint {
+	entries, _ := os.ReadDir(job.path(sheetFolder)) // a new run has none
+	var all []Checkpoint
+	for _, entry := range entries {
+		stem, isSheet := strings.CutSuffix(entry.Name(), ".png")
+		if step, err := strconv.Atoi(stem); isSheet && err == nil {
+			all = append(all, job.checkpointAt(step))
+		}
+	}
+	return all
+}
+
+// save writes the checkpoint, the networks and a sample sheet, each atomically.
 func (job Job) save(trainer *train.Trainer, samples []train.Example) error {
-	checkpoint, err := trainer.Checkpoint()
+	state, err := trainer.Checkpoint()
 	if err != nil {
 		return err
 	}
-	export := func(name string, direction train.Direction, title string) error {
-		return safefile.Write(job.path(name), func(w io.Writer) error { return trainer.Export(w, direction, title) })
+	export := func(path string, direction train.Direction) error {
+		title := job.Title
+		if direction == train.ToScan {
+			title += ", reversed"
+		}
+		return safefile.Write(path, func(w io.Writer) error { return trainer.Export(w, direction, title) })
 	}
-	if err := safefile.Write(job.path(checkpointFile), checkpoint.Write); err != nil {
+	if err := safefile.Write(job.path(checkpointFile), state.Write); err != nil {
 		return err
 	}
-	if err := export(toTissueFile, train.ToTissue, job.Title); err != nil {
-		return err
+	directions, checkpoint := job.Settings.Kind.Directions(), job.checkpointAt(state.Done)
+	for _, direction := range directions {
+		if err := export(job.path(modelFiles[direction]), direction); err != nil {
+			return err
+		}
 	}
-	if err := export(toScanFile, train.ToScan, job.Title+", reversed"); err != nil {
+	if err := export(checkpoint.Model, directions[0]); err != nil {
 		return err
 	}
 	sheet, err := drawSheet(trainer, samples, job.Settings.Size)
-	if err != nil {
-		return err
+	if err == nil {
+		err = writeSynthetic(checkpoint.Sheet, sheet, "sonolens train")
 	}
-	return writeSynthetic(filepath.Join(job.Output, sheetFolder, fmt.Sprintf("%07d.png", checkpoint.Done)), sheet, "sonolens train")
+	if err == nil && job.OnSave != nil {
+		job.OnSave(checkpoint)
+	}
+	return err
 }
 
 func drawSheet(trainer *train.Trainer, samples []train.Example, size int) (image.Image, error) {

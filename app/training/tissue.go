@@ -64,22 +64,30 @@ func (job TissueJob) Run(ctx context.Context) error {
 }
 
 func (job TissueJob) readShapes(ctx context.Context) ([]*mask.Mask, error) {
-	cases, _, err := openSplit(job.Masks, job.Warn)
+	cases, err := openTraining(job.Masks, job.Warn)
 	if err != nil {
 		return nil, err
 	}
-	if cases, err = labelled(job.Masks, cases, job.Warn); err != nil {
+	r, err := newReader(Reading{}, true, job.Warn)
+	if err != nil {
 		return nil, err
 	}
-	return readCases(ctx, cases, job.Warn, func(_ *frame.Frame, lesions *mask.Mask) *mask.Mask { return lesions })
+	if cases, err = r.labelled(job.Masks, cases); err != nil {
+		return nil, err
+	}
+	return readCases(ctx, r, cases, func(_ *frame.Frame, lesions *mask.Mask) *mask.Mask { return lesions })
 }
 
 func (job TissueJob) readTextures(ctx context.Context) ([]synth.Texture, error) {
-	cases, _, err := openSplit(job.Photographs, job.Warn)
+	cases, err := openTraining(job.Photographs, job.Warn)
 	if err != nil {
 		return nil, err
 	}
-	textures, err := readCases(ctx, cases, job.Warn, func(photograph *frame.Frame, _ *mask.Mask) synth.Texture {
+	r, err := newReader(wholePictures, false, job.Warn)
+	if err != nil {
+		return nil, err
+	}
+	textures, err := readCases(ctx, r, cases, func(photograph *frame.Frame, _ *mask.Mask) synth.Texture {
 		return synth.NewTexture(photograph)
 	})
 	return synth.RichestTextures(textures), err

@@ -5,29 +5,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 
+	"sonolens/app/safefile"
 	"sonolens/inference/train"
 )
 
 // Job is a training run to start, or to resume if Output already holds it.
 type Job struct {
 	Settings train.Settings
+	Reading  Reading
 	// Scans and Tissue are the folders of the two domains, and Output the run's own.
 	Scans, Tissue, Output string
 	// From lists other runs' folders, whose weights this run starts with.
 	From []string
 	// Title is how the window names the exported model.
 	Title string
-	// Threads limits the cores used; 0 means all.
-	Threads int
+	train.Hardware
 	// SaveEvery is the number of steps between checkpoints.
 	SaveEvery int
 
 	// Warn and OnStep are required. They are called on Run's goroutine.
 	Warn   func(message string)
 	OnStep func(record train.Record, total int)
+	// OnSave, if set, hears of each checkpoint.
+	OnSave func(Checkpoint)
 }
 
 // Result describes a finished run.
@@ -36,18 +40,27 @@ type Result struct {
 	ResumedAt int    `json:"resumed_at"`
 	Scans     int    `json:"scans"`
 	Tissue    int    `json:"tissue"`
-	ToTissue  string `json:"to_tissue"`
-	ToScan    string `json:"to_scan"`
+	Device    string `json:"device"`
+	// Model is the trained network's file, and Reverse that of a CycleGAN's way back.
+	Model   string `json:"model"`
+	Reverse string `json:"reverse,omitempty"`
 }
 
 func (job Job) validate() error {
+	const smallestPatch = 64
 	switch {
 	case job.SaveEvery < 1:
 		return fmt.Errorf("cannot save every %d steps", job.SaveEvery)
 	case job.Threads < 0 || job.Threads > 1024:
 		return fmt.Errorf("cannot train on %d threads", job.Threads)
+	case job.Reading.Patch != 0 && job.Reading.Patch < smallestPatch:
+		return fmt.Errorf("a patch of %d pixels is under %d", job.Reading.Patch, smallestPatch)
+	case job.Scans == "":
+		return errors.New("no folder of scans was given")
+	case job.Output == "":
+		return errors.New("no folder for the run was given")
 	case job.Tissue == "" && job.Settings.NeedsTissue():
-		return errors.New("no folder of tissue pictures was given; `sonolens synth tissue` makes one")
+		return errors.New("no folder of target pictures was given; `sonolens synth tissue` makes tissue pictures")
 	}
 	return job.Settings.Validate()
 }
@@ -60,17 +73,15 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := job.checkFolder(); err != nil {
 		return Result{}, err
 	}
-	scans, err := job.readDomain(ctx, job.Scans, train.NewScan)
+	scans, err := job.readScans(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	var tissue domain
-	if job.Settings.NeedsTissue() {
-		if tissue, err = job.readDomain(ctx, job.Tissue, train.NewTissue); err != nil {
-			return Result{}, err
-		}
+	tissue, err := job.readTargets(ctx)
+	if err != nil {
+		return Result{}, err
 	}
-	trainer, err := train.NewCycleGAN(job.Settings, scans.examples, tissue.examples, job.Threads)
+	trainer, err := train.New(job.Settings, scans.examples, tissue.examples, job.Hardware)
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,9 +92,15 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := job.writeRecipe(); err != nil {
 		return Result{}, err
 	}
-	result := Result{
-		Scans: len(scans.examples), Tissue: len(tissue.examples),
-		ToTissue: job.path(toTissueFile), ToScan: job.path(toScanFile),
+	if scans.heldOut != nil {
+		if err := safefile.Write(job.path(splitFile), func(w io.Writer) error { return writeSplit(w, scans.heldOut) }); err != nil {
+			return Result{}, err
+		}
+	}
+	directions := job.Settings.Kind.Directions()
+	result := Result{Scans: len(scans.examples), Tissue: len(tissue.examples), Device: trainer.Device(), Model: job.path(modelFiles[directions[0]])}
+	if len(directions) > 1 {
+		result.Reverse = job.path(modelFiles[directions[1]])
 	}
 	result.ResumedAt, result.Steps = trainer.Progress()
 	err = job.loop(ctx, trainer, scans.samples)

@@ -58,7 +58,7 @@ func tinyJob(t *testing.T) Job {
 	study := noisyStudy(t)
 	return Job{
 		Settings: settings, Scans: study, Tissue: makeTissue(t, study), Output: t.TempDir(),
-		Title: "Tiny", Threads: 1, SaveEvery: 100,
+		Title: "Tiny", Hardware: train.Hardware{Threads: 1}, SaveEvery: 100,
 		Warn: func(message string) { t.Error(message) }, OnStep: func(train.Record, int) {},
 	}
 }
@@ -96,13 +96,13 @@ func TestStoppedRunResumesToTheSameFiles(t *testing.T) {
 	if got := must(stopped.Run(t.Context())).ResumedAt; got != 2 {
 		t.Errorf("resumed at %d", got)
 	}
-	for _, name := range []string{lossFile, toTissueFile, toScanFile, filepath.Join(sheetFolder, "0000005.png")} {
+	for _, name := range []string{lossFile, modelFiles[train.ToTissue], modelFiles[train.ToScan], filepath.Join(sheetFolder, "0000005.png")} {
 		if !bytes.Equal(must(os.ReadFile(whole.path(name))), must(os.ReadFile(stopped.path(name)))) {
 			t.Errorf("%s differs", name)
 		}
 	}
 
-	translator := must(inference.OpenTranslator(inference.Options{Model: result.ToTissue, Device: inference.CPU}))
+	translator := must(inference.OpenTranslator(inference.Options{Model: result.Model, Device: inference.CPU}))
 	defer func() { _ = translator.Close() }()
 	picture := must(scan.ReadFrame(filepath.Join(whole.Scans, "d.png"), 0))
 	if translation := must(translator.Translate(picture)); !translation.IsColor() || translation.Size() != picture.Size() {
@@ -117,7 +117,7 @@ func TestUnusableScansAreLeftOutWithAWarning(t *testing.T) {
 	must(0, os.Truncate(filepath.Join(job.Scans, "d.png"), 100))
 	var warnings string
 	job.Warn = func(message string) { warnings += message + "\n" }
-	scans := must(job.readDomain(t.Context(), job.Scans, train.NewScan))
+	scans := must(job.readScans(t.Context()))
 	if len(scans.examples) != 2 || !strings.Contains(warnings, "no mask") || !strings.Contains(warnings, "d.png") {
 		t.Errorf("kept %d scans, and warned: %s", len(scans.examples), warnings)
 	}

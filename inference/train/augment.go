@@ -20,6 +20,8 @@ func (w wave) at(position float64) float64 { return w.height * math.Sin(w.freque
 
 func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
 
+func wholeView() view { return view{xx: 1, yy: 1} }
+
 // flippedView is the whole example, mirrored half of the time. Depth always stays downwards.
 func flippedView(random *rand.Rand) view { return view{xx: float64(2*random.IntN(2) - 1), yy: 1} }
 
@@ -95,6 +97,7 @@ type sampling struct {
 	count, size int
 	lesionSize  int
 	warp        bool // vary shape and gain, as suits scans; else only mirror
+	rigid       bool // do neither
 }
 
 func (s sampling) draw(examples []Example, random *rand.Rand) batch {
@@ -105,14 +108,16 @@ func (s sampling) draw(examples []Example, random *rand.Rand) batch {
 	}
 	for i := range s.count {
 		example, v := examples[random.IntN(len(examples))], flippedView(random)
-		if s.warp {
+		if s.rigid {
+			v = wholeView()
+		} else if s.warp {
 			v = warpedView(random)
 		}
 		v.sample(drawn.lesions.item(i).Data, s.lesionSize, example.lesions)
 		for channel, plane := range example.planes {
 			picture := drawn.pictures.item(i).Data[channel*area:][:area]
 			v.sample(picture, s.size, plane)
-			if s.warp {
+			if s.warp && !s.rigid {
 				varyGain(picture, s.size, random)
 			}
 		}

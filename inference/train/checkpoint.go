@@ -64,9 +64,10 @@ func (t *Trainer) Resume(c *Checkpoint) error {
 // StartFrom gives a new trainer the weights of another run, and nothing else of it. It may be
 // called for several runs: a later one replaces only the networks that it has trained.
 func (t *Trainer) StartFrom(c *Checkpoint) error {
-	if c.Settings.Architecture != t.settings.Architecture || c.Settings.Guided != t.settings.Guided {
-		return fmt.Errorf("its networks differ from this run's: it has architecture %s and guided %t",
-			c.Settings.Architecture, c.Settings.Guided)
+	theirs, ours := c.Settings, t.settings
+	if theirs.Kind != ours.Kind || theirs.Architecture != ours.Architecture || theirs.Guided != ours.Guided || theirs.Grey != ours.Grey {
+		return fmt.Errorf("its networks differ from this run's: it is a %s with architecture %s, guided %t and grey targets %t",
+			theirs.Kind, theirs.Architecture, theirs.Guided, theirs.Grey)
 	}
 	trained := map[string]bool{}
 	for name := range c.Variables {

@@ -1,84 +1,14 @@
 package train
 
 import (
-	"errors"
 	"math/rand/v2"
 
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// NewCycleGAN prepares the training of Barkat et al., "Image translation of Ultrasound to Pseudo
-// Anatomical Display by CycleGAN". Threads limits the cores used; 0 means all of them.
-func NewCycleGAN(settings Settings, scans, tissue []Example, threads int) (*Trainer, error) {
-	if err := settings.Validate(); err != nil {
-		return nil, err
-	}
-	if len(scans) == 0 || settings.NeedsTissue() && len(tissue) == 0 {
-		return nil, errors.New("training needs scans and pictures of tissue")
-	}
-	store, err := newStore(settings.Seed, threads)
-	if err != nil {
-		return nil, err
-	}
-	t := &Trainer{settings: settings, store: store, data: digest(scans, tissue)}
-	if settings.Guided {
-		t.phases = append(t.phases, t.lesionPhase(scans))
-	}
-	c := cycleGAN{Trainer: t, scans: scans, tissue: tissue, palette: measurePalette(tissue)}
-	t.phases = append(t.phases, c.warmPhase(), c.cyclePhase())
-	return t, nil
-}
-
-type cycleGAN struct {
-	*Trainer
-	scans, tissue []Example
-	palette       palette
-}
-
-func (c cycleGAN) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
-	return sampling{count: 1, size: c.settings.Size, lesionSize: c.settings.Size, warp: warp}.draw(examples, random)
-}
-
-// join makes one picture of the forward generator's output. With guidance, true masks
-// stand in for the lesion branch, so that no loss here can teach it to hide its doubts.
-func (c cycleGAN) join(l graphLayers, drawings, lesions node) node {
-	if c.settings.Guided {
-		return blend(l, drawings, lesions)
-	}
-	return drawings
-}
-
-// warmPhase teaches both generators to turn scans into their sketches and back. From random
-// weights, short runs settle on a tinted copy of the scan, and no loss shows it.
-func (c cycleGAN) warmPhase() phase {
-	const name = "warm"
-	learn := c.store.program(func(p *program, in []node) []node {
-		l, scan, matte := graphLayers{p}, in[0], in[1]
-		if !c.settings.Guided {
-			matte = darkMatte(scan)
-		}
-		target := c.palette.sketch(scan)
-		picture := blend(l, target, matte)
-		if !c.settings.Guided {
-			target = picture
-		}
-		forward := meanAbsoluteError(tissueLayers(l, c.settings, scan), target)
-		reverse := meanAbsoluteError(toScan(l, c.settings, picture), scan)
-		p.minimize(graph.Add(forward, reverse), muon(name), clock{in[2], in[3]}, toTissueNet, toScanNet)
-		return []node{forward, reverse}
-	})
-	steps := c.settings.WarmSteps
-	return phase{
-		name: name, steps: steps, losses: []string{"sketch", "reverse"},
-		step: func(step int, random *rand.Rand) ([]array, error) {
-			scan := c.drawOne(c.scans, true, random)
-			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
-		},
-	}
-}
-
-// cyclePhase is CycleGAN itself: a step of the generators, then one of the critics.
-func (c cycleGAN) cyclePhase() phase {
+// cyclePhase is the training of Barkat et al., "Image translation of Ultrasound to Pseudo Anatomical
+// Display by CycleGAN": a step of the generators, then one of the critics.
+func (c translation) cyclePhase() phase {
 	const name = "cycle"
 	update := adam(name, 0.5, 0.999)
 	generators := c.store.program(func(p *program, in []node) []node {
@@ -99,7 +29,7 @@ func (c cycleGAN) cyclePhase() phase {
 	steps := c.settings.CycleSteps
 	return phase{name: name, steps: steps, losses: losses, step: func(step int, random *rand.Rand) ([]array, error) {
 		scan, tissue := c.drawOne(c.scans, true, random), c.drawOne(c.tissue, false, random)
-		rate, count := scalar(c.settings.Rate*schedule(step, steps, 0, 0.5)), scalar(float64(step+1))
+		rate, count := c.adversarialRate(step), scalar(float64(step+1))
 		outputs, err := generators.run(scan.pictures, scan.lesions, tissue.pictures, tissue.lesions, rate, count)
 		if err != nil {
 			return nil, err
@@ -112,7 +42,7 @@ func (c cycleGAN) cyclePhase() phase {
 }
 
 // generatorLoss returns the weighted total and, as outputs, the two fakes followed by each term.
-func (c cycleGAN) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissueLesions node) (total node, outputs []node) {
+func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissueLesions node) (total node, outputs []node) {
 	s := c.settings
 	drawings := tissueLayers(l, s, scan)
 	fakeTissue, fakeScan := c.join(l, drawings, scanLesions), toScan(l, s, tissue)
@@ -129,8 +59,8 @@ func (c cycleGAN) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissue
 			meanAbsoluteError(toScan(l, s, forScan), scan),
 			meanAbsoluteError(c.join(l, tissueLayers(l, s, forTissue), tissueLesions), tissue))
 	}
-	term(1, adversarialLoss(s.Adversarial, critic(l, s.Architecture, tissueCriticNet, fakeTissue), 1))
-	term(1, adversarialLoss(s.Adversarial, critic(l, s.Architecture, scanCriticNet, fakeScan), 1))
+	term(1, adversarialLoss(s.Adversarial, critic(l, s, tissueCriticNet, fakeTissue), 1))
+	term(1, adversarialLoss(s.Adversarial, critic(l, s, scanCriticNet, fakeScan), 1))
 	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
 	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
 	if s.Guided {
@@ -141,9 +71,11 @@ func (c cycleGAN) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissue
 	return total, outputs
 }
 
-func (c cycleGAN) criticLoss(l graphLayers, name string, genuine, fake node) node {
-	judge := func(picture node, verdict float64) node {
-		return adversarialLoss(c.settings.Adversarial, critic(l, c.settings.Architecture, name, picture), verdict)
+// join makes one picture of the forward generator's output. With guidance, true masks
+// stand in for the lesion branch, so that no loss here can teach it to hide its doubts.
+func (c translation) join(l graphLayers, drawings, lesions node) node {
+	if c.settings.Guided {
+		return blend(l, drawings, lesions)
 	}
-	return graph.MulScalar(graph.Add(judge(genuine, 1), judge(fake, 0)), 0.5)
+	return drawings
 }

@@ -1,9 +1,11 @@
 package train
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"image"
+	"slices"
 
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -13,12 +15,20 @@ import (
 type Example struct {
 	planes  []*image.Gray
 	lesions *image.Gray
+	coarse  *image.Gray // a scan at half the size, where it is kept large
 }
 
 // NewScan prepares a scan for training at the given size. Without a mask it has no lesions.
 func NewScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
 	// Kept a little larger than it is used, to make up for the blur of resampling it again.
 	return newExample(scan, lesions, size*5/4, frame.Luma)
+}
+
+// NewDetailedScan is NewScan for a segmenter, which also looks closely at parts of it.
+func NewDetailedScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
+	example := newExample(scan, lesions, size*5/2, frame.Luma)
+	example.coarse = NewScan(scan, nil, size).planes[0]
+	return example
 }
 
 // NewTissue prepares a picture of tissue for training at the given size.
@@ -37,6 +47,20 @@ func newExample(picture *frame.Frame, lesions *mask.Mask, side int, channels ...
 		example.planes = append(example.planes, picture.Gray(channel))
 	}
 	return example
+}
+
+// withoutColour keeps one plane of each picture if all of them are grey, and reports whether they are.
+func withoutColour(pictures []Example) ([]Example, bool) {
+	grey := slices.Clone(pictures)
+	for i, picture := range pictures {
+		for _, plane := range picture.planes[1:] {
+			if !bytes.Equal(plane.Pix, picture.planes[0].Pix) {
+				return pictures, false
+			}
+		}
+		grey[i].planes = picture.planes[:1]
+	}
+	return grey, len(grey) > 0
 }
 
 // digest identifies training data, so that a run is never resumed on other pictures.

@@ -6,40 +6,69 @@ import (
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
 	"google.golang.org/protobuf/proto"
+
+	"sonolens/inference"
+	"sonolens/inference/internal/cue"
 )
 
-// Direction chooses one of the two generators.
+// Direction chooses one of a run's networks.
 type Direction int
 
 // The directions.
 const (
 	ToTissue Direction = iota
 	ToScan
+	ToMask
 )
 
-// Export writes a generator as an ONNX model: float32, channels first, values from -1 to 1, any height and width.
+// Directions lists the networks that a kind exports, the main one first.
+func (k Kind) Directions() []Direction {
+	switch k {
+	case UNet:
+		return []Direction{ToMask}
+	case CUT:
+		return []Direction{ToTissue}
+	}
+	return []Direction{ToTissue, ToScan}
+}
+
+// Export writes a network as an ONNX model: float32, channels first, values from -1 to 1.
+// A generator takes one picture of any size; a segmenter a batch of them with their prompts, and returns logits.
 func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	const irVersion, opset = 8, 17
-	network, input := toTissue[value], value{"input", scanChannels}
-	if direction == ToScan {
-		network, input = toScan[value], value{"input", tissueChannels}
-	}
+	s := t.settings
 	l := onnxLayers{store: t.store, graph: &onnx.GraphProto{Name: "generator"}}
-	output := l.atAnySize(input, func(x value) value { return network(l, t.settings, x) })
-	l.graph.Node[len(l.graph.Node)-1].Output[0], output.name = "output", "output"
-	l.graph.Input = []*onnx.ValueInfoProto{describe(input)}
-	l.graph.Output = []*onnx.ValueInfoProto{describe(output)}
+	metadata := []*onnx.StringStringEntryProto{
+		{Key: "sonolens.range", Value: "-1,1"},
+		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
+		{Key: "sonolens.title", Value: title},
+	}
+	network, input, batch := toTissue[value], value{"input", scanChannels}, fixed(1)
+	if direction == ToScan {
+		network, input = toScan[value], value{"input", s.targetChannels()}
+	}
+	if direction == ToMask {
+		prompts := value{inference.PromptsInput, cue.Channels}
+		l.graph.Name, batch = "segmenter", free("batch")
+		segmenterLogits(l, averagedNet, input, prompts)
+		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
+		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
+		metadata = append(metadata,
+			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
+			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(!s.Rigid)})
+	} else {
+		output := l.atAnySize(input, func(x value) value { return network(l, s, x) })
+		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, "")}
+		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", output.channels}, batch, "")}
+	}
+	l.graph.Node[len(l.graph.Node)-1].Output[0] = "output"
 
 	data, err := proto.Marshal(&onnx.ModelProto{
-		IrVersion:    irVersion,
-		OpsetImport:  []*onnx.OperatorSetIdProto{{Version: opset}},
-		ProducerName: "sonolens",
-		Graph:        l.graph,
-		MetadataProps: []*onnx.StringStringEntryProto{
-			{Key: "sonolens.range", Value: "-1,1"},
-			{Key: "sonolens.size", Value: strconv.Itoa(t.settings.Size)},
-			{Key: "sonolens.title", Value: title},
-		},
+		IrVersion:     irVersion,
+		OpsetImport:   []*onnx.OperatorSetIdProto{{Version: opset}},
+		ProducerName:  "sonolens",
+		Graph:         l.graph,
+		MetadataProps: metadata,
 	})
 	if err != nil {
 		return err
@@ -58,14 +87,19 @@ func (l onnxLayers) atAnySize(x value, network func(value) value) value {
 	return value{l.operator("Slice", []string{y.name, l.ints(0, 0), size, l.ints(2, 3)}), y.channels}
 }
 
-func describe(picture value) *onnx.ValueInfoProto {
-	fixed := func(n int) *onnx.TensorShapeProto_Dimension {
-		return &onnx.TensorShapeProto_Dimension{Value: &onnx.TensorShapeProto_Dimension_DimValue{DimValue: int64(n)}}
-	}
-	free := func(name string) *onnx.TensorShapeProto_Dimension {
-		return &onnx.TensorShapeProto_Dimension{Value: &onnx.TensorShapeProto_Dimension_DimParam{DimParam: name}}
-	}
-	shape := []*onnx.TensorShapeProto_Dimension{fixed(1), fixed(picture.channels), free("height"), free("width")}
+type dimension = *onnx.TensorShapeProto_Dimension
+
+func fixed(n int) dimension {
+	return &onnx.TensorShapeProto_Dimension{Value: &onnx.TensorShapeProto_Dimension_DimValue{DimValue: int64(n)}}
+}
+
+func free(name string) dimension {
+	return &onnx.TensorShapeProto_Dimension{Value: &onnx.TensorShapeProto_Dimension_DimParam{DimParam: name}}
+}
+
+// describe declares a picture of free size. Those with the same grid have the same height and width.
+func describe(picture value, batch dimension, grid string) *onnx.ValueInfoProto {
+	shape := []dimension{batch, fixed(picture.channels), free(grid + "height"), free(grid + "width")}
 	return &onnx.ValueInfoProto{Name: picture.name, Type: &onnx.TypeProto{Value: &onnx.TypeProto_TensorType{
 		TensorType: &onnx.TypeProto_Tensor{ElemType: int32(onnx.TensorProto_FLOAT), Shape: &onnx.TensorShapeProto{Dim: shape}},
 	}}}

@@ -103,6 +103,8 @@ func (graphLayers) channels(x node, from, to int) node {
 	return graph.SliceAxis(x, 1, graph.AxisRange(from, to))
 }
 
+func (graphLayers) stack(a, b node) node { return graph.Concatenate([]node{a, b}, 1) }
+
 func (graphLayers) reflect(x node, pixels int) node {
 	for axis := 2; axis < 4; axis++ {
 		size := x.Shape().Dimensions[axis]
@@ -144,17 +146,34 @@ func (graphLayers) double(x node) node {
 	}), batch, channels, 2*height, 2*width)
 }
 
-func (graphLayers) enlarge(x node, factor int) node {
+// resample applies one mix to the rows and to the columns. Weight is also told the length of the line it mixes.
+func resample(x node, newLength func(length int) int, weight func(from, to, length int) float64) node {
 	for range 2 {
 		batch, channels, height, width := dims(x)
-		widened := mix(x, width, factor*width, func(from, to int) float64 {
-			source := min(max((float64(to)+0.5)/float64(factor)-0.5, 0), float64(width-1))
-			return max(1-math.Abs(source-float64(from)), 0)
-		})
-		x = graph.Transpose(graph.Reshape(widened, batch, channels, height, factor*width), 2, 3)
+		rows := mix(x, width, newLength(width), func(from, to int) float64 { return weight(from, to, width) })
+		x = graph.Transpose(graph.Reshape(rows, batch, channels, height, newLength(width)), 2, 3)
 	}
 	return x
 }
+
+func (graphLayers) enlarge(x node, factor int) node {
+	return resample(x, func(length int) int { return factor * length }, func(from, to, length int) float64 {
+		source := min(max((float64(to)+0.5)/float64(factor)-0.5, 0), float64(length-1))
+		return max(1-math.Abs(source-float64(from)), 0)
+	})
+}
+
+func (graphLayers) thin(x node) node {
+	return resample(x, func(length int) int { return (length + 1) / 2 }, func(from, to, length int) float64 {
+		weight := max(2-math.Abs(float64(from-2*to)), 0) / 4
+		if atEdge := to == 0 || 2*to == length-1; atEdge && from != 2*to {
+			return 2 * weight // it also stands for its mirror image beyond the edge
+		}
+		return weight
+	})
+}
+
+func (graphLayers) tap(x node) node { return x }
 
 // fold orders channels as ONNX's SpaceToDepth does.
 func (graphLayers) fold(x node, factor int) node {

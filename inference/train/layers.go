@@ -20,12 +20,18 @@ type layers[T any] interface {
 	add(a, b T) T
 	mul(a, b T) T
 	channels(x T, from, to int) T
+	// stack puts b's channels after a's.
+	stack(a, b T) T
 	// reflect pads by mirroring.
 	reflect(x T, pixels int) T
 	// halve averages 2×2 blocks, double repeats each pixel 2×2, and enlarge interpolates linearly.
 	halve(x T) T
 	double(x T) T
 	enlarge(x T, factor int) T
+	// thin blurs by 1-2-1 and keeps every second row and column, which does not alias.
+	thin(x T) T
+	// tap marks features of an encoder for PatchNCE, and returns them.
+	tap(x T) T
 	// fold moves each block of factor×factor pixels into channels, and unfold moves them back.
 	fold(x T, factor int) T
 	unfold(x T, factor int) T

@@ -7,6 +7,8 @@ import (
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
+
+	"sonolens/inference"
 )
 
 func must[T any](value T, err error) T {
@@ -16,9 +18,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+var oneCore = Hardware{Device: inference.CPU, Threads: 1}
+
 func testStore(t *testing.T) *store {
 	t.Helper()
-	s, err := newStore(1, 1)
+	s, err := newStore(1, oneCore)
 	if err != nil {
 		t.Fatal(err)
 	}

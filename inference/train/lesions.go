@@ -1,10 +1,6 @@
 package train
 
-import (
-	"math/rand/v2"
-
-	"github.com/gomlx/gomlx/core/graph"
-)
+import "math/rand/v2"
 
 // lesionPhase is the mask guidance: it teaches the lesion branch alone, on the scans' masks.
 // Nothing else is computed, because lesion quality follows the number of scans seen.
@@ -12,9 +8,9 @@ func (t *Trainer) lesionPhase(scans []Example) phase {
 	const name, batchSize = "lesions", 8
 	learn := t.store.program(func(p *program, in []node) []node {
 		logits := lesionLogits[node](graphLayers{p}, in[0])
-		entropy, dice := crossEntropy(logits, in[1]), diceLoss(graph.Sigmoid(logits), in[1])
-		p.minimize(graph.Add(graph.MulScalar(entropy, 2), dice), muon(name), clock{in[2], in[3]}, lesionNet)
-		return []node{entropy, dice}
+		total, terms := maskLoss(logits, in[1])
+		p.minimize(total, muon(name), clock{in[2], in[3]}, lesionNet)
+		return terms
 	})
 	size, steps := t.settings.Size, t.settings.LesionSteps
 	return phase{

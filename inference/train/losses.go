@@ -1,6 +1,10 @@
 package train
 
-import "github.com/gomlx/gomlx/core/graph"
+import (
+	"slices"
+
+	"github.com/gomlx/gomlx/core/graph"
+)
 
 func meanAbsoluteError(a, b node) node { return graph.ReduceAllMean(graph.Abs(graph.Sub(a, b))) }
 
@@ -28,8 +32,17 @@ func diceLoss(probabilities, targets node) node {
 	return graph.OneMinus(graph.ReduceAllMean(dice))
 }
 
-// luma has the weights of ITU-R BT.601.
+// maskLoss returns the weighted total, and its terms: cross-entropy and Dice.
+func maskLoss(logits, targets node) (total node, terms []node) {
+	entropy, dice := crossEntropy(logits, targets), diceLoss(graph.Sigmoid(logits), targets)
+	return graph.Add(graph.MulScalar(entropy, 2), dice), []node{entropy, dice}
+}
+
+// luma has the weights of ITU-R BT.601. A grey picture is its own.
 func luma(rgb node) node {
+	if _, channels, _, _ := dims(rgb); channels == 1 {
+		return rgb
+	}
 	weights := graph.Reshape(graph.Const(rgb.Graph(), []float32{0.299, 0.587, 0.114}), 1, 3, 1, 1)
 	return graph.ReduceAndKeep(graph.Mul(rgb, weights), graph.ReduceSum, 1)
 }
@@ -39,5 +52,6 @@ func anchorInputs(anchor Anchor, scan, tissue node) (colourScan, greyTissue node
 	if anchor == Opposite {
 		scan, tissue = graph.Neg(scan), graph.Neg(tissue)
 	}
-	return graph.Concatenate([]node{scan, scan, scan}, 1), luma(tissue)
+	_, channels, _, _ := dims(tissue)
+	return graph.Concatenate(slices.Repeat([]node{scan}, channels), 1), luma(tissue)
 }

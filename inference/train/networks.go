@@ -1,6 +1,10 @@
 package train
 
-import "fmt"
+import (
+	"fmt"
+
+	"sonolens/inference/internal/cue"
+)
 
 // The networks' names, which start the names of their weights.
 const (
@@ -9,6 +13,9 @@ const (
 	lesionNet       = "lesions"
 	tissueCriticNet = "tissue_critic"
 	scanCriticNet   = "scan_critic"
+	projectionNet   = "projection"
+	segmenterNet    = "segmenter"
+	averagedNet     = "averaged" // the running average of the segmenter, which is what is exported
 )
 
 const (
@@ -18,6 +25,8 @@ const (
 	sizeMultiple = 32
 	// lesionCell is the side of the square of pixels that shares one lesion logit.
 	lesionCell = 4
+	// outlineCell is the same for the segmenter.
+	outlineCell = 2
 )
 
 // unit is the 3×3 convolution, normalisation and rectifier that the U-shaped networks are made of.
@@ -39,7 +48,7 @@ func uNet[T any](l layers[T], name string, x T, levels []level) T {
 	for i := range here.residuals {
 		x = l.add(x, unit(l, fmt.Sprint(name, "/residual", i), x, here.channels))
 	}
-	if len(levels) == 1 {
+	if x = l.tap(x); len(levels) == 1 {
 		return x
 	}
 	context := uNet(l, name+"/down", l.halve(x), levels[1:])
@@ -54,6 +63,14 @@ func lesionLogits[T any](l layers[T], scan T) T {
 	return l.affine(l.conv(lesionNet+"/head", features, pointwise(1)), 2, -2)
 }
 
+// segmenterLogits scores each cell of a scan, given the maps of a user's prompts.
+func segmenterLogits[T any](l layers[T], name string, scan, maps T) T {
+	const promptGain, finer = 6, cue.Cell / outlineCell
+	x := l.stack(l.fold(scan, cue.Cell), l.affine(maps, promptGain, 0))
+	features := uNet(l, name, x, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
+	return l.affine(l.unfold(l.conv(name+"/head", features, pointwise(finer*finer)), finer), 2, -2)
+}
+
 // lesionMatte turns logits into each pixel's share of lesion colour. A steep step at even odds
 // gives a contour a rim to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
 func lesionMatte[T any](l layers[T], logits T) T {
@@ -65,9 +82,9 @@ func lesionMatte[T any](l layers[T], logits T) T {
 }
 
 // generator draws a picture with values from -1 to 1.
-func generator[T any](l layers[T], architecture Architecture, name string, x T, channels int) T {
-	if architecture == ResNet {
-		return l.tanh(resNet(l, name, x, channels))
+func generator[T any](l layers[T], s Settings, name string, x T, channels int) T {
+	if x = l.tap(x); s.Architecture == ResNet {
+		return l.tanh(resNet(l, name, x, channels, s.Kind == CUT))
 	}
 	const fold = 2
 	features := uNet(l, name, l.fold(x, fold), []level{{16, 0}, {24, 0}, {32, 0}, {48, 0}, {48, 1}})
@@ -76,7 +93,8 @@ func generator[T any](l layers[T], architecture Architecture, name string, x T, 
 
 // resNet is the generator of Zhu et al., "Unpaired Image-to-Image Translation using
 // Cycle-Consistent Adversarial Networks" (2017): 64 filters and nine residual blocks.
-func resNet[T any](l layers[T], name string, x T, channels int) T {
+// CUT's differs in resampling apart from its convolutions, without aliasing.
+func resNet[T any](l layers[T], name string, x T, channels int, antialiased bool) T {
 	const filters, blocks = 64, 9
 	mirrored := func(name string, x T, channels, kernel int) T {
 		return l.norm(name, l.conv(name, l.reflect(x, kernel/2), convSpec{channels: channels, kernel: kernel, stride: 1}))
@@ -84,33 +102,57 @@ func resNet[T any](l layers[T], name string, x T, channels int) T {
 	x = l.relu(mirrored(name+"/in", x, filters, 7), 0)
 	for i, width := range []int{2 * filters, 4 * filters} {
 		layer := fmt.Sprint(name, "/down", i)
-		x = l.relu(l.norm(layer, l.conv(layer, x, convSpec{channels: width, kernel: 3, stride: 2, padding: 1})), 0)
+		if antialiased {
+			x = l.tap(l.conv(layer, x, convSpec{channels: width, kernel: 3, stride: 1, padding: 1}))
+			x = l.thin(l.relu(l.norm(layer, x), 0))
+		} else {
+			x = l.relu(l.norm(layer, l.conv(layer, x, convSpec{channels: width, kernel: 3, stride: 2, padding: 1})), 0)
+		}
 	}
 	for i := range blocks {
 		block := fmt.Sprint(name, "/block", i)
 		inner := l.relu(mirrored(block+"/first", x, 4*filters, 3), 0)
 		x = l.add(x, mirrored(block+"/second", inner, 4*filters, 3))
+		if i == 0 || i == 4 {
+			x = l.tap(x)
+		}
 	}
 	for i, width := range []int{2 * filters, filters} {
 		layer := fmt.Sprint(name, "/up", i)
-		x = l.relu(l.norm(layer, l.upConv(layer, x, width)), 0)
+		if antialiased {
+			x = unit(l, layer, l.enlarge(x, 2), width)
+		} else {
+			x = l.relu(l.norm(layer, l.upConv(layer, x, width)), 0)
+		}
 	}
 	return l.conv(name+"/head", l.reflect(x, 3), convSpec{channels: channels, kernel: 7, stride: 1, bias: true})
 }
 
 // critic is a PatchGAN discriminator: one score for each patch of the picture.
 // Beside the ResNet it is CycleGAN's; the compact one is a quarter as wide and a layer shorter.
-func critic[T any](l layers[T], architecture Architecture, name string, x T) T {
+func critic[T any](l layers[T], s Settings, name string, x T) T {
 	const slope = 0.2
 	filters, strides := 16, []int{2, 2}
-	if architecture == ResNet {
+	if s.Architecture == ResNet {
 		filters, strides = 64, []int{2, 2, 1}
 	}
-	x = l.relu(l.conv(name+"/in", x, convSpec{channels: filters, kernel: 4, stride: 2, padding: 1, bias: true}), slope)
+	// stage is a convolution and what follows it. Beside CUT's ResNet its stride is left to thin.
+	stage := func(name string, x T, spec convSpec) T {
+		thinned := s.Kind == CUT && s.Architecture == ResNet && spec.stride == 2
+		if thinned {
+			spec.stride = 1
+		}
+		if x = l.conv(name, x, spec); !spec.bias {
+			x = l.norm(name, x)
+		}
+		if x = l.relu(x, slope); thinned {
+			return l.thin(x)
+		}
+		return x
+	}
+	x = stage(name+"/in", x, convSpec{channels: filters, kernel: 4, stride: 2, padding: 1, bias: true})
 	for i, stride := range strides {
-		layer := fmt.Sprint(name, "/down", i)
-		x = l.conv(layer, x, convSpec{channels: filters << (i + 1), kernel: 4, stride: stride, padding: 1})
-		x = l.relu(l.norm(layer, x), slope)
+		x = stage(fmt.Sprint(name, "/down", i), x, convSpec{channels: filters << (i + 1), kernel: 4, stride: stride, padding: 1})
 	}
 	return l.conv(name+"/head", x, convSpec{channels: 1, kernel: 4, stride: 1, padding: 1, bias: true})
 }
@@ -119,9 +161,9 @@ func critic[T any](l layers[T], architecture Architecture, name string, x T) T {
 // as healthy tissue and as lesion, in six channels that blend joins.
 func tissueLayers[T any](l layers[T], s Settings, scan T) T {
 	if s.Guided {
-		return generator(l, s.Architecture, toTissueNet, scan, 2*tissueChannels)
+		return generator(l, s, toTissueNet, scan, 2*tissueChannels)
 	}
-	return generator(l, s.Architecture, toTissueNet, scan, tissueChannels)
+	return generator(l, s, toTissueNet, scan, s.targetChannels())
 }
 
 func blend[T any](l layers[T], drawings, matte T) T {
@@ -140,5 +182,5 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {
-	return generator(l, s.Architecture, toScanNet, tissue, scanChannels)
+	return generator(l, s, toScanNet, tissue, scanChannels)
 }

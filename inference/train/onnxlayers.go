@@ -132,6 +132,10 @@ func (l onnxLayers) channels(x value, from, to int) value {
 	return value{l.operator("Slice", []string{x.name, l.ints(from), l.ints(to), l.ints(1)}), to - from}
 }
 
+func (l onnxLayers) stack(a, b value) value {
+	return value{l.operator("Concat", []string{a.name, b.name}, intAttribute("axis", 1)), a.channels + b.channels}
+}
+
 func (l onnxLayers) reflect(x value, pixels int) value {
 	pads := l.ints(0, 0, pixels, pixels, 0, 0, pixels, pixels)
 	return value{l.operator("Pad", []string{x.name, pads}, textAttribute("mode", "reflect")), x.channels}
@@ -140,6 +144,12 @@ func (l onnxLayers) reflect(x value, pixels int) value {
 func (l onnxLayers) halve(x value) value {
 	return l.apply("AveragePool", x, intsAttribute("kernel_shape", 2, 2), intsAttribute("strides", 2, 2))
 }
+
+func (l onnxLayers) thin(x value) value {
+	return l.halve(l.apply("AveragePool", l.reflect(x, 1), intsAttribute("kernel_shape", 2, 2)))
+}
+
+func (onnxLayers) tap(x value) value { return x }
 
 func (l onnxLayers) double(x value) value {
 	return l.resize(x, 2, textAttribute("mode", "nearest"),

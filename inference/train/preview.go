@@ -1,30 +1,60 @@
 package train
 
 import (
+	"cmp"
 	"image"
 	"math"
+
+	"github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"sonolens/inference/internal/cue"
 )
 
-// Preview shows what the networks make of a scan now: the scan, its translation, the way back, and its mask.
+// Preview shows what the networks make of a scan now, between the scan and its mask: the translation
+// and a CycleGAN's way back, or a segmenter's answer with no prompt and, if it takes them, to one click.
 func (t *Trainer) Preview(scan Example) ([]image.Image, error) {
 	if t.preview == nil {
-		t.preview = t.store.program(func(p *program, in []node) []node {
-			tissue := toTissue(graphLayers{p}, t.settings, in[0])
-			return []node{tissue, toScan(graphLayers{p}, t.settings, tissue)}
-		})
+		t.preview = t.store.program(func(p *program, in []node) []node { return t.previewPanels(graphLayers{p}, in[0], in[1]) })
 	}
 	size := t.settings.Size
 	whole := func(plane *image.Gray) array {
 		picture := newArray(1, 1, size, size)
-		view{xx: 1, yy: 1}.sample(picture.Data, size, plane)
+		wholeView().sample(picture.Data, size, plane)
 		return signed(picture)
 	}
-	input := whole(scan.planes[0])
-	outputs, err := t.preview.run(input)
+	input, lesions := whole(cmp.Or(scan.coarse, scan.planes[0])), whole(scan.lesions)
+	click := newArray(1, cue.Channels, size/cue.Cell, size/cue.Cell)
+	if lesion := lesions.above(0).Largest(); t.settings.Prompts && !lesion.Empty() {
+		cue.Cues{Positive: []r2.Vec{clickIn(cue.Core(lesion), t.store.random("preview", 0))}}.Draw(click.Data, size/cue.Cell)
+	}
+	outputs, err := t.preview.run(input, click)
 	if err != nil {
 		return nil, err
 	}
-	return []image.Image{input.image(), outputs[0].image(), outputs[1].image(), whole(scan.lesions).image()}, nil
+	panels := []image.Image{input.image()}
+	for _, output := range outputs {
+		panels = append(panels, output.image())
+	}
+	return append(panels, lesions.image()), nil
+}
+
+func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
+	s := t.settings
+	if s.Kind == UNet {
+		answer := func(maps node) node {
+			return l.affine(l.sigmoid(l.enlarge(segmenterLogits[node](l, averagedNet, scan, maps), outlineCell)), 2, -1)
+		}
+		if s.Prompts {
+			return []node{answer(graph.ZerosLike(click)), answer(click)}
+		}
+		return []node{answer(click)}
+	}
+	tissue := toTissue(l, s, scan)
+	if s.Kind == CUT {
+		return []node{tissue}
+	}
+	return []node{tissue, toScan(l, s, tissue)}
 }
 
 // image draws a batch of one grey or colour picture.

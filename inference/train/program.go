@@ -7,14 +7,11 @@ import (
 	"strings"
 
 	"github.com/gomlx/compute"
-	onnxbackend "github.com/gomlx/compute-onnx"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/support/exceptions"
-
-	"sonolens/inference"
 )
 
 type node = *graph.Node
@@ -43,31 +40,20 @@ func (a array) item(i int) array {
 	return array{Dims: append([]int{1}, a.Dims[1:]...), Data: a.Data[i*size : (i+1)*size]}
 }
 
+// first returns the first pictures of a batch, sharing their values.
+func (a array) first(count int) array {
+	return array{Dims: append([]int{count}, a.Dims[1:]...), Data: a.Data[:len(a.Data)/a.Dims[0]*count]}
+}
+
 // initial describes a variable's first values: normal, with this mean and deviation.
 type initial struct{ mean, deviation float64 }
 
 // store holds every weight and every optimiser moment by name, and the backend that computes with them.
 type store struct {
 	backend   compute.Backend
+	provider  string
 	seed      uint64
 	variables map[string]*tensors.Tensor
-}
-
-// newStore starts the backend. With no threads given, ONNX Runtime takes one per core.
-func newStore(seed uint64, threads int) (*store, error) {
-	if err := inference.Start(); err != nil {
-		return nil, err
-	}
-	library, err := inference.LibraryPath()
-	if err != nil {
-		return nil, err
-	}
-	onnxbackend.EnableAutoInstall(false)
-	backend, err := onnxbackend.New(fmt.Sprintf("cpu,intra_op_num_threads=%d,%s", threads, library))
-	if err != nil {
-		return nil, fmt.Errorf("cannot start the training backend: %w", err)
-	}
-	return &store{backend: backend, seed: seed, variables: map[string]*tensors.Tensor{}}, nil
 }
 
 func (s *store) close() {

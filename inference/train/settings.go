@@ -1,9 +1,21 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+)
+
+// Kind is what a run trains.
+type Kind string
+
+// The kinds.
+const (
+	CycleGAN Kind = ""     // two generators that undo each other
+	CUT      Kind = "cut"  // one generator, held to its input by PatchNCE
+	UNet     Kind = "unet" // a segmenter
 )
 
 // Architecture chooses the generators and their critics.
@@ -35,14 +47,22 @@ const (
 
 // Settings, with the data, decide a run's result.
 type Settings struct {
+	Kind         Kind         `json:"kind,omitempty"`
 	Architecture Architecture `json:"architecture"`
 	// Size is the side of the square that pictures are resized to.
 	Size int    `json:"size"`
 	Seed uint64 `json:"seed"`
 	// Guided adds a branch to the forward generator that learns from masks where to draw lesions.
 	Guided bool `json:"guided"`
+	// Prompts teaches a segmenter to follow clicks and boxes.
+	Prompts bool `json:"prompts,omitempty"`
+	// Rigid leaves pictures as they are, for views in which left and right, or the outline, matter.
+	Rigid bool `json:"rigid,omitempty"`
+	// Grey is set by New when every target picture is grey.
+	Grey bool `json:"-"`
 
-	// The lengths of the three phases, in order. LesionSteps count only with guidance.
+	// The lengths of the three phases, in order. LesionSteps count only with guidance,
+	// and are all of a segmenter's steps. CycleSteps are also CUT's adversarial steps.
 	LesionSteps int `json:"lesion_steps"`
 	WarmSteps   int `json:"warm_steps"`
 	CycleSteps  int `json:"cycle_steps"`
@@ -57,6 +77,8 @@ type Settings struct {
 	SketchWeight float64 `json:"sketch_weight"`
 	// Pool is how many past fakes each critic keeps seeing.
 	Pool int `json:"pool"`
+	// NCEWeight is CUT's: that of the mean of its two PatchNCE losses.
+	NCEWeight float64 `json:"nce_weight,omitempty"`
 }
 
 // DefaultSettings has the paper's losses on the compact networks. The paper
@@ -70,6 +92,35 @@ func DefaultSettings() Settings {
 	}
 }
 
+// String is the kind's name on the command line.
+func (k Kind) String() string { return cmp.Or(string(k), "cyclegan") }
+
+// Kinds lists every kind.
+func Kinds() []Kind { return []Kind{CycleGAN, CUT, UNet} }
+
+// Defaults returns a kind's settings for the compact networks.
+func (k Kind) Defaults() Settings {
+	s := DefaultSettings()
+	s.Kind = k
+	switch k {
+	case CUT:
+		s.Guided, s.LesionSteps, s.CycleSteps, s.NCEWeight = false, 0, 6000, 1
+	case UNet:
+		s.Guided, s.Size, s.LesionSteps, s.WarmSteps, s.CycleSteps = false, 160, 9000, 0, 0
+	}
+	return s
+}
+
+func (s Settings) targetChannels() int {
+	if s.Grey {
+		return 1
+	}
+	return tissueChannels
+}
+
+// NeedsMasks reports whether any loss looks at the scans' masks.
+func (s Settings) NeedsMasks() bool { return s.Guided || s.Kind == UNet }
+
 // NeedsTissue reports whether any step looks at pictures of tissue.
 func (s Settings) NeedsTissue() bool { return s.WarmSteps > 0 || s.CycleSteps > 0 }
 
@@ -78,6 +129,12 @@ func (s Settings) Validate() error {
 	const smallest, largest, largestPool = 2 * sizeMultiple, 1024, 1000
 	weight := func(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
 	switch {
+	case !slices.Contains(Kinds(), s.Kind):
+		return fmt.Errorf("%q is not a kind of training", string(s.Kind))
+	case s.Guided && s.Kind != CycleGAN:
+		return errors.New("only a CycleGAN can be guided by masks")
+	case s.Kind == UNet && s.LesionSteps < 1:
+		return errors.New("a segmenter needs at least one step")
 	case s.Architecture != Compact && s.Architecture != ResNet:
 		return fmt.Errorf("architecture %q is neither %s nor %s", s.Architecture, Compact, ResNet)
 	case s.Adversarial != LeastSquares && s.Adversarial != Logarithmic:
@@ -90,7 +147,7 @@ func (s Settings) Validate() error {
 		return errors.New("a number of steps cannot be negative")
 	case !weight(s.Rate) || s.Rate == 0:
 		return fmt.Errorf("learning rate %v is not a positive number", s.Rate)
-	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight):
+	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight) || !weight(s.NCEWeight):
 		return errors.New("a loss weight must be a number of at least 0")
 	case s.Pool < 0 || s.Pool > largestPool:
 		return fmt.Errorf("pool of %d pictures is not from 0 to %d", s.Pool, largestPool)

@@ -1,4 +1,4 @@
-// Package train trains the translation networks with GoMLX and exports them as ONNX.
+// Package train trains translators and segmenters with GoMLX and exports them as ONNX.
 package train
 
 import (
@@ -33,6 +33,40 @@ type Trainer struct {
 	pools    [2]pool // past fakes, by Direction
 	preview  *program
 }
+
+// New prepares a run. Targets are the pictures that a translator learns to draw.
+func New(settings Settings, scans, targets []Example, hardware Hardware) (*Trainer, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	if len(scans) == 0 || settings.NeedsTissue() && len(targets) == 0 {
+		return nil, errors.New("training needs scans and, for a translator, target pictures")
+	}
+	targets, settings.Grey = withoutColour(targets)
+	if settings.Grey && settings.Guided {
+		return nil, errors.New("the target pictures are grey, and guidance draws lesions in colour; turn guidance off")
+	}
+	store, err := newStore(settings.Seed, hardware)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trainer{settings: settings, store: store, data: digest(scans, targets)}
+	c := translation{Trainer: t, scans: scans, tissue: targets, palette: measurePalette(targets)}
+	switch {
+	case settings.Kind == UNet:
+		t.phases = []phase{t.segmentPhase(scans)}
+	case settings.Kind == CUT:
+		t.phases = []phase{c.warmPhase(), c.contrastPhase()}
+	case settings.Guided:
+		t.phases = []phase{t.lesionPhase(scans), c.warmPhase(), c.cyclePhase()}
+	default:
+		t.phases = []phase{c.warmPhase(), c.cyclePhase()}
+	}
+	return t, nil
+}
+
+// Device is "cpu" or "cuda".
+func (t *Trainer) Device() string { return t.store.provider }
 
 // Loss is one term of a step's loss, before weighting.
 type Loss struct {

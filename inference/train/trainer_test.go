@@ -51,7 +51,7 @@ func diskTissue() []Example {
 
 func testTrainer(t *testing.T, settings Settings) *Trainer {
 	t.Helper()
-	trainer, err := NewCycleGAN(settings, diskScans(), diskTissue(), 1)
+	trainer, err := New(settings, diskScans(), diskTissue(), oneCore)
 	if err != nil {
 		t.Fatal(err)
 	}

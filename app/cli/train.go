@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"sonolens/app/training"
+	"sonolens/inference"
+	"sonolens/inference/train"
+)
+
+// newTrainCommand has the flags that every kind of training shares, and returns the job that they fill in.
+func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command, *training.Job) {
+	preset, augment := training.Compact, true
+	job := training.NewJob(kind, preset)
+	cmd := &cobra.Command{
+		Use:   fmt.Sprint(kind, " ", arguments, " -o RUN"),
+		Short: summary,
+		Long:  summary + ".\nIt learns from the train split where SCANS has one. Repeat the command to resume a run that was stopped.",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := applyTrainingPreset(cmd.Flags(), &job, preset); err != nil {
+				return err
+			}
+			job.Scans, job.Settings.Rigid = args[0], !augment
+			job.Warn = func(message string) { say(cmd, "%s", message) }
+			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
+			result, err := job.Run(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return report(cmd, result, "%d steps on %d scans: %s", result.Steps, result.Scans, result.Model)
+		},
+	}
+	flags, s := cmd.Flags(), &job.Settings
+	flags.SortFlags = false
+	addOutputFlag(cmd, &job.Output, "the run's folder")
+	if presets := training.Presets(kind); len(presets) > 1 {
+		choiceFlag(cmd, &preset, presets, "preset", "the settings to start from; other flags change them")
+	}
+	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of the run in this folder; repeat it to join runs")
+	flags.IntVar(&s.Size, "size", s.Size, "side of the square that pictures are resized to")
+	flags.BoolVar(&augment, "augment", augment, "mirror, bend and vary the pictures; --augment=false leaves them as they are")
+	addAreaFlag(cmd, &job.Reading.Area)
+	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find lettering on the scans and fill it in")
+	flags.IntVar(&job.Reading.Patch, "patch", 0, "cut scans into overlapping squares of this many pixels")
+	flags.BoolVar(&job.Reading.HoldOut, "hold-out", false, "split a study that has no split: 80% train, 5% val, 15% test")
+	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of every random choice")
+	flags.StringVar(&job.Title, "title", job.Title, "the model's name in the window")
+	flags.IntVar(&job.SaveEvery, "save-every", job.SaveEvery, "steps between checkpoints")
+	parsedFlag(cmd, &job.Device, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where to train; a GPU must have CUDA")
+	flags.IntVar(&job.Threads, "threads", 0, "cores to use; 0 for all")
+	return cmd, &job
+}
+
+// applyTrainingPreset puts a preset's settings under the flags that were given, wherever on the line they stood.
+func applyTrainingPreset(flags *pflag.FlagSet, job *training.Job, preset training.Preset) error {
+	given := map[pflag.Value]string{}
+	flags.Visit(func(flag *pflag.Flag) {
+		if _, repeated := flag.Value.(pflag.SliceValue); !repeated {
+			given[flag.Value] = flag.Value.String()
+		}
+	})
+	base := training.NewJob(job.Settings.Kind, preset)
+	job.Settings, job.Reading, job.SaveEvery = base.Settings, base.Reading, base.SaveEvery
+	for value, text := range given {
+		if err := value.Set(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sayStep(cmd *cobra.Command, record train.Record, total int) {
+	const every = 100
+	if record.Step%every != 0 && record.Step != 1 {
+		return
+	}
+	var losses strings.Builder
+	for _, loss := range record.Losses {
+		fmt.Fprintf(&losses, "  %s %.3f", loss.Name, loss.Value)
+	}
+	say(cmd, "%d/%d %s:%s", record.Step, total, record.Phase, losses.String())
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sonolens/app/training"
+	"sonolens/inference/train"
+)
+
+func init() {
+	register("train", newTrainCycleGANCommand)
+	register("train", newTrainCUTCommand)
+	register("train", newTrainUNetCommand)
+}
+
+func newTrainCycleGANCommand() *cobra.Command {
+	cmd, job := newTrainCommand(train.CycleGAN, "SCANS --target DIR", "Train a translator and its reverse with CycleGAN")
+	addTranslatorFlags(cmd, job)
+	flags, s := cmd.Flags(), &job.Settings
+	flags.StringVar(&job.Tissue, "tissue", "", "another name for --target")
+	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
+	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance, 8 scans each")
+	flags.IntVar(&s.CycleSteps, "cycle-steps", s.CycleSteps, "steps of CycleGAN")
+	flags.Float64Var(&s.CycleWeight, "cycle-weight", s.CycleWeight, "weight of the cycle loss")
+	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
+	flags.Float64Var(&s.AnchorWeight, "anchor-weight", s.AnchorWeight, "weight of the opposite or identity loss")
+	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers, with guidance")
+	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each critic")
+	return cmd
+}
+
+func newTrainCUTCommand() *cobra.Command {
+	cmd, job := newTrainCommand(train.CUT, "SCANS --target DIR", "Train a translator with CUT's contrastive loss")
+	addTranslatorFlags(cmd, job)
+	flags, s := cmd.Flags(), &job.Settings
+	flags.IntVar(&s.CycleSteps, "steps", s.CycleSteps, "steps of CUT")
+	flags.Float64Var(&s.NCEWeight, "nce-weight", s.NCEWeight, "weight of the mean of the two PatchNCE losses")
+	return cmd
+}
+
+func newTrainUNetCommand() *cobra.Command {
+	cmd, job := newTrainCommand(train.UNet, "SCANS", "Train a segmenter, or a click assistant, on the scans' masks")
+	flags, s := cmd.Flags(), &job.Settings
+	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps, 16 pictures each")
+	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
+	return cmd
+}
+
+func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {
+	flags, s := cmd.Flags(), &job.Settings
+	flags.StringVar(&job.Tissue, "target", "", "folder of the pictures to translate into, such as \"synth tissue\" makes")
+	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, or the paper's resnet")
+	flags.IntVar(&s.WarmSteps, "warm-steps", s.WarmSteps, "steps of warm start")
+	flags.Float64Var(&s.Rate, "rate", s.Rate, "learning rate of the adversarial steps")
+	flags.StringVar((*string)(&s.Adversarial), "adversarial", string(s.Adversarial), "least-squares, or the paper's log")
+}

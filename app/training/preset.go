@@ -1,0 +1,43 @@
+package training
+
+import (
+	"fmt"
+
+	"sonolens/inference/train"
+)
+
+// Preset is a named starting point for a job's settings.
+type Preset string
+
+// The presets.
+const (
+	Compact Preset = "compact" // for a CPU
+	Paper   Preset = "paper"   // the published networks and settings
+)
+
+// Presets lists a kind's presets, the default first.
+func Presets(kind train.Kind) []Preset {
+	if kind == train.UNet {
+		return []Preset{Compact}
+	}
+	return []Preset{Compact, Paper}
+}
+
+func (p Preset) String() string { return string(p) }
+
+// NewJob returns a job that lacks only its folders and callbacks.
+func NewJob(kind train.Kind, preset Preset) Job {
+	job := Job{Settings: kind.Defaults(), Title: "Tissue", SaveEvery: 500}
+	if kind != train.CycleGAN {
+		job.Title = fmt.Sprint("Trained ", kind)
+	}
+	if preset == Paper {
+		s := &job.Settings
+		s.Architecture, s.Guided, s.LesionSteps, s.WarmSteps, s.CycleSteps = train.ResNet, false, 0, 0, 200000
+		job.Reading.HoldOut, job.SaveEvery = true, 5000
+		if kind == train.CycleGAN {
+			job.Reading.Patch, job.Reading.HideText = 450, true
+		}
+	}
+	return job
+}

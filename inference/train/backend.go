@@ -1,0 +1,63 @@
+package train
+
+import (
+	"fmt"
+
+	onnxbackend "github.com/gomlx/compute-onnx"
+	"github.com/gomlx/gomlx/core/tensors"
+
+	"sonolens/inference"
+)
+
+// Hardware says where to train. The zero value is the best device, with every core.
+type Hardware struct {
+	Device  inference.Device
+	Threads int
+}
+
+// newStore starts the backend: CUDA where that works and is allowed, and else the CPU, unless a GPU was asked for.
+func newStore(seed uint64, hardware Hardware) (*store, error) {
+	if err := inference.Start(); err != nil {
+		return nil, err
+	}
+	if hardware.Device != inference.CPU {
+		s, err := newCUDAStore(seed, hardware.Threads)
+		if err == nil {
+			return s, nil
+		} else if hardware.Device == inference.GPU {
+			return nil, fmt.Errorf("cannot train on a GPU, which must be NVIDIA's: %w", err)
+		}
+	}
+	return newStoreOn("cpu", seed, hardware.Threads)
+}
+
+// newCUDAStore tries a layer first, since a missing library shows only when something runs.
+func newCUDAStore(seed uint64, threads int) (*store, error) {
+	if err := inference.CheckCUDA(); err != nil {
+		return nil, err
+	}
+	s, err := newStoreOn("cuda", seed, threads)
+	if err != nil {
+		return nil, err
+	}
+	probe := s.program(func(_ *program, in []node) []node { return []node{correlate(in[0], in[1], 1, 0)} })
+	if _, err := probe.run(newArray(1, 1, 4, 4), newArray(1, 1, 3, 3)); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// newStoreOn takes one thread per core if none are given.
+func newStoreOn(provider string, seed uint64, threads int) (*store, error) {
+	library, err := inference.LibraryPath()
+	if err != nil {
+		return nil, err
+	}
+	onnxbackend.EnableAutoInstall(false)
+	backend, err := onnxbackend.New(fmt.Sprintf("%s,intra_op_num_threads=%d,%s", provider, threads, library))
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the training backend: %w", err)
+	}
+	return &store{backend: backend, provider: provider, seed: seed, variables: map[string]*tensors.Tensor{}}, nil
+}

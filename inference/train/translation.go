@@ -1,0 +1,75 @@
+package train
+
+import (
+	"math/rand/v2"
+
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+// translation is what CycleGAN and CUT share: two domains, the warm start and the critics' loss.
+type translation struct {
+	*Trainer
+	scans, tissue []Example
+	palette       palette
+}
+
+func (c translation) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
+	return sampling{count: 1, size: c.settings.Size, lesionSize: c.settings.Size, warp: warp, rigid: c.settings.Rigid}.draw(examples, random)
+}
+
+// warmPhase teaches the generators to turn scans into their sketches and back. From random
+// weights, short runs settle on a tinted copy of the scan, and no loss shows it.
+func (c translation) warmPhase() phase {
+	const name = "warm"
+	losses, networks := []string{"sketch", "reverse"}, []string{toTissueNet, toScanNet}
+	if c.settings.Kind == CUT {
+		losses, networks = losses[:1], networks[:1]
+	}
+	learn := c.store.program(func(p *program, in []node) []node {
+		l, scan := graphLayers{p}, in[0]
+		target, picture := c.warmTarget(l, scan, in[1])
+		total := meanAbsoluteError(tissueLayers(l, c.settings, scan), target)
+		terms := []node{total}
+		if c.settings.Kind != CUT {
+			terms = append(terms, meanAbsoluteError(toScan(l, c.settings, picture), scan))
+			total = graph.Add(total, terms[1])
+		}
+		p.minimize(total, muon(name), clock{in[2], in[3]}, networks...)
+		return terms
+	})
+	steps := c.settings.WarmSteps
+	return phase{
+		name: name, steps: steps, losses: losses,
+		step: func(step int, random *rand.Rand) ([]array, error) {
+			scan := c.drawOne(c.scans, true, random)
+			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
+		},
+	}
+}
+
+// warmTarget is what the forward generator should draw, and the picture that this stands for.
+// Between grey domains both are the scan itself.
+func (c translation) warmTarget(l graphLayers, scan, lesions node) (target, picture node) {
+	switch {
+	case c.settings.Grey:
+		return scan, scan
+	case c.settings.Guided:
+		target = c.palette.sketch(scan)
+		return target, blend(l, target, lesions)
+	}
+	matte := darkMatte(scan)
+	picture = blend(l, c.palette.sketch(scan), matte)
+	return picture, picture
+}
+
+func (c translation) criticLoss(l graphLayers, name string, genuine, fake node) node {
+	judge := func(picture node, verdict float64) node {
+		return adversarialLoss(c.settings.Adversarial, critic(l, c.settings, name, picture), verdict)
+	}
+	return graph.MulScalar(graph.Add(judge(genuine, 1), judge(fake, 0)), 0.5)
+}
+
+// adversarialRate is flat for the first half of the adversarial steps, and then falls to zero.
+func (c translation) adversarialRate(step int) array {
+	return scalar(c.settings.Rate * schedule(step, c.settings.CycleSteps, 0, 0.5))
+}

@@ -1,0 +1,50 @@
+package train
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/gomlx/gomlx/core/graph"
+)
+
+// segmentPhase trains a segmenter, which with Settings.Prompts also learns to follow clicks and boxes.
+func (t *Trainer) segmentPhase(scans []Example) phase {
+	const name, batchSize, corrected = "segment", 16, 3
+	learn := t.store.program(func(p *program, in []node) []node {
+		logits := segmenterLogits[node](graphLayers{p}, segmenterNet, in[0], in[1])
+		total, terms := maskLoss(logits, in[2])
+		c := clock{in[3], in[4]}
+		p.minimize(total, muon(name), c, segmenterNet)
+		p.follow(segmenterNet, averagedNet, c.step)
+		return terms
+	})
+	guess := t.store.program(func(p *program, in []node) []node {
+		return []node{segmenterLogits[node](graphLayers{p}, segmenterNet, in[0], in[1])}
+	})
+	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
+	return phase{
+		name: name, steps: steps, losses: []string{"cross_entropy", "dice"},
+		step: func(step int, random *rand.Rand) ([]array, error) {
+			drawn := teacher.draw(batchSize, corrected, random)
+			if t.settings.Prompts {
+				logits, err := guess.run(drawn.pictures.first(corrected), drawn.maps.first(corrected))
+				if err != nil {
+					return nil, err
+				}
+				drawn.correct(logits[0], random)
+			}
+			return learn.run(drawn.pictures, drawn.maps, drawn.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
+		},
+	}
+}
+
+// follow keeps one network's weights a running average of another's, over the last twentieth of the steps so far.
+func (p *program) follow(network, averaged string, step node) {
+	const lengths = 20
+	share := graph.MinScalar(graph.Div(graph.Scalar(p.graph, step.DType(), lengths), step), 1)
+	for _, name := range p.weights(network) {
+		weight, averageName := p.parameters[name], averaged+strings.TrimPrefix(name, network)
+		old := p.variable(averageName, initial{}, weight.Shape().Dimensions...)
+		p.assign(averageName, graph.Add(old, graph.Mul(graph.Sub(weight, old), share)))
+	}
+}
