@@ -100,15 +100,22 @@ func (l tappedLayers) tap(x node) node {
 
 // project takes one picture's features at some places through a two-layer head, to a row of length 1 for each place.
 func project(l graphLayers, name string, features, places node) node {
-	_, channels, _, _ := dims(features)
-	x := graph.Gather(graph.Transpose(graph.Reshape(features, channels, -1), 0, 1), graph.ConvertDType(places, dtypes.Int32))
 	dense := func(name string, x node) node {
 		inputs := x.Shape().Dimensions[1]
 		weights := l.variable(name+"/weights", kernelStart(inputs, 1), inputs, nceWidth)
 		// With no bias, a one-channel patch would keep nothing but its sign.
 		return graph.Add(graph.MatMul(x, weights), l.variable(name+"/bias", initial{deviation: 0.1}, 1, nceWidth))
 	}
-	x = dense(name+"/second", rectify(dense(name+"/first", x)))
+	return unitRows(dense(name+"/second", rectify(dense(name+"/first", patchesAt(features, places)))))
+}
+
+// patchesAt has a row of channels for each place, which counts pixels row by row.
+func patchesAt(features, places node) node {
+	_, channels, _, _ := dims(features)
+	return graph.Gather(graph.Transpose(graph.Reshape(features, channels, -1), 0, 1), graph.ConvertDType(places, dtypes.Int32))
+}
+
+func unitRows(x node) node {
 	return graph.Div(x, graph.Sqrt(graph.AddScalar(graph.ReduceAndKeep(graph.Mul(x, x), graph.ReduceSum, 1), 1e-14)))
 }
 

@@ -8,14 +8,22 @@ import (
 	onnx "github.com/gomlx/compute-onnx/support/protos"
 	ort "github.com/yalue/onnxruntime_go"
 	"google.golang.org/protobuf/proto"
+
+	"sonolens/inference"
 )
 
-func runONNX(model []byte, input array) array {
-	session := must(ort.NewDynamicAdvancedSessionWithONNXData(model, []string{"input"}, []string{"output"}, nil))
-	in := must(ort.NewTensor(int64s(input.Dims), input.Data))
+func runONNX(model []byte, inputs ...array) array {
+	names := []string{"input", inference.PromptsInput}[:len(inputs)]
+	session := must(ort.NewDynamicAdvancedSessionWithONNXData(model, names, []string{"output"}, nil))
+	var values []ort.Value
+	for _, input := range inputs {
+		value := must(ort.NewTensor(int64s(input.Dims), input.Data))
+		defer func() { _ = value.Destroy() }()
+		values = append(values, value)
+	}
 	outputs := []ort.Value{nil}
-	must(0, session.Run([]ort.Value{in}, outputs))
-	defer func() { _, _, _ = in.Destroy(), outputs[0].Destroy(), session.Destroy() }()
+	must(0, session.Run(values, outputs))
+	defer func() { _, _ = outputs[0].Destroy(), session.Destroy() }()
 	result := array{Data: slices.Clone(outputs[0].(*ort.Tensor[float32]).GetData())}
 	for _, size := range outputs[0].GetShape() {
 		result.Dims = append(result.Dims, int(size))
@@ -36,6 +44,8 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 	finish(trained)
 	paper := tinySettings()
 	paper.Architecture, paper.Guided = ResNet, false
+	antialiased := paper
+	antialiased.Kind = CUT
 
 	for name, c := range map[string]struct {
 		trainer   *Trainer
@@ -43,9 +53,10 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 		network   func(layers[node], Settings, node) node
 		input     array
 	}{
-		"guided":  {trained, ToTissue, toTissue[node], noise(3, 1, 1, 96, 128)},
-		"reverse": {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
-		"resnet":  {testTrainer(t, paper), ToTissue, toTissue[node], noise(5, 1, 1, 32, 32)},
+		"guided":       {trained, ToTissue, toTissue[node], noise(3, 1, 1, 96, 128)},
+		"reverse":      {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
+		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, toTissue[node], noise(6, 1, 1, 32, 64)},
+		"resnet":       {testTrainer(t, paper), ToTissue, toTissue[node], noise(5, 1, 1, 32, 32)},
 	} {
 		want := must(c.trainer.store.program(func(p *program, in []node) []node {
 			return []node{c.network(graphLayers{p}, c.trainer.settings, in[0])}

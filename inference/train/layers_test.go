@@ -56,6 +56,17 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"normalisation":   func(l graphLayers, x node) node { return l.norm("net/norm", x) },
 		"leaky rectifier": func(l graphLayers, x node) node { return l.relu(x, 0.2) },
 		"resampling":      func(l graphLayers, x node) node { return l.enlarge(l.double(l.halve(l.reflect(x, 2))), 2) },
+		"thinning":        func(l graphLayers, x node) node { return l.thin(l.thin(l.stack(x, l.tanh(x)))) },
+		"mask loss": func(l graphLayers, x node) node {
+			total, _ := maskLoss(x, graph.Abs(graph.ConstTensor(l.graph, noise(3, x.Shape().Dimensions...).tensor())))
+			return graph.MulScalar(total, 100)
+		},
+		"PatchNCE": func(l graphLayers, x node) node {
+			rows := func(x node) node {
+				return unitRows(patchesAt(x, graph.Const(l.graph, [][]float32{{7}, {0}, {47}, {20}})))
+			}
+			return patchNCE(rows(graph.Reshape(x, 1, 4, 6, 8)), rows(graph.ConstTensor(l.graph, noise(3, 1, 4, 6, 8).tensor())))
+		},
 		"shared weights": func(l graphLayers, x node) node {
 			spec := convSpec{channels: 2, kernel: 3, stride: 1, padding: 1}
 			return l.conv("net/conv", l.tanh(l.conv("net/conv", x, spec)), spec)
