@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"sonolens/assets/sharedtest"
 	"sonolens/inference/synth/heart"
@@ -93,11 +94,14 @@ func TestWallsAgreeWithVTK(t *testing.T) {
 func BenchmarkSlice(b *testing.B) {
 	h := mustMake(b, mustOpen(b, sharedtest.Path(b, "heart")), 1)
 	random, views, params := rand.New(rand.NewPCG(1, 1)), tee.Views(), tee.DefaultRanges().Middle()
+	var cutting time.Duration
 	for i := 0; b.Loop(); i++ {
+		start := time.Now()
 		s, err := views[i%len(views)].Cut(h, params, DefaultJob().Size)
 		if err != nil {
 			b.Fatal(err)
 		}
+		cutting += time.Since(start)
 		s.Pseudo(params, random)
 	}
 	seconds := b.Elapsed().Seconds() / float64(b.N)
@@ -105,6 +109,7 @@ func BenchmarkSlice(b *testing.B) {
 	if reply := cutWithVTK(b, templateSlices(b)); reply != nil {
 		b.ReportMetric(1000*reply.Seconds, "ms/VTK-slice")
 		b.ReportMetric(reply.Seconds/seconds, "×VTK")
+		b.ReportMetric(reply.Seconds/(cutting.Seconds()/float64(b.N)), "×VTK-labels-alone")
 	}
 }
 

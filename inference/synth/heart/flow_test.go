@@ -84,9 +84,8 @@ func TestCutsAgreeWithSinglePlaces(t *testing.T) {
 }
 
 func TestSchematicPoolsAreSealed(t *testing.T) {
-	h, _ := Schematic().Heart("", nil)
-	v := *h.volume
-	v.parts = slices.Clone(v.parts)
+	v := schematicVolume()
+	drawn := v.extents()
 	for i, part := range v.parts {
 		if part >= LV {
 			v.parts[i] = Outside
@@ -95,7 +94,7 @@ func TestSchematicPoolsAreSealed(t *testing.T) {
 	if err := v.fillPools(); err != nil {
 		t.Fatal(err)
 	}
-	drawn, found := h.volume.extents(), v.extents()
+	found := v.extents()
 	for pool := LV; pool < PartCount; pool++ {
 		if ratio := float64(found[pool].voxels) / float64(drawn[pool].voxels); math.Abs(ratio-1) > 0.01 {
 			t.Errorf("%.3f of the %s was found", ratio, pool)

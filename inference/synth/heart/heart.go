@@ -11,7 +11,7 @@ import (
 // Heart is one anatomy. It does not change, so goroutines may share it.
 type Heart struct {
 	Name      string
-	volume    *volume
+	volume    *bricks
 	toVolume  *field // the displacement from a place in the heart to its place in volume; nil if there is none
 	landmarks map[string]r3.Vec
 }
@@ -47,15 +47,16 @@ func (h *Heart) Centre(part Part) r3.Vec { return h.landmarks[part.Key()] }
 // Length is the distance from the mitral valve to the apex.
 func (h *Heart) Length() float64 { return r3.Norm(r3.Sub(h.landmarks[Apex], h.Centre(MitralValve))) }
 
-// landmarks uses no axis of the volume, so a heart may lie any way round.
-func (v *volume) landmarks() map[string]r3.Vec {
+// finish packs a volume that has its pools, and finds its landmarks. They
+// rest on no axis of the volume, so a heart may lie any way round.
+func (v *volume) finish(name string) *Heart {
 	marks := map[string]r3.Vec{}
 	for part, e := range v.extents() {
 		if e.voxels > 0 {
 			marks[Part(part).Key()] = v.fromVoxel(e.centre())
 		}
 	}
-	h := &Heart{volume: v, landmarks: marks}
+	h := &Heart{Name: name, volume: v.pack(), landmarks: marks}
 	mitral := h.Centre(MitralValve)
 	marks[Apex] = v.tip(LV, func(p r3.Vec) float64 { return r3.Norm(r3.Sub(p, mitral)) })
 	axis := r3.Unit(r3.Sub(marks[Apex], mitral))
@@ -71,7 +72,7 @@ func (v *volume) landmarks() map[string]r3.Vec {
 	}
 	marks[Stomach] = h.Exit(middle, r3.Unit(r3.Sub(r3.Scale(0.6, toward(TricuspidValve)), toward(PulmonaryValve))))
 	marks[Chest] = h.Exit(middle, axis)
-	return marks
+	return h
 }
 
 // tip is the centre of the few millimetres of a part that reach farthest.
@@ -107,15 +108,17 @@ func (h *Heart) Exit(from, direction r3.Vec) r3.Vec {
 
 // At returns the part at a place.
 func (h *Heart) At(p r3.Vec) Part {
-	voxel := h.voxelOf(p)
-	return h.volume.at(voxel.X, voxel.Y, voxel.Z)
+	var part [1]uint8
+	h.volume.sample(part[:], h.placeOf(p), place{})
+	return Part(part[0])
 }
 
-func (h *Heart) voxelOf(p r3.Vec) r3.Vec {
+func (h *Heart) placeOf(p r3.Vec) place {
 	if h.toVolume != nil {
 		p = r3.Add(p, h.toVolume.at(p))
 	}
-	return h.volume.toVoxel(p)
+	p = r3.Scale(1<<fractionBits, h.volume.toVoxel(p))
+	return place{int(p.X), int(p.Y), int(p.Z)}
 }
 
 // Plane is a grid of pixels in space.
@@ -131,39 +134,36 @@ func (p Plane) At(x, y float64) r3.Vec { return along(along(p.Origin, x, p.Right
 // only the columns from first up to end of each row are filled.
 func (h *Heart) Cut(plane Plane, size int, span func(y int) (first, end int)) *image.Gray {
 	// The deformation is smooth, so it is taken at a lattice of pixels and interpolated between them.
-	const latticeMM = 3
-	step := min(max(int(latticeMM/r3.Norm(plane.Right)), 1), size)
-	if h.toVolume == nil {
-		step = size
-	}
-	nodes := (size-1)/step + 2
-	lattice, known := make([]r3.Vec, nodes*nodes), make([]bool, nodes*nodes)
-	node := func(column, row int) r3.Vec {
+	const latticeMM = 5
+	shift := min(max(math.Ilogb(latticeMM/r3.Norm(plane.Right)), 0), 6)
+	step := 1 << shift
+	nodes := (size-1)>>shift + 2
+	lattice, known := make([]place, nodes*nodes), make([]bool, nodes*nodes)
+	node := func(column, row int) place {
 		i := row*nodes + column
 		if !known[i] {
-			lattice[i], known[i] = h.voxelOf(plane.At(float64(column*step), float64(row*step))), true
+			lattice[i], known[i] = h.placeOf(plane.At(float64(column*step), float64(row*step))), true
 		}
 		return lattice[i]
 	}
+	slope := func(a, b place) place { return place{(b.x - a.x) >> shift, (b.y - a.y) >> shift, (b.z - a.z) >> shift} }
+	advance := func(p place, n int, by place) place { return place{p.x + n*by.x, p.y + n*by.y, p.z + n*by.z} }
 	labels := image.NewGray(image.Rect(0, 0, size, size))
 	for y := range size {
 		x, end := 0, size
 		if span != nil {
 			x, end = span(y)
 		}
-		pixels, row, share := labels.Pix[y*size:], y/step, float64(y%step)/float64(step)
-		edge := func(column int) r3.Vec {
-			top := node(column, row)
-			return along(top, share, r3.Sub(node(column, row+1), top))
+		edge := func(column int) place {
+			top := node(column, y>>shift)
+			return advance(top, y&(step-1), slope(top, node(column, y>>shift+1)))
 		}
-		for column, left := x/step, edge(x/step); x < end; column++ {
-			right := edge(column + 1)
-			slope := r3.Scale(1/float64(step), r3.Sub(right, left))
-			for stop := min(end, (column+1)*step); x < stop; x++ {
-				p := along(left, float64(x-column*step), slope)
-				pixels[x] = uint8(h.volume.at(p.X, p.Y, p.Z))
-			}
-			left = right
+		for left := edge(x >> shift); x < end; {
+			column := x >> shift
+			right, stop := edge(column+1), min(end, (column+1)*step)
+			across := slope(left, right)
+			h.volume.sample(labels.Pix[y*size+x:y*size+stop], advance(left, x&(step-1), across), across)
+			left, x = right, stop
 		}
 	}
 	return labels

@@ -70,9 +70,8 @@ var (
 // Schematic returns a model of a heart that is drawn here, from no one's anatomy.
 var Schematic = sync.OnceValue(func() *Model {
 	const kernelWidth = 35
-	v := schematicVolume()
 	m := &Model{mean: make([]r3.Vec, len(schematicControls)), modes: schematicModes}
-	m.build = flowing(&Heart{volume: v, landmarks: v.landmarks()}, schematicControls, kernelWidth)
+	m.build = flowing(schematicVolume().finish(""), schematicControls, kernelWidth)
 	for _, mode := range m.modes {
 		sum := 0.0
 		for _, momentum := range mode {

@@ -47,17 +47,22 @@ func along(from r3.Vec, times float64, step r3.Vec) r3.Vec {
 	return r3.Vec{X: from.X + times*step.X, Y: from.Y + times*step.Y, Z: from.Z + times*step.Z}
 }
 
-// volume has a part in each voxel, and none in those on its border.
-type volume struct {
-	size    [3]int
+// grid is where voxels lie.
+type grid struct {
 	origin  r3.Vec    // the centre of the first voxel
 	steps   [3]r3.Vec // from a voxel to the next along each axis
 	inverse [3]r3.Vec
-	parts   []Part
+}
+
+// volume has a part in each voxel, and none in those on its border.
+type volume struct {
+	grid
+	size  [3]int
+	parts []Part
 }
 
 func newVolume(size [3]int, origin r3.Vec, steps [3]r3.Vec) *volume {
-	v := &volume{size: size, origin: origin, steps: steps, parts: make([]Part, size[0]*size[1]*size[2])}
+	v := &volume{grid{origin: origin, steps: steps}, size, make([]Part, size[0]*size[1]*size[2])}
 	for i := range steps {
 		normal := r3.Cross(steps[(i+1)%3], steps[(i+2)%3])
 		v.inverse[i] = r3.Scale(1/r3.Dot(normal, steps[i]), normal)
@@ -69,12 +74,12 @@ func newCubicVolume(box bounds, spacing float64) *volume {
 	return newVolume(box.nodes(spacing), box.low, [3]r3.Vec{{X: spacing}, {Y: spacing}, {Z: spacing}})
 }
 
-func (v *volume) toVoxel(p r3.Vec) r3.Vec {
+func (v *grid) toVoxel(p r3.Vec) r3.Vec {
 	p = r3.Sub(p, v.origin)
 	return r3.Vec{X: r3.Dot(p, v.inverse[0]), Y: r3.Dot(p, v.inverse[1]), Z: r3.Dot(p, v.inverse[2])}
 }
 
-func (v *volume) fromVoxel(p r3.Vec) r3.Vec {
+func (v *grid) fromVoxel(p r3.Vec) r3.Vec {
 	return along(along(along(v.origin, p.X, v.steps[0]), p.Y, v.steps[1]), p.Z, v.steps[2])
 }
 
@@ -100,30 +105,6 @@ func (v *volume) eachRun(visit func(part Part, first r3.Vec, length int)) {
 			}
 		}
 	}
-}
-
-// at lets the eight voxels around a place vote by their nearness, which gives smooth outlines.
-func (v *volume) at(x, y, z float64) Part {
-	if !(x >= 0 && y >= 0 && z >= 0 && x < float64(v.size[0]-1) && y < float64(v.size[1]-1) && z < float64(v.size[2]-1)) {
-		return Outside
-	}
-	ix, iy, iz := int(x), int(y), int(z)
-	row, layer := v.size[0], v.size[0]*v.size[1]
-	p := v.parts[iz*layer+iy*row+ix:]
-	c := [8]Part{p[0], p[1], p[row], p[row+1], p[layer], p[layer+1], p[layer+row], p[layer+row+1]}
-	if first := c[0]; (first^c[1])|(first^c[2])|(first^c[3])|(first^c[4])|(first^c[5])|(first^c[6])|(first^c[7]) == 0 {
-		return first
-	}
-	fx, fy, fz := float32(x-float64(ix)), float32(y-float64(iy)), float32(z-float64(iz))
-	wx, wy, wz := [2]float32{1 - fx, fx}, [2]float32{1 - fy, fy}, [2]float32{1 - fz, fz}
-	var votes [PartCount]float32
-	best := c[0]
-	for i, part := range &c {
-		if votes[part] += wx[i&1] * wy[i>>1&1] * wz[i>>2&1]; votes[part] > votes[best] {
-			best = part
-		}
-	}
-	return best
 }
 
 // MaxVoxels is the size of the largest label volume.
@@ -168,5 +149,5 @@ func (v *volume) heart(name string, tags *tagSet) (*Heart, error) {
 		}
 		return nil, err
 	}
-	return &Heart{Name: name, volume: v, landmarks: v.landmarks()}, nil
+	return v.finish(name), nil
 }

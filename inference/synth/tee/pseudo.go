@@ -99,15 +99,26 @@ func (s *Slice) gain(p Params, random *rand.Rand) *texture {
 // texture is a square of values on a coarse grid, read a row of pixels at a time.
 type texture struct {
 	nodes        int
-	perPixel     float32
+	columns      []gridPlace // and rows
 	values       []float32
 	between, out []float32
+}
+
+// gridPlace is a share of the way from a node to the next.
+type gridPlace struct {
+	node  int32
+	share float32
 }
 
 func newTexture(size int, spacing float64) *texture {
 	spacing = max(spacing, 1)
 	nodes := int(float64(size)/spacing) + 2
-	return &texture{nodes, float32(1 / spacing), make([]float32, nodes*nodes), make([]float32, nodes), make([]float32, size)}
+	t := &texture{nodes, make([]gridPlace, size), make([]float32, nodes*nodes), make([]float32, nodes), make([]float32, size)}
+	for x := range t.columns {
+		node, share := math.Modf(float64(x) / spacing)
+		t.columns[x] = gridPlace{int32(node), float32(share)}
+	}
+	return t
 }
 
 // newNoise has a mean of 0 and a standard deviation of about 1.
@@ -126,16 +137,14 @@ func newNoise(size int, spacing float64, random *rand.Rand) *texture {
 
 // row interpolates the columns from first up to end. The result lasts until the next call.
 func (t *texture) row(y, first, end int) []float32 {
-	place := float32(y) * t.perPixel
-	above, share := t.values[int(place)*t.nodes:], place-float32(int(place))
+	above, share := t.values[int(t.columns[y].node)*t.nodes:], t.columns[y].share
 	for i, below := range above[t.nodes:][:t.nodes] {
 		t.between[i] = above[i] + share*(below-above[i])
 	}
-	out := t.out[:end-first]
-	for x := range out {
-		place := float32(first+x) * t.perPixel
-		i := int(place)
-		out[x] = t.between[i] + (place-float32(i))*(t.between[i+1]-t.between[i])
+	out, between := t.out[:end-first], t.between
+	for x, column := range t.columns[first:end] {
+		left := between[column.node]
+		out[x] = left + column.share*(between[column.node+1]-left)
 	}
 	return out
 }
