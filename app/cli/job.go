@@ -58,7 +58,7 @@ func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
 		fmt.Sprintf("what to score, of %v; the first is tested against the rest", evaluate.Methods()))
 	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
 	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
-	cmd.Flags().StringVar(&f.assistant.Model, "assistant", "", "an ONNX file in place of the built-in assistant")
+	cmd.Flags().StringVar(&f.assistant.Model, "assistant", inference.DefaultAssistant, "the built-in assistant's name, or an ONNX file")
 }
 
 func parseMethods(text string) (methods []evaluate.Method, err error) {
@@ -149,9 +149,11 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 		return err
 	}
 	f.assistant.Device = f.model.Device
-	translator := openOnce(f.model, inference.OpenTranslator)
-	defer func() { translator.close() }()
-	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator.get() }
+	var models openModels
+	defer models.close()
+	translator, assistant := openOnce(&models, f.model, inference.OpenTranslator), openOnce(&models, f.assistant, inference.OpenAssistant)
+	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator() }
+	job.Assistant = func(context.Context) (evaluate.Assistant, error) { return assistant() }
 	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
 
 	result, err := run(job)
@@ -187,22 +189,24 @@ func (f *jobFlags) check(cmd *cobra.Command, result finishedJob) error {
 	return errors.Join(problems...)
 }
 
-// lazyModel is loaded when it is first needed.
-type lazyModel[T io.Closer] struct {
-	get   func() (T, error)
-	close func()
+// openModels are those that a command has loaded.
+type openModels []io.Closer
+
+func (m *openModels) close() {
+	for _, model := range *m {
+		_ = model.Close() // nothing more is asked of it
+	}
 }
 
-func openOnce[T io.Closer](options inference.Options, open func(inference.Options) (T, error)) *lazyModel[T] {
-	m := &lazyModel[T]{close: func() {}}
-	m.get = sync.OnceValues(func() (T, error) {
+// openOnce returns a function that loads a model at its first call.
+func openOnce[T io.Closer](models *openModels, options inference.Options, open func(inference.Options) (T, error)) func() (T, error) {
+	return sync.OnceValues(func() (T, error) {
 		model, err := open(options)
 		if err == nil {
-			m.close = func() { _ = model.Close() } // nothing more is asked of it
+			*models = append(*models, model)
 		}
 		return model, err
 	})
-	return m
 }
 
 // reportTables prints a result as text, or as Markdown if that flag is set.

@@ -24,11 +24,9 @@ type Translator interface {
 	Model() inference.Model
 }
 
-type Prompt = struct{ Positive []image.Point }
-
 // Assistant is the part of *inference.Assistant that a job uses. Goroutines share it.
 type Assistant interface {
-	Predict(*frame.Frame, Prompt) (*mask.Mask, error)
+	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
 	Model() inference.Model
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -95,11 +96,11 @@ func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	prompts := []Prompt{{}}
+	prompts := []inference.Prompt{{}}
 	if method == Assisted {
 		prompts = nil
 		for _, click := range s.ownClicks() {
-			prompts = append(prompts, Prompt{Positive: []image.Point{click.Sub(own.Area.Min)}})
+			prompts = append(prompts, inference.Prompt{Positive: []image.Point{click.Sub(own.Area.Min)}})
 		}
 	}
 	union := mask.New(own.Area.Dx(), own.Area.Dy())

@@ -121,7 +121,7 @@ type darkAssistant struct{}
 
 func (darkAssistant) Model() inference.Model { return inference.Model{Name: "dark", SHA256: "d1"} }
 
-func (darkAssistant) Predict(scan *frame.Frame, prompt Prompt) (*mask.Mask, error) {
+func (darkAssistant) Predict(scan *frame.Frame, prompt inference.Prompt) (*mask.Mask, error) {
 	gray, size := scan.Gray(frame.Luma), scan.Size()
 	dark := mask.FromFunc(size.X, size.Y, func(x, y int) bool { return gray.GrayAt(x, y).Y < 100 })
 	if len(prompt.Positive) == 0 {

@@ -93,9 +93,9 @@ func (p *scoresPage) follow() {
 	}
 }
 
-// noteEdits has saved annotations scored again, since the user may have come from editing them.
+// noteEdits has masks scored again that may have changed elsewhere: annotations, a folder's, or an assistant's.
 func (p *scoresPage) noteEdits() {
-	if p.made.method == evaluate.Annotations {
+	if !p.made.method.IsContour() {
 		p.made = choices{}
 	}
 }
