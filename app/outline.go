@@ -29,17 +29,6 @@ func (p Picture) String() string { return string(p) }
 // Pictures lists both pictures.
 func Pictures() []Picture { return []Picture{OnScan, OnTranslation} }
 
-// Method is a way to get from clicks to an outline.
-type Method string
-
-// MorphGAC is the morphological geodesic active contour.
-const MorphGAC Method = "gac"
-
-func (m Method) String() string { return string(m) }
-
-// Methods lists every method.
-func Methods() []Method { return []Method{MorphGAC} }
-
 // Outliner runs MorphGAC on the scan area of one picture. Its points and masks are
 // in the whole frame's coordinates. It serves one goroutine at a time.
 type Outliner struct {
@@ -93,20 +82,13 @@ func (o *Outliner) FromSeeds(ctx context.Context, seeds []image.Point, params se
 
 // Stages returns FromSeeds's mask for each of several rising counts of iterations, from one evolution.
 func (o *Outliner) Stages(ctx context.Context, seeds []image.Point, params segmenter.Params, counts []int) ([]*mask.Mask, error) {
-	area, size := o.input.Area, o.input.Frame.Size()
-	inArea := make([]image.Point, len(seeds))
-	for i, seed := range seeds {
-		if !seed.In(o.input.Frame.Bounds()) {
-			return nil, fmt.Errorf("seed %d,%d is outside the %d×%d image", seed.X, seed.Y, size.X, size.Y)
-		}
-		if !o.input.Contains(seed) {
-			return nil, fmt.Errorf("seed %d,%d is outside the scan area, which is the echoes within %s; --area whole uses the whole frame", seed.X, seed.Y, FormatArea(area))
-		}
-		inArea[i] = seed.Sub(area.Min)
+	inArea, err := o.input.inArea(seeds)
+	if err != nil {
+		return nil, err
 	}
 	stages, err := o.segmenter.Stages(ctx, inArea, params, counts)
 	for i, stage := range stages {
-		stages[i] = o.inFrame(stage)
+		stages[i] = o.input.MaskInFrame(stage)
 	}
 	return stages, err
 }
@@ -116,21 +98,13 @@ func FormatArea(area image.Rectangle) string {
 	return fmt.Sprintf("%d,%d,%d,%d", area.Min.X, area.Min.Y, area.Dx(), area.Dy())
 }
 
-// inFrame also keeps a contour out of the black surround, where no edge would stop it.
-func (o *Outliner) inFrame(m *mask.Mask) *mask.Mask {
-	if o.input.Footprint != nil {
-		m.Intersect(o.input.Footprint)
-	}
-	return m.Place(o.input.Frame.Size(), o.input.Area.Min)
-}
-
 // FromMask moves the outline of start.
 func (o *Outliner) FromMask(ctx context.Context, start *mask.Mask, params segmenter.Params) (*mask.Mask, error) {
 	moved, err := o.segmenter.Evolve(ctx, start.Crop(o.input.Area), params)
 	if err != nil {
 		return nil, err
 	}
-	return o.inFrame(moved), nil
+	return o.input.MaskInFrame(moved), nil
 }
 
 // Settle draws the outline of start to the edges within reach pixels, in or out. It uses no
@@ -155,15 +129,12 @@ func (o *Outliner) EdgeMap(params segmenter.Params) *frame.Frame {
 
 // Gate is where the balloon acts.
 func (o *Outliner) Gate(params segmenter.Params) *mask.Mask {
-	return o.inFrame(o.segmenter.Gate(params))
+	return o.input.MaskInFrame(o.segmenter.Gate(params))
 }
 
 // Provenance records what it takes to make a contour again.
 func (o *Outliner) Provenance(seeds []image.Point, params segmenter.Params) *annotation.Contour {
-	contour := &annotation.Contour{Params: params, On: string(OnScan), Channel: string(o.channel)}
-	for _, seed := range seeds {
-		contour.Seeds = append(contour.Seeds, annotation.PointOf(seed))
-	}
+	contour := &annotation.Contour{Params: params, On: string(OnScan), Channel: string(o.channel), Seeds: annotation.PointsOf(seeds)}
 	if o.translation != nil {
 		contour.On, contour.Model, contour.ModelSHA256 = string(OnTranslation), o.translation.Model.Name, o.translation.Model.SHA256
 	}

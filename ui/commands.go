@@ -145,6 +145,7 @@ func (w *window) viewCommands() []command {
 		item("Next comparison", look(func(l *app.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
 		item("Next mask style", look(func(l *app.Look) { l.Style = following(app.MaskStyles(), l.Style) }), "Q"),
 		item("Invert", look(func(l *app.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),
+		item("Unreliable areas", func() { s.ShowUnreliable(!s.ShowsUnreliable()) }, "X"),
 		item("Edge map", contour(func(c *session.Contour) { c.ShowEdges = !c.ShowEdges }), "Shift+E"),
 		item("Balloon gate", contour(func(c *session.Contour) { c.ShowGate = !c.ShowGate }), "Shift+G"),
 	}

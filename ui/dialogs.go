@@ -165,7 +165,7 @@ func (w *window) askAnnotator() {
 func (w *window) askPrelabel() {
 	withSupplied := widget.NewCheck("Also cases that came with a mask, which stays their reference", nil)
 	w.askForm("Pre-label the study", "Start", nil, []*widget.FormItem{
-		{Widget: control.NewParagraph("The model labels every untouched case while you work on. Then F accepts a case and goes to the next.")},
+		{Widget: control.NewParagraph("The assistant labels every untouched case while you work on. Then F accepts a case and goes to the next.")},
 		{Widget: withSupplied},
 	}, func() { w.session.Prelabel(withSupplied.Checked) })
 }

@@ -34,6 +34,9 @@ func (w *window) modelCommands() []command {
 		item("Translate with an ONNX file…", func() { w.askFile(w.startFolder(), w.askRange) }),
 		item("Model card", w.showCard),
 		separator,
+		item("Assist with the built-in network", func() { w.session.SetAssistant("") }),
+		item("Assist with a U-Net trained here…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
+		separator,
 		device("Run on the best device", inference.Auto), device("Run on the CPU", inference.CPU), device("Run on the GPU", inference.GPU),
 		item("Which device, and why", w.showDevice))
 }

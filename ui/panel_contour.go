@@ -16,6 +16,10 @@ import (
 	"sonolens/viewer/frame"
 )
 
+var methodNames = map[app.Method]string{
+	app.Assist: "Click assistant", app.Refined: "Click assistant, then MorphGAC", app.MorphGAC: "MorphGAC from seeds",
+}
+
 type contourPage struct {
 	*page
 	alpha         *control.Number
@@ -35,16 +39,17 @@ func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
 	p.addPicture()
 
 	p.addParams(parent)
+	unreliable := control.NewCheck("Unreliable areas", s.ShowUnreliable)
+	p.onChange(func() { unreliable.Display(s.ShowsUnreliable()) })
 	p.add(container.NewGridWithColumns(2,
 		p.check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }),
 		p.check("Balloon gate", func(c *session.Contour) *bool { return &c.ShowGate }),
 		p.check("Auto threshold", func(c *session.Contour) *bool { return &c.Params.AutoThreshold }),
+		unreliable,
 	))
 	accept := &widget.Button{Text: "Accept", Importance: widget.HighImportance, OnTapped: func() { s.Accept(false) }}
 	p.add(buttonRow(accept, widget.NewButton("Clear", s.Cancel), widget.NewButton("Replay", s.Replay)))
-	p.add(buttonRow(widget.NewButton("Start from mask", s.RefineMask), widget.NewButton("Default settings", func() {
-		changeContour(s, func(c *session.Contour) { c.Params = segmenter.DefaultParams() })
-	})))
+	p.add(buttonRow(widget.NewButton("Start from mask", s.RefineMask), widget.NewButton("Default settings", s.ResetContour)))
 	status := control.NewLine()
 	status.Importance, status.SizeName = widget.LowImportance, theme.SizeNameCaptionText
 	p.add(status)
@@ -61,8 +66,12 @@ func (p *contourPage) addPicture() {
 	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), name, func(channel frame.Channel) {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})
-	p.add(buttonRow(picture, channel))
+	method := control.NewChoice(app.Methods(), func(m app.Method) string { return methodNames[m] }, func(m app.Method) {
+		changeContour(s, func(c *session.Contour) { c.Method = m })
+	})
+	p.add(method, buttonRow(picture, channel))
 	p.onChange(func() {
+		method.Display(s.Contour().Method)
 		picture.Display(s.Contour().On)
 		channel.Display(s.Contour().Channel)
 	})

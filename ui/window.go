@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime/debug"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
@@ -27,6 +28,7 @@ const appID = "app.sonolens"
 
 // Run shows the window on the scans at paths, or on the last study, until it is closed or ctx ends.
 func Run(ctx context.Context, paths []string, model inference.Options) error {
+	debug.SetGCPercent(50) // the heap is mostly pixels, which cost the collector next to nothing
 	w := newWindow(fyneapp.NewWithID(appID), model, fyne.Do)
 	return w.run(ctx, paths)
 }

@@ -126,6 +126,15 @@ type Point [2]int
 // PointOf converts p for storing.
 func PointOf(p image.Point) Point { return Point{p.X, p.Y} }
 
+// PointsOf converts many.
+func PointsOf(pixels []image.Point) []Point {
+	var points []Point
+	for _, p := range pixels {
+		points = append(points, PointOf(p))
+	}
+	return points
+}
+
 // Pixel converts p for use.
 func (p Point) Pixel() image.Point { return image.Pt(p[0], p[1]) }
 
@@ -137,10 +146,7 @@ type Event struct {
 	Label   int       `json:"label,omitempty"`
 	Count   int       `json:"count,omitempty"`
 	Contour *Contour  `json:"contour,omitempty"`
-
-	// Of a model that made the mask by itself.
-	Model       string `json:"model,omitempty"`
-	ModelSHA256 string `json:"model_sha256,omitempty"`
+	Prompt  *Prompt   `json:"assistant,omitempty"` // with Contour too, the contour started from its answer
 }
 
 // Contour is what it takes to make an outline again.
@@ -153,12 +159,23 @@ type Contour struct {
 	ModelSHA256 string           `json:"model_sha256,omitempty"`
 }
 
+// Prompt is what an assistant was asked; with no clicks and no box, it looked for lesions by itself.
+type Prompt struct {
+	Model       string  `json:"model"`
+	ModelSHA256 string  `json:"model_sha256"`
+	Positive    []Point `json:"positive,omitempty"`
+	Negative    []Point `json:"negative,omitempty"`
+	Box         *[4]int `json:"box,omitempty"` // x, y, width, height
+}
+
+func (e Event) isPlain() bool { return e.Contour == nil && e.Prompt == nil }
+
 // Log adds an event at the present time.
 func (r *Record) Log(event Event) {
 	event.Time = time.Now().UTC().Truncate(time.Second)
 	history := r.History
-	if n := len(history); n > 0 && event.Contour == nil {
-		if last := history[n-1]; last.Contour == nil && last.Tool == event.Tool && last.Frame == event.Frame && last.Label == event.Label {
+	if n := len(history); n > 0 && event.isPlain() {
+		if last := history[n-1]; last.isPlain() && last.Tool == event.Tool && last.Frame == event.Frame && last.Label == event.Label {
 			history, event.Count = history[:n-1], max(last.Count, 1)+1
 		}
 	}

@@ -70,8 +70,12 @@ func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
 // addModelFlags adds --model, --device and --range.
 func addModelFlags(cmd *cobra.Command, options *inference.Options) {
 	cmd.Flags().StringVar(&options.Model, "model", inference.DefaultModel, "a built-in model's name, or an ONNX file")
-	parsedFlag(cmd, &options.Device, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where the network runs")
+	addDeviceFlag(cmd, &options.Device)
 	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
+}
+
+func addDeviceFlag(cmd *cobra.Command, target *inference.Device) {
+	parsedFlag(cmd, target, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where the network runs")
 }
 
 // addOutputFlag adds the required -o.
@@ -155,16 +159,4 @@ func addContourFlags(cmd *cobra.Command) *contourFlags {
 	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour picture (default: a scan's luma, a translation's blue)")
 	addModelFlags(cmd, &c.model)
 	return c
-}
-
-// withTranslator calls use with the model loaded, or with nil if it is not needed.
-func withTranslator(needed bool, options inference.Options, use func(*inference.Translator) error) error {
-	if !needed {
-		return use(nil)
-	}
-	translator, err := inference.OpenTranslator(options)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(translator), translator.Close())
 }

@@ -12,6 +12,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/study"
+	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
@@ -97,6 +98,26 @@ func withCase(cmd *cobra.Command, path string, frameIndex int, mode access, use 
 		}
 		return use(openCase{source, library, doc})
 	})
+}
+
+// withTranslator calls use with the model loaded, or with nil if it is not needed.
+func withTranslator(needed bool, options inference.Options, use func(*inference.Translator) error) error {
+	if !needed {
+		return use(nil)
+	}
+	translator, err := inference.OpenTranslator(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(translator), translator.Close())
+}
+
+func withAssistant(options inference.Options, use func(*inference.Assistant) error) error {
+	assistant, err := inference.OpenAssistant(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(assistant), assistant.Close())
 }
 
 // readMaskOfSize reads a mask that must fit a scan.

@@ -21,8 +21,8 @@ func newPrelabelCommand() *cobra.Command {
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withStudy(cmd, args, editing, func(library *edit.Library) error {
-				return withTranslator(true, model, func(translator *inference.Translator) error {
-					count, problems := app.Prelabel(cmd.Context(), library, translator, withSupplied, nil, progress(cmd, "pre-labelling"))
+				return withAssistant(model, func(assistant *inference.Assistant) error {
+					count, problems := app.Prelabel(cmd.Context(), library, assistant, withSupplied, nil, progress(cmd, "pre-labelling"))
 					cases := len(library.Study.Cases)
 					return errors.Join(report(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
 				})
@@ -30,7 +30,8 @@ func newPrelabelCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&withSupplied, "with-masks", false, "also label cases that came with a mask, which stays their reference")
-	addModelFlags(cmd, &model)
+	cmd.Flags().StringVar(&model.Model, "model", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
+	addDeviceFlag(cmd, &model.Device)
 	addAnnotatorFlag(cmd)
 	return cmd
 }

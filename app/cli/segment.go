@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"image"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,47 +17,94 @@ import (
 
 func init() { register("", newSegmentCommand) }
 
+// gacFlags mean nothing to the assistant.
+var gacFlags = []string{"from", "on", "channel", "preset", "radius", "alpha", "sigma", "threshold", "balloon", "smoothing", "iterations", "edge-map", "gate", "model"}
+
 type segmentFlags struct {
 	*contourFlags
 	method              app.Method
-	seeds               []image.Point
-	from                string
+	prompt              inference.Prompt
+	from, assistantName string
 	frame               int
 	area                app.AreaChoice
 	output, edges, gate string
+
+	translator *inference.Translator // nil to outline the scan
+	assistant  *inference.Assistant  // nil for MorphGAC alone
 }
 
 func newSegmentCommand() *cobra.Command {
-	flags := segmentFlags{method: app.MorphGAC}
+	f := &segmentFlags{}
 	cmd := &cobra.Command{
 		Use:   "segment IMAGE --seed X,Y... -o MASK.png",
-		Short: "Outline lesions from seeds, or refine a mask",
-		Args:  cobra.ExactArgs(1),
+		Short: "Outline lesions from clicks, or refine a mask",
+		Long: "Outline lesions with the click assistant, with MorphGAC, or with one and then the other.\n" +
+			"Without --method it is the assistant, unless a flag that belongs to MorphGAC is given.\n" +
+			"--method assist with no seed and no box looks for lesions by itself.",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if (len(flags.seeds) == 0) == (flags.from == "") {
-				return errors.New("give either --seed X,Y or --from MASK")
-			}
-			if err := flags.params.Validate(); err != nil {
+			if err := f.settleMethod(cmd); err != nil {
 				return err
 			}
-			return withTranslator(flags.on == app.OnTranslation, flags.model, func(translator *inference.Translator) error {
-				return flags.run(cmd, args[0], translator)
+			return withTranslator(f.on == app.OnTranslation, f.model, func(translator *inference.Translator) error {
+				if f.translator = translator; f.method == app.MorphGAC {
+					return f.run(cmd, args[0])
+				}
+				return withAssistant(inference.Options{Model: f.assistantName, Device: f.model.Device}, func(assistant *inference.Assistant) error {
+					f.assistant = assistant
+					return f.run(cmd, args[0])
+				})
 			})
 		},
 	}
-	addOutputFlag(cmd, &flags.output, "the mask to write, as PNG")
-	repeatedFlag(cmd, &flags.seeds, parsePoint, "seed", "X,Y", "a pixel inside a lesion; repeat for more")
-	cmd.Flags().StringVar(&flags.from, "from", "", "a mask to start from instead of seeds")
-	choiceFlag(cmd, &flags.method, app.Methods(), "method", "how to outline")
-	cmd.Flags().StringVar(&flags.edges, "edge-map", "", "also write the edge map to this PNG")
-	cmd.Flags().StringVar(&flags.gate, "gate", "", "also write where the balloon acts to this PNG")
-	flags.contourFlags = addContourFlags(cmd)
-	addFrameFlag(cmd, &flags.frame)
-	addAreaFlag(cmd, &flags.area)
+	addOutputFlag(cmd, &f.output, "the mask to write, as PNG")
+	choiceFlag(cmd, &f.method, app.Methods(), "method", "how to outline")
+	repeatedFlag(cmd, &f.prompt.Positive, parsePoint, "seed", "X,Y", "a pixel inside a lesion; repeat for more")
+	repeatedFlag(cmd, &f.prompt.Negative, parsePoint, "exclude", "X,Y", "for the assistant, a pixel outside it; repeat for more")
+	parsedFlag(cmd, &f.prompt.Box, parseRectangle, "box", "X,Y,W,H", "", "for the assistant, a box around it")
+	cmd.Flags().StringVar(&f.assistantName, "assistant", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
+	cmd.Flags().StringVar(&f.from, "from", "", "a mask for MorphGAC to start from, instead of seeds")
+	cmd.Flags().StringVar(&f.edges, "edge-map", "", "also write the edge map to this PNG")
+	cmd.Flags().StringVar(&f.gate, "gate", "", "also write where the balloon acts to this PNG")
+	f.contourFlags = addContourFlags(cmd)
+	addFrameFlag(cmd, &f.frame)
+	addAreaFlag(cmd, &f.area)
 	return cmd
 }
 
-func (f segmentFlags) run(cmd *cobra.Command, path string, translator *inference.Translator) error {
+// settleMethod chooses the method if the user did not, and refuses flags that it would ignore.
+func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
+	gacFlag := slices.IndexFunc(gacFlags, cmd.Flags().Changed)
+	forAssistant := slices.ContainsFunc([]string{"exclude", "box", "assistant"}, cmd.Flags().Changed)
+	hasSeeds := len(f.prompt.Positive) > 0
+	switch {
+	case f.method != "":
+	case !hasSeeds && !forAssistant && f.from == "":
+		return errors.New("give --seed X,Y, or --method assist to look for lesions without one")
+	case gacFlag < 0 && !forAssistant && inference.Start() != nil:
+		say(cmd, "%v; using MorphGAC", inference.Start())
+		f.method = app.MorphGAC
+	case gacFlag < 0:
+		f.method = app.Assist
+	case forAssistant:
+		f.method = app.Refined
+	default:
+		f.method = app.MorphGAC
+	}
+	switch {
+	case f.method == app.Assist && gacFlag >= 0:
+		return fmt.Errorf("--%s belongs to MorphGAC; use --method assist+gac to refine the assistant's mask with it", gacFlags[gacFlag])
+	case f.method == app.MorphGAC && forAssistant:
+		return errors.New("--exclude, --box and --assistant need the assistant")
+	case f.method == app.MorphGAC && hasSeeds == (f.from != ""):
+		return errors.New("give either --seed X,Y or --from MASK")
+	case f.method == app.Refined && f.from != "":
+		return errors.New("--from needs --method gac")
+	}
+	return f.params.Validate()
+}
+
+func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 	s, err := study.OpenFile(path)
 	if err != nil {
 		return err
@@ -77,31 +125,47 @@ func (f segmentFlags) run(cmd *cobra.Command, path string, translator *inference
 			return err
 		}
 	}
-	in, translation, err := source.Pictures(f.frame, f.area.Apply(setup, source.Size), translator)
+	in, translation, err := source.Pictures(f.frame, f.area.Apply(setup, source.Size), f.translator)
 	if err != nil {
 		return err
 	}
 
+	result := map[string]any{"output": f.output, "method": f.method, "scan_area": app.FormatArea(in.Area)}
 	began := time.Now()
-	outliner := app.NewOutliner(in, translation, f.channel)
-	found, err := outliner.Outline(cmd.Context(), f.seeds, start, f.params)
+	found, outliner, err := f.outline(cmd.Context(), in, translation, start, result)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	took := time.Since(began)
+	result["segment_ms"], result["area"] = time.Since(began).Seconds()*1000, found.Area()
+	if err := f.write(found, outliner); err != nil {
+		return err
+	}
+	return report(cmd, result, "%s: %d pixels", f.output, found.Area())
+}
 
-	err = app.WriteMask(f.output, found)
+// outline adds the mask's provenance to result. The outliner is nil if MorphGAC had no part.
+func (f *segmentFlags) outline(ctx context.Context, in *app.Input, translation *app.Translation, start *mask.Mask, result map[string]any) (*mask.Mask, *app.Outliner, error) {
+	seeds := f.prompt.Positive
+	if f.assistant != nil {
+		answer, err := app.Predict(f.assistant, in, f.prompt)
+		if result["assistant"] = app.PromptOf(f.assistant, f.prompt); err != nil || f.method == app.Assist {
+			return answer, nil, err
+		}
+		start, seeds = answer, nil
+	}
+	outliner := app.NewOutliner(in, translation, f.channel)
+	result["contour"] = outliner.Provenance(seeds, f.params)
+	found, err := outliner.Outline(ctx, seeds, start, f.params)
+	return found, outliner, err
+}
+
+func (f *segmentFlags) write(found *mask.Mask, outliner *app.Outliner) error {
+	err := app.WriteMask(f.output, found)
 	if err == nil && f.edges != "" {
 		err = app.WritePNG(f.edges, outliner.EdgeMap(f.params).Image, "")
 	}
 	if err == nil && f.gate != "" {
 		err = app.WriteMask(f.gate, outliner.Gate(f.params))
 	}
-	if err != nil {
-		return err
-	}
-	return report(cmd, map[string]any{
-		"output": f.output, "area": found.Area(), "segment_ms": took.Seconds() * 1000,
-		"scan_area": app.FormatArea(in.Area), "contour": outliner.Provenance(f.seeds, f.params),
-	}, "%s: %d pixels", f.output, found.Area())
+	return err
 }

@@ -64,6 +64,7 @@ func BenchmarkSliderToScreen(b *testing.B) {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
+			d.tune(func(c *Contour) { c.Method = app.MorphGAC })
 			d.drag(seed)
 			d.settle()
 			for step := range 20 {
@@ -78,6 +79,23 @@ func BenchmarkSliderToScreen(b *testing.B) {
 				d.settle()
 				view.show(d, start)
 			}
+			d.Cancel()
+		}
+	}
+	view.report(b)
+}
+
+func BenchmarkClickToScreen(b *testing.B) {
+	d, view := driveBUSI(b), newScreen()
+	for b.Loop() {
+		for index := 1; index < 180; index += 4 {
+			d.Select(index)
+			d.settle()
+			seed, _ := metrics.DeepestPoint(d.Mask())
+			start := time.Now()
+			d.drag(seed)
+			d.loop.Until(b, func() bool { return d.Preview() != nil })
+			view.show(d, start)
 			d.Cancel()
 		}
 	}

@@ -2,14 +2,11 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"image"
-	"slices"
-	"strings"
 	"time"
 
 	"sonolens/app"
-	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -21,6 +18,7 @@ const replayLength = 2500 * time.Millisecond
 
 // Contour is the settings of the live contour.
 type Contour struct {
+	Method              app.Method
 	Params              segmenter.Params
 	On                  app.Picture
 	Channel             frame.Channel // empty for the picture's usual one
@@ -28,30 +26,23 @@ type Contour struct {
 }
 
 func defaultContour() Contour {
-	return Contour{Params: segmenter.DefaultParams(), On: app.OnTranslation}
+	return Contour{Method: app.Assist, Params: segmenter.DefaultParams(), On: app.OnTranslation}
 }
 
-// outcome is what the contour's settings give on the frame on screen. Any part may be nil.
-type outcome struct {
-	preview    *mask.Mask
-	provenance *annotation.Contour
-	edges      *frame.Frame
-	gate       *mask.Mask
-	took       time.Duration
-}
+// evolves reports whether MorphGAC has a part in the preview.
+func (c Contour) evolves(fromMask bool) bool { return fromMask || c.Method != app.Assist }
 
-type frameID struct {
-	path  string
-	index int
+func (c Contour) needsTranslation(fromMask bool) bool {
+	return c.On == app.OnTranslation && (c.evolves(fromMask) || c.ShowEdges || c.ShowGate)
 }
 
 type contourState struct {
 	outlining job
-	outliner  *app.Outliner // only the outlining job touches it
+	reusable  reusable // only the outlining job touches it
 	contour   Contour
 	outcome
 
-	seedsByFrame map[frameID][]image.Point
+	prompts      map[frameID]inference.Prompt
 	fromMask     bool // the preview starts from the mask instead of the seeds
 	whenOutlined func()
 
@@ -68,6 +59,10 @@ func (s *Session) SetContour(contour Contour) {
 		s.Say("%v", err)
 		return
 	}
+	// A slider that is moved must move the contour.
+	if contour.Method == app.Assist && contour.Params != s.contour.Params && !s.fromMask {
+		contour.Method = app.Refined
+	}
 	if contour != s.contour {
 		s.contour = contour
 		s.endReplay()
@@ -76,30 +71,16 @@ func (s *Session) SetContour(contour Contour) {
 	}
 }
 
-// Preview is the contour that has not been accepted yet, or nil.
-func (s *Session) Preview() *mask.Mask { return s.preview }
-
-// Seeds are the clicks on the frame on screen. They wait there until accepted or cancelled.
-func (s *Session) Seeds() []image.Point {
-	if s.shown == nil {
-		return nil
-	}
-	return s.seedsByFrame[frameID{s.shown.key.path, s.shown.key.index}]
-}
-
-func (s *Session) setSeeds(seeds []image.Point) {
-	id := frameID{s.shown.key.path, s.shown.key.index}
-	if s.seedsByFrame == nil {
-		s.seedsByFrame = map[frameID][]image.Point{}
-	}
-	if s.seedsByFrame[id] = seeds; len(seeds) == 0 {
-		delete(s.seedsByFrame, id)
-	}
-	s.fromMask = false
+// ResetContour goes back to the method and settings that the window starts with.
+func (s *Session) ResetContour() {
+	s.contour = defaultContour()
 	s.endReplay()
 	s.outline()
-	s.notify(OverlayChanged | ControlsChanged)
+	s.notify(ControlsChanged)
 }
+
+// Preview is the contour that has not been accepted yet, or nil.
+func (s *Session) Preview() *mask.Mask { return s.preview }
 
 // RefineMask previews the contour that starts from the current label's mask.
 func (s *Session) RefineMask() {
@@ -107,49 +88,47 @@ func (s *Session) RefineMask() {
 		s.Say("There is no mask to start from")
 		return
 	}
-	s.setSeeds(nil)
+	s.setPrompt(inference.Prompt{})
 	s.fromMask = true
 	s.outline()
 	s.notify(ControlsChanged)
 }
 
 // outlinedTranslation is the translation to outline, nil for the scan, which also
-// stands in when there is no model. ready is false while the translation is on its way.
+// stands in when there is no model. ready is false while one that is needed is on its way.
 func (s *Session) outlinedTranslation() (translation *app.Translation, ready bool) {
 	if s.contour.On == app.OnScan || s.translationErr != nil {
 		return nil, true
 	}
 	translation = s.currentTranslation()
-	return translation, translation != nil
+	return translation, translation != nil || !s.contour.needsTranslation(s.fromMask)
 }
 
-func (s *Session) hasStart() bool { return s.fromMask || len(s.Seeds()) > 0 }
+func (s *Session) hasStart() bool { return s.fromMask || !isEmpty(s.prompt()) }
 
 func (s *Session) outline() {
 	translation, ready := s.outlinedTranslation()
-	settings := s.contour
-	if s.shown == nil || !ready || !s.hasStart() && !settings.ShowEdges && !settings.ShowGate {
+	if s.shown == nil || !ready || !s.hasStart() && !s.contour.ShowEdges && !s.contour.ShowGate {
 		s.outlining.drop()
 		s.setOutcome(outcome{})
 		return
 	}
+	r := request{Contour: s.contour, input: s.shown.input, translation: translation, assistant: s.assistant, prompt: within(s.prompt(), s.shown.input)}
 	if s.stopReplay != nil {
-		settings.Params.Iterations = s.replayed
+		r.Params.Iterations = s.replayed
 	}
-	input := s.shown.input
-	seeds := slices.DeleteFunc(slices.Clone(s.Seeds()), func(seed image.Point) bool { return !input.Contains(seed) })
-	var start *mask.Mask
 	if s.fromMask {
-		start = s.layers().Of(s.label, input.Frame.Size())
+		r.start = s.layers().Of(s.label, s.shown.doc.Size)
 	}
 	s.outlining.start(func(ctx context.Context) func() {
-		began := time.Now()
-		if !s.outliner.Serves(input, translation, settings.Channel) {
-			s.outliner = app.NewOutliner(input, translation, settings.Channel)
-		}
-		result, err := evolve(ctx, s.outliner, settings, seeds, start)
-		result.took = time.Since(began)
+		result, err := r.run(ctx, &s.reusable)
 		return func() {
+			if errors.Is(err, errNoAssistant) {
+				s.contour.Method = app.MorphGAC
+				s.Say("%v; MorphGAC is used instead", err)
+				s.outline()
+				return
+			}
 			s.Warn(err)
 			s.setOutcome(result)
 			if then := s.whenOutlined; then != nil {
@@ -158,20 +137,6 @@ func (s *Session) outline() {
 			}
 		}
 	})
-}
-
-func evolve(ctx context.Context, outliner *app.Outliner, settings Contour, seeds []image.Point, start *mask.Mask) (result outcome, err error) {
-	if start != nil || len(seeds) > 0 {
-		result.preview, err = outliner.Outline(ctx, seeds, start, settings.Params)
-	}
-	result.provenance = outliner.Provenance(seeds, settings.Params)
-	if settings.ShowEdges && ctx.Err() == nil {
-		result.edges = outliner.EdgeMap(settings.Params)
-	}
-	if settings.ShowGate && ctx.Err() == nil {
-		result.gate = outliner.Gate(settings.Params)
-	}
-	return result, err
 }
 
 func (s *Session) setOutcome(result outcome) {
@@ -191,6 +156,7 @@ func (s *Session) leaveFrame() {
 	s.endReplay()
 	s.outlining.drop()
 	s.comparing.drop()
+	s.assessing.drop()
 	if s.whenOutlined != nil {
 		s.notice = "The contour was not ready, so it was not accepted; its seeds are still on " + s.shown.source.Case.Name
 	}
@@ -202,10 +168,12 @@ func (s *Session) ContourStatus() string {
 	switch {
 	case s.stopReplay != nil:
 		return fmt.Sprintf("Iteration %d of %d", s.replayed, s.contour.Params.Iterations)
+	case s.preview != nil && s.event.Contour == nil:
+		return fmt.Sprintf("The assistant's answer, %.0f ms", s.took.Seconds()*1000)
 	case s.preview != nil:
-		return fmt.Sprintf("Contour on the %s, %.1f ms", s.provenance.On, s.took.Seconds()*1000)
+		return fmt.Sprintf("MorphGAC on the %s, %.1f ms", s.event.Contour.On, s.took.Seconds()*1000)
 	case s.hasStart():
-		return "Waiting for the translation"
+		return "Working…"
 	}
 	return ""
 }
@@ -214,6 +182,10 @@ func (s *Session) ContourStatus() string {
 func (s *Session) Replay() {
 	if !s.hasStart() {
 		s.Say("Click a lesion first")
+		return
+	}
+	if !s.contour.evolves(s.fromMask) {
+		s.Say("Only MorphGAC has an evolution to replay")
 		return
 	}
 	s.endReplay()
@@ -268,8 +240,8 @@ func (s *Session) accept(replace bool, then func()) {
 	case replace || !edit.IsProtected(s.Origin()):
 		accepted.Subtract(accepted.Touching(s.preview))
 	}
-	if s.commit(accepted.Union(s.preview), annotation.Event{Tool: "contour", Contour: s.provenance}) {
-		s.setSeeds(nil)
+	if s.commit(accepted.Union(s.preview), s.event) {
+		s.setPrompt(inference.Prompt{})
 		then()
 	}
 }
@@ -280,31 +252,5 @@ func (s *Session) Cancel() {
 		return
 	}
 	s.whenOutlined = nil
-	s.setSeeds(nil)
-}
-
-// CommandLine is the shell command that makes the previewed contour again, or "" if there are no seeds.
-func (s *Session) CommandLine() string {
-	if s.preview == nil || s.fromMask {
-		return ""
-	}
-	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	p := s.provenance.Params
-	command := "sonolens segment " + quoted(s.shown.key.path)
-	for _, seed := range s.provenance.Seeds {
-		command += fmt.Sprintf(" --seed %d,%d", seed[0], seed[1])
-	}
-	threshold := fmt.Sprint(p.Threshold)
-	if p.AutoThreshold {
-		threshold = "auto"
-	}
-	command += fmt.Sprintf(" --frame %d --on %s --channel %s --radius %v --alpha %v --sigma %v --threshold %s --balloon %v --smoothing %d --iterations %d",
-		s.FrameIndex(), s.provenance.On, s.provenance.Channel, p.Radius, p.Alpha, p.Sigma, threshold, p.Balloon, p.Smoothing, p.Iterations)
-	if options := s.model.options; s.provenance.Model != "" && options.Model != "" {
-		command += " --model " + quoted(options.Model)
-		if options.Range != (inference.Range{}) {
-			command += fmt.Sprintf(" --range %v,%v", options.Range.Low, options.Range.High)
-		}
-	}
-	return command + " -o mask.png"
+	s.setPrompt(inference.Prompt{})
 }

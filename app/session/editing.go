@@ -84,13 +84,13 @@ func (s *Session) Apply(operation edit.Operation) {
 
 // Undo takes back a polygon's last corner or the last seed if there is one, and else the case's last edit.
 func (s *Session) Undo() {
-	switch seeds := s.Seeds(); {
+	switch {
 	case len(s.corners) > 0:
 		s.corners = s.corners[:len(s.corners)-1]
 		s.notify(OverlayChanged)
 	case s.cancelDrawing():
-	case len(seeds) > 0 && s.tool == SeedTool:
-		s.setSeeds(slices.Clone(seeds[:len(seeds)-1]))
+	case !isEmpty(s.prompt()) && s.tool == SeedTool:
+		s.setPrompt(shortened(s.prompt()))
 	default:
 		s.travel("undo", (*edit.Document).Undo)
 	}

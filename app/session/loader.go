@@ -10,14 +10,16 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/study"
+	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
 
 const (
 	openFiles         = 8
-	frameBudget       = 48 << 20
-	translationBudget = 80 << 20
+	frameBudget       = 32 << 20
+	translationBudget = 56 << 20
+	assessmentBudget  = 8 << 20
 )
 
 // loader reads a study's frames and translations through bounded caches. Goroutines may share it.
@@ -26,6 +28,7 @@ type loader struct {
 	sources      *cache[string, *app.Source]
 	frames       *cache[frameKey, *loadedFrame]
 	translations *cache[translationKey, *app.Translation]
+	assessments  *cache[translationKey, *trust.Assessment]
 }
 
 type frameKey struct {
@@ -37,7 +40,7 @@ type frameKey struct {
 
 type translationKey struct {
 	frameKey
-	model *model
+	model *translatorModel
 }
 
 // loadedFrame is all that comes from the disk for one frame.
@@ -64,6 +67,7 @@ func newLoader(library *edit.Library) *loader {
 			return bytesOf(f.input.Frame) + bytesOf(f.input.Prepared)
 		}, nil),
 		translations: newCache[translationKey](translationBudget, func(t *app.Translation) int { return bytesOf(t.Picture) }, nil),
+		assessments:  newCache[translationKey](assessmentBudget, func(a *trust.Assessment) int { return 8 * len(a.Unreliable.Words) }, nil),
 	}
 }
 
@@ -114,7 +118,7 @@ func (l *loader) load(c study.Case, index int) (*shown, error) {
 	return &shown{loaded, source, doc}, nil
 }
 
-func (l *loader) translate(ctx context.Context, m *model, f *loadedFrame) (*app.Translation, error) {
+func (l *loader) translate(ctx context.Context, m *translatorModel, f *loadedFrame) (*app.Translation, error) {
 	translator, err := m.wait(ctx)
 	if err != nil {
 		return nil, err

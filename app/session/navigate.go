@@ -180,6 +180,7 @@ func (s *Session) show(loaded *shown) {
 	s.translate()
 	s.outline()
 	s.compareAnnotators()
+	s.assess()
 	if s.frameIndex != loaded.key.index {
 		s.load()
 	} else if change&CaseChanged != 0 {
@@ -236,6 +237,7 @@ func (s *Session) Pause() {
 		s.stopPlaying()
 		s.stopPlaying = nil
 		s.compareAnnotators()
+		s.assess()
 		s.notify(ControlsChanged)
 	}
 }

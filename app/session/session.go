@@ -44,6 +44,7 @@ type Session struct {
 	contourState
 	toolState
 	viewState
+	trustState
 }
 
 // New returns a session with no study. post runs a function on the session's goroutine, and
@@ -52,11 +53,12 @@ func New(options inference.Options, post func(func()), notify func(Change)) *Ses
 	s := &Session{notify: notify}
 	s.workers.post = post
 	s.workers.ctx, s.workers.stop = context.WithCancel(context.Background())
-	for _, j := range []*job{&s.opening, &s.loading, &s.prefetching, &s.translating, &s.outlining, &s.comparing, &s.thumbnailing} {
+	for _, j := range []*job{&s.opening, &s.loading, &s.prefetching, &s.translating, &s.outlining, &s.comparing, &s.thumbnailing, &s.assessing} {
 		j.workers = &s.workers
 	}
 	s.contour, s.look, s.tool, s.label, s.brushRadius = defaultContour(), app.DefaultLook, SeedTool, 1, defaultBrushRadius
-	s.loadModel(options)
+	s.loadTranslator(options)
+	s.SetAssistant("")
 	return s
 }
 
@@ -78,6 +80,10 @@ func (s *Session) Close() error {
 	s.workers.stop()
 	s.workers.running.Wait()
 	s.model.close()
+	s.assistant.close()
+	if s.reverse != nil {
+		s.reverse.close()
+	}
 	if s.loader == nil {
 		return nil
 	}

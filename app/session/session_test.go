@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ func (d *driver) tune(change func(*Contour)) {
 
 // clickLesion uses a blur that suits the small, noisy test scans.
 func (d *driver) clickLesion(seed image.Point) {
-	d.tune(func(c *Contour) { c.Params.Sigma, c.Params.Threshold = 2.5, 0.6 })
+	d.tune(func(c *Contour) { c.Method, c.Params.Sigma, c.Params.Threshold = app.MorphGAC, 2.5, 0.6 })
 	d.drag(seed)
 }
 
@@ -126,11 +127,37 @@ func TestSeedsAreDraggedAndRemoved(t *testing.T) {
 	d.drag(image.Pt(90, 90))
 	d.drag(image.Pt(31, 32), image.Pt(-20, 50))
 	d.dragWith(true, image.Pt(91, 90))
-	if d.settle(); len(d.Seeds()) != 1 || d.Seeds()[0] != image.Pt(0, 50) {
-		t.Errorf("seeds = %v", d.Seeds())
+	if d.settle(); !slices.Equal(d.prompt().Positive, []image.Point{{0, 50}}) {
+		t.Errorf("prompt = %v", d.prompt())
 	}
-	if d.Cancel(); d.Preview() != nil || len(d.Seeds()) > 0 {
+	if d.Cancel(); d.Preview() != nil || d.hasStart() {
 		t.Error("Cancel left the contour")
+	}
+}
+
+func TestTheAssistantTakesClicksAndBoxesAndASliderRefinesIt(t *testing.T) {
+	folder := apptest.Study(t)
+	_, truth, seed := apptest.First(t, folder)
+	d := drive(t, folder)
+	box := truth.Bounds()
+	for _, points := range [][]image.Point{{box.Min, box.Max}, {seed}} {
+		d.Cancel()
+		d.drag(points...)
+		if d.settle(); apptest.Dice(t, truth, d.Preview()) < 0.8 || d.event.Contour != nil || (d.event.Prompt.Box != nil) != (len(points) == 2) {
+			t.Fatalf("%v gave Dice %.2f by %s", points, apptest.Dice(t, truth, d.Preview()), d.CommandLine())
+		}
+	}
+	unwanted := image.Pt(box.Max.X-8, seed.Y)
+	d.dragWith(true, unwanted)
+	if d.settle(); d.Preview().At(unwanted.X, unwanted.Y) || !d.Preview().At(seed.X, seed.Y) {
+		t.Error("the clicks were not honoured")
+	}
+	d.Undo()
+	d.settle()
+	answer := d.Preview()
+	d.tune(func(c *Contour) { c.Params.Balloon, c.Params.Threshold, c.Params.Iterations = -1, 0, 4 })
+	if d.settle(); d.Preview().Area() >= answer.Area() || !strings.Contains(d.CommandLine(), "--method assist+gac") {
+		t.Errorf("deflating took %d pixels to %d by %s", answer.Area(), d.Preview().Area(), d.CommandLine())
 	}
 }
 
@@ -307,12 +334,14 @@ func TestBadModelAndBadFileLeaveTheRestWorking(t *testing.T) {
 	_, truth, seed := apptest.First(t, folder)
 	apptest.Check(t, os.WriteFile(filepath.Join(folder, "a cut.png"), []byte("\x89PNG\r\n\x1a\n"), 0o666))
 	d := driveWith(t, "absent.onnx", folder)
+	d.SetAssistant("absent.onnx")
 	if text := d.Panes()[0].Absence; !strings.Contains(text, "a cut.png") {
 		t.Errorf("the pane says %q", text)
 	}
 	d.Step(1)
 	d.settle()
-	d.clickLesion(seed)
+	d.tune(func(c *Contour) { c.Params.Sigma, c.Params.Threshold = 2.5, 0.6 })
+	d.drag(seed)
 	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || apptest.Dice(t, truth, d.Preview()) < 0.85 {
 		t.Errorf("the pane says %q", d.Panes()[1].Absence)
 	}
@@ -348,7 +377,9 @@ func TestRandomUseLosesNothing(t *testing.T) {
 		func() { d.Apply(edit.Operations()[random.IntN(5)]) },
 		func() { d.Conclude(annotation.InProgress) },
 		func() {
-			d.tune(func(c *Contour) { c.ShowEdges, c.On = random.IntN(2) == 0, app.Pictures()[random.IntN(2)] })
+			d.tune(func(c *Contour) {
+				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, app.Pictures()[random.IntN(2)], app.Methods()[random.IntN(3)]
+			})
 		},
 		func() {
 			d.SetLook(app.Look{Comparison: viewer.Comparisons()[random.IntN(7)], Style: app.MaskStyles()[random.IntN(4)], Levels: viewer.FullLevels})

@@ -141,7 +141,7 @@ func (s *Session) adopt(o *openedStudy) {
 	library := edit.NewLibrary(o.study, o.store, s.reportSave)
 	s.paths, s.loader, s.summaries, s.filter = o.paths, newLoader(library), o.summaries, edit.Filter{}
 	s.edited, s.notice, s.message, s.label = false, "", "", 1
-	s.seedsByFrame = nil
+	s.prompts = nil
 	s.resetThumbnails()
 	if library.Problem != nil {
 		o.problems = append(o.problems, library.Problem)

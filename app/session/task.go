@@ -124,16 +124,16 @@ func (s *Session) Prelabel(withSupplied bool) {
 	if s.loader == nil {
 		return
 	}
-	library, wait := s.loader.library, s.model.wait
+	library, wait := s.loader.library, s.assistant.wait
 	labelled := func(caseIndex int, record *annotation.Record) {
 		s.workers.post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
 	}
 	s.runTask("Pre-labelling", func(ctx context.Context, progress progressFunc) (string, []error) {
-		translator, err := wait(ctx)
+		assistant, err := wait(ctx)
 		if err != nil {
 			return "", []error{err}
 		}
-		count, problems := app.Prelabel(ctx, library, translator, withSupplied, labelled, progress)
+		count, problems := app.Prelabel(ctx, library, assistant, withSupplied, labelled, progress)
 		return fmt.Sprintf("Cases labelled by the model: %d", count), problems
 	}, nil)
 }

@@ -26,7 +26,7 @@ type Tool struct {
 
 // The tools.
 var (
-	SeedTool      = &Tool{Name: "Contour", Hint: "Click a lesion. Drag a seed to move it; right-click removes it. Enter accepts."}
+	SeedTool      = &Tool{Name: "Contour", Hint: "Click a lesion or box it; right-click what is not part of it. Enter accepts."}
 	BrushTool     = &Tool{Name: "Brush", Hint: "Drag to paint; the right button erases. [ and ] change the size.", Round: true, edits: true}
 	EraserTool    = &Tool{Name: "Eraser", Hint: "Drag to erase. [ and ] change the size.", Round: true, edits: true}
 	PolygonTool   = &Tool{Name: "Polygon", Hint: "Click the corners, then the first again or Enter. Start with the right button to subtract.", edits: true}

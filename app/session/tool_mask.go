@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"image"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -13,30 +11,6 @@ import (
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 )
-
-func (s *Session) pressSeed(p Pointer) *gesture {
-	area := s.shown.input.Area
-	held := slices.IndexFunc(s.Seeds(), func(seed image.Point) bool { return p.near(mask.Centre(seed)) })
-	switch {
-	case p.Secondary && held >= 0:
-		s.setSeeds(slices.Delete(slices.Clone(s.Seeds()), held, held+1))
-		return nil
-	case p.Secondary:
-		return nil
-	case held < 0 && !s.shown.input.Contains(mask.Pixel(p.At)):
-		s.Say("That is outside the scan area, which can be changed under Measure")
-		return nil
-	case held < 0:
-		held = len(s.Seeds())
-		s.setSeeds(append(slices.Clone(s.Seeds()), mask.Pixel(p.At)))
-	}
-	return &gesture{move: func(p Pointer) {
-		if seeds, to := slices.Clone(s.Seeds()), clamp(p.At, area); seeds[held] != to {
-			seeds[held] = to
-			s.setSeeds(seeds)
-		}
-	}}
-}
 
 // stroke returns a move function that paints into m from where the pointer last was.
 func (s *Session) stroke(m *mask.Mask, from r2.Vec, on bool) func(Pointer) {

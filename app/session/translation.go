@@ -6,39 +6,16 @@ import (
 	"sync/atomic"
 
 	"sonolens/app"
+	"sonolens/app/trust"
 	"sonolens/inference"
 )
 
-// model is a translator that may still be loading.
-type model struct {
-	options    inference.Options
-	loaded     chan struct{}
-	translator *inference.Translator
-	err        error
-}
-
-func (m *model) wait(ctx context.Context) (*inference.Translator, error) {
-	select {
-	case <-m.loaded:
-	case <-ctx.Done():
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return m.translator, m.err
-}
-
-func (m *model) close() {
-	if <-m.loaded; m.translator != nil {
-		_ = m.translator.Close() // nothing more can be done with it
-	}
-}
-
 type translationState struct {
 	translating    job
-	model          *model
-	sharedModel    atomic.Pointer[model] // model again, for other goroutines
-	modelReady     bool
+	model          *translatorModel
+	sharedModel    atomic.Pointer[translatorModel] // model again, for other goroutines
+	assistant      *assistantModel
+	reverse        *translatorModel // nil unless the model has a generator that translates back
 	translation    *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
 	translationOf  frameKey
 	translationErr error
@@ -49,31 +26,37 @@ func (s *Session) ModelOptions() inference.Options { return s.model.options }
 
 // SetModel translates with another model or on another device.
 func (s *Session) SetModel(options inference.Options) {
-	old := s.model
-	s.workers.spawn(s.workers.ctx, func(context.Context) func() {
-		old.close()
-		return nil
-	})
-	s.loadModel(options)
+	s.retire(s.model.close)
+	s.loadTranslator(options)
+	if assistant := s.assistant.options; assistant.Device != options.Device {
+		s.SetAssistant(assistant.Model)
+	}
 	s.translating.drop()
 	s.translation, s.translationErr = nil, nil
 	s.translate()
 	s.outline()
+	s.assess()
 	s.notify(PictureChanged | OverlayChanged | ControlsChanged | StatusChanged)
 }
 
-func (s *Session) loadModel(options inference.Options) {
-	m := &model{options: options, loaded: make(chan struct{})}
-	s.model, s.modelReady = m, false
-	s.sharedModel.Store(m)
-	s.workers.spawn(s.workers.ctx, func(context.Context) func() {
-		m.translator, m.err = inference.OpenTranslator(options)
-		close(m.loaded)
-		return func() {
-			s.modelReady = s.modelReady || s.model == m
-			s.notify(ControlsChanged | StatusChanged)
-		}
-	})
+func (s *Session) loadTranslator(options inference.Options) {
+	s.model = loadModel(s, options, inference.OpenTranslator)
+	s.sharedModel.Store(s.model)
+	if s.reverse != nil {
+		s.retire(s.reverse.close)
+	}
+	if options.Model, s.reverse = trust.ReverseOf(options.Model), nil; options.Model != "" {
+		s.reverse = loadModel(s, options, inference.OpenTranslator)
+	}
+}
+
+// SetAssistant answers clicks and pre-labels with another network; "" is the built-in one.
+func (s *Session) SetAssistant(name string) {
+	if s.assistant != nil {
+		s.retire(s.assistant.close)
+	}
+	s.assistant = loadModel(s, inference.Options{Model: name, Device: s.model.options.Device}, inference.OpenAssistant)
+	s.outline()
 }
 
 // Translator waits for the present model to load. Any goroutine may call it.
@@ -84,12 +67,12 @@ func (s *Session) Translator(ctx context.Context) (*inference.Translator, error)
 // Device says in short where the model runs, and at length why.
 func (s *Session) Device() (short, why string) {
 	switch {
-	case !s.modelReady:
+	case !s.model.ready:
 		return "Loading the model…", ""
 	case s.model.err != nil:
 		return "No model", s.model.err.Error()
 	}
-	placement := s.model.translator.Placement()
+	placement := s.model.network.Placement()
 	short = placement.Provider
 	if s.translation != nil {
 		short += fmt.Sprintf(", %d ms", s.translation.Took.Milliseconds())
@@ -129,9 +112,10 @@ func (s *Session) translate() {
 			if err == nil {
 				s.translate()
 			}
-			if s.contour.On == app.OnTranslation {
+			if s.contour.needsTranslation(s.fromMask) {
 				s.outline()
 			}
+			s.assess()
 			s.notify(PictureChanged | OverlayChanged | ControlsChanged | StatusChanged)
 		}
 	})

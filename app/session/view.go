@@ -15,7 +15,6 @@ import (
 	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
-	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -24,8 +23,9 @@ import (
 const flickerPeriod = 450 * time.Millisecond
 
 var (
-	gateColor = color.NRGBA{R: 0x3d, G: 0x7b, B: 0xff, A: 0x58}
-	markColor = color.NRGBA{R: 0xff, G: 0x4d, B: 0xd2, A: 0x70}
+	gateColor       = color.NRGBA{R: 0x3d, G: 0x7b, B: 0xff, A: 0x58}
+	unreliableColor = color.NRGBA{R: 0x9a, G: 0x3d, B: 0xff, A: 0x88}
+	markColor       = color.NRGBA{R: 0xff, G: 0x4d, B: 0xd2, A: 0x70}
 )
 
 type viewState struct {
@@ -83,6 +83,7 @@ type Pane struct {
 	Absence   string
 	Caption   string
 	Synthetic bool
+	Warning   string // why the picture should not be trusted
 }
 
 // Panes returns what to show, from left to right.
@@ -106,7 +107,7 @@ func (s *Session) Panes() []Pane {
 	case pictures[0] == first.Picture && (s.look.Comparison != viewer.Magnify || second.Picture == nil):
 		return []Pane{first}
 	}
-	return []Pane{{Picture: pictures[0], Caption: first.Caption + "  |  " + second.Caption, Synthetic: true}}
+	return []Pane{{Picture: pictures[0], Caption: first.Caption + "  |  " + second.Caption, Synthetic: true, Warning: second.Warning}}
 }
 
 func (s *Session) emptyPanes() []Pane {
@@ -130,7 +131,7 @@ func (s *Session) scanPane() Pane {
 	} else if made != "" {
 		pane.Caption, pane.Synthetic = "Synthetic image", true
 	}
-	if s.edges != nil && s.provenance.On == string(app.OnScan) {
+	if s.edges != nil && s.edgesOn == app.OnScan {
 		pane.Picture, pane.Caption = s.scanPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
 	} else {
 		pane.Picture = s.scanPicture.of(s.shown.input.Frame, s.look.Levels)
@@ -140,12 +141,15 @@ func (s *Session) scanPane() Pane {
 
 func (s *Session) translationPane() Pane {
 	pane := Pane{Caption: "Synthetic translation", Synthetic: true}
+	if assessment := s.Assessment(); assessment != nil && assessment.Flagged() {
+		pane.Warning = "Check against the scan: " + strings.Join(assessment.Reasons, "; ") + "."
+	}
 	switch {
 	case s.translationErr != nil:
 		pane.Absence = "No translation: " + s.translationErr.Error() + "\n\nContours are drawn on the scan instead."
 	case s.translation == nil:
 		pane.Absence = "Translating…"
-	case s.edges != nil && s.provenance.On == string(app.OnTranslation):
+	case s.edges != nil && s.edgesOn == app.OnTranslation:
 		pane.Picture, pane.Caption = s.secondPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
 	default:
 		pane.Picture = s.secondPicture.of(s.translation.Picture, viewer.FullLevels)
@@ -186,6 +190,9 @@ func (s *Session) Overlay() viewer.Overlay {
 		style = app.Outlined // nobody should paint blind
 	}
 	overlay := s.marks().Overlay(style)
+	if assessment := s.Assessment(); s.showUnreliable && assessment != nil {
+		overlay.Shapes = slices.Insert(overlay.Shapes, 0, viewer.Shape{Mask: assessment.Unreliable, Fill: unreliableColor})
+	}
 	if s.gate != nil {
 		overlay.Shapes = slices.Insert(overlay.Shapes, 0, viewer.Shape{Mask: s.gate, Fill: gateColor})
 	}
@@ -215,9 +222,7 @@ func (s *Session) handles() []viewer.Line {
 		x := float64(viewer.WipeColumn(input.Frame.Size().X, s.look.Amount))
 		lines = append(lines, viewer.Line{Points: []r2.Vec{{X: x}, {X: x, Y: float64(input.Frame.Size().Y)}}, Color: app.CaliperColor})
 	}
-	for _, seed := range s.Seeds() {
-		lines = append(lines, viewer.Line{Points: []r2.Vec{mask.Centre(seed)}, Color: app.PreviewColor, Dots: true})
-	}
+	lines = append(lines, promptLines(s.prompt())...)
 	if len(s.corners) > 0 {
 		polygon := s.outlineOf(slices.Clone(s.corners), s.subtracting)
 		if polygon.Dots = true; s.pointer != nil {

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/study"
+	"sonolens/app/trust"
+	"sonolens/inference"
+)
+
+func init() { register("", newTrustCommand) }
+
+func newTrustCommand() *cobra.Command {
+	var model inference.Options
+	var split, output string
+	cmd := &cobra.Command{
+		Use:   "trust INPUT...",
+		Short: "Flag the translations that should not be believed",
+		Long:  "Flag the translations that should not be believed, and say why.\nWhere scans have reference masks, also measure how well the flag foretells bad translations.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := openStudy(cmd, args)
+			if err != nil {
+				return err
+			}
+			if s.Cases = slices.DeleteFunc(s.Cases, func(c study.Case) bool { return split != "" && !strings.EqualFold(c.Split, split) }); len(s.Cases) == 0 {
+				return fmt.Errorf("no case is in a split called %q", split)
+			}
+			return withJudge(model, func(judge trust.Judge) error {
+				findings, problems := judge.Survey(cmd.Context(), s, output, progress(cmd, "assessing"))
+				if len(findings) > 0 {
+					err = reportTrust(cmd, findings)
+				}
+				return errors.Join(err, batchError(cmd, problems))
+			})
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "folder for masks of the unreliable areas")
+	cmd.Flags().StringVar(&split, "split", "", "only the cases of this split")
+	addModelFlags(cmd, &model)
+	return cmd
+}
+
+func withJudge(model inference.Options, use func(trust.Judge) error) error {
+	back := model
+	back.Model = trust.ReverseOf(model.Model)
+	return withTranslator(true, model, func(translator *inference.Translator) error {
+		return withTranslator(back.Model != "", back, func(reverse *inference.Translator) error {
+			return withAssistant(inference.Options{Device: model.Device}, func(assistant *inference.Assistant) error {
+				return use(trust.Judge{Translator: translator, Reverse: reverse, Assistant: assistant})
+			})
+		})
+	})
+}
+
+func reportTrust(cmd *cobra.Command, findings []trust.Finding) error {
+	var lines []string
+	for _, f := range findings {
+		if f.Flagged {
+			lines = append(lines, fmt.Sprintf("%.2f  %s: %s", f.Doubt, f.Case, strings.Join(f.Reasons, "; ")))
+		}
+	}
+	lines = append(lines, fmt.Sprintf("%d of %d flagged", len(lines), len(findings)))
+	merit := trust.MeritOf(findings)
+	if merit.AUROC != nil {
+		lines = append(lines, fmt.Sprintf("Against the references: %d of %d bad translations flagged, and %d of %d good ones; AUROC %.2f",
+			merit.BadFlagged, merit.Bad, merit.GoodFlagged, merit.Good, *merit.AUROC))
+	}
+	return report(cmd, map[string]any{"cases": findings, "merit": merit}, "%s", strings.Join(lines, "\n"))
+}
