@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"sonolens/app"
 	"sonolens/app/safefile"
@@ -44,7 +45,7 @@ type file struct {
 	Preset
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._-]{0,39}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._-]*$`)
 
 func folder() string { return filepath.Join(app.Home(), "presets") }
 
@@ -53,7 +54,7 @@ func CheckName(name string) error {
 	if strings.EqualFold(name, Paper().Name) {
 		return fmt.Errorf("preset %s is built in and cannot be changed", Paper().Name)
 	}
-	if !validName.MatchString(name) {
+	if !validName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return fmt.Errorf("%q is no name for a preset: start with a letter or digit, and use up to 40 of those, spaces, dots and dashes", name)
 	}
 	return nil
