@@ -7,6 +7,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
 )
 
 // Method is a way to get from clicks to an outline.
@@ -24,8 +25,13 @@ func (m Method) String() string { return string(m) }
 // Methods lists every method.
 func Methods() []Method { return []Method{Assist, Refined, MorphGAC} }
 
+// Predictor is the part of *inference.Assistant that outlines.
+type Predictor interface {
+	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
+}
+
 // Predict asks the assistant about a frame's scan area. The prompt and the mask are in the whole frame's coordinates.
-func Predict(assistant *inference.Assistant, in *Input, prompt inference.Prompt) (*mask.Mask, error) {
+func Predict(assistant Predictor, in *Input, prompt inference.Prompt) (*mask.Mask, error) {
 	positive, err := in.inArea(prompt.Positive)
 	if err != nil {
 		return nil, err

@@ -93,6 +93,7 @@ func (w *window) addWorkspaces() {
 		Flush:      w.session.Flush,
 		Model:      w.session.ModelOptions,
 		Translator: func(ctx context.Context) (evaluate.Translator, error) { return w.session.Translator(ctx) },
+		Assistant:  func(ctx context.Context) (evaluate.Assistant, error) { return w.session.Assistant(ctx) },
 		Params:     func() segmenter.Params { return w.session.Contour().Params },
 		SetParams: func(params segmenter.Params) {
 			changeContour(w.session, func(c *session.Contour) { c.Params = params })

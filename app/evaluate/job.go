@@ -13,7 +13,6 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/study"
 	"sonolens/inference"
-	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -26,7 +25,7 @@ type Translator interface {
 
 // Assistant is the part of *inference.Assistant that a job uses. Goroutines share it.
 type Assistant interface {
-	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
+	app.Predictor
 	Model() inference.Model
 }
 

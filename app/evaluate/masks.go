@@ -100,21 +100,18 @@ func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
 	if method == Assisted {
 		prompts = nil
 		for _, click := range s.ownClicks() {
-			prompts = append(prompts, inference.Prompt{Positive: []image.Point{click.Sub(own.Area.Min)}})
+			prompts = append(prompts, inference.Prompt{Positive: []image.Point{click}})
 		}
 	}
-	union := mask.New(own.Area.Dx(), own.Area.Dy())
+	union := mask.New(own.Frame.Size().X, own.Frame.Size().Y)
 	for _, prompt := range prompts {
-		found, err := b.assistant.Predict(own.Prepared, prompt)
+		found, err := app.Predict(b.assistant, own, prompt)
 		if err != nil {
 			return nil, err
 		}
 		union.Union(found)
 	}
-	if own.Footprint != nil {
-		union.Intersect(own.Footprint)
-	}
-	s.predictions[method] = prediction{by, s.working(union.Place(own.Frame.Size(), own.Area.Min))}
+	s.predictions[method] = prediction{by, s.working(union)}
 	return s.predictions[method].mask, nil
 }
 

@@ -67,6 +67,19 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	}
 }
 
+func TestATracingThatLeavesTheEchoesIsClickedAmongThem(t *testing.T) {
+	root := t.TempDir()
+	lesion := writeSector(t, root)
+	writePNG(t, filepath.Join(root, "fan_mask.png"), segmenter.Disk(lesion.Size(), image.Pt(300, 100), 60).Gray())
+	job := newJob(t, root)
+	in := must(app.LoadInput(job.Study.Cases[0], 0))
+	for _, job.Protocol.Size = range []int{0, 64} {
+		if c := run(t, job).Cases[0]; c.Status != Scored || !in.Contains(c.Clicks[0]) || in.Contains(image.Pt(300, 100)) {
+			t.Errorf("size %d: %+v", job.Protocol.Size, c)
+		}
+	}
+}
+
 func TestMasksFromAFolder(t *testing.T) {
 	root := mixedStudy(t)
 	theirs := filepath.Join(root, "theirs")

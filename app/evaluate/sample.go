@@ -93,15 +93,15 @@ func newSample(own *app.Input, protocol Protocol) *sample {
 	return s
 }
 
-// click brings tracings to the working size, and finds the deepest point of each within the scan area.
+// click brings tracings to the working size, and finds the deepest point of each among the echoes.
 func (s *sample) click(tracings []*mask.Mask) error {
 	size := s.in.Frame.Size()
 	s.status, s.traced = Normal, mask.New(size.X, size.Y)
 	for _, tracing := range tracings {
 		lesion := s.working(tracing)
 		s.traced.Union(lesion)
-		if deepest, ok := metrics.DeepestPoint(lesion.Crop(s.in.Area)); ok {
-			s.status, s.lesions, s.clicks = Scored, append(s.lesions, lesion), append(s.clicks, deepest.Add(s.in.Area.Min))
+		if deepest, ok := metrics.DeepestPoint(s.in.MaskInFrame(lesion.Crop(s.in.Area))); ok {
+			s.status, s.lesions, s.clicks = Scored, append(s.lesions, lesion), append(s.clicks, deepest)
 		}
 	}
 	if s.status == Normal && slices.ContainsFunc(tracings, func(tracing *mask.Mask) bool { return !tracing.Empty() }) {

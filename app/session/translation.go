@@ -11,14 +11,15 @@ import (
 )
 
 type translationState struct {
-	translating    job
-	model          *translatorModel
-	sharedModel    atomic.Pointer[translatorModel] // model again, for other goroutines
-	assistant      *assistantModel
-	reverse        *translatorModel // nil unless the model has a generator that translates back
-	translation    *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
-	translationOf  frameKey
-	translationErr error
+	translating     job
+	model           *translatorModel
+	sharedModel     atomic.Pointer[translatorModel] // model again, for other goroutines
+	assistant       *assistantModel
+	sharedAssistant atomic.Pointer[assistantModel]
+	reverse         *translatorModel // nil unless the model has a generator that translates back
+	translation     *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
+	translationOf   frameKey
+	translationErr  error
 }
 
 // ModelOptions says which model is in use, and on which kind of device.
@@ -56,12 +57,18 @@ func (s *Session) SetAssistant(name string) {
 		s.retire(s.assistant.close)
 	}
 	s.assistant = loadModel(s, inference.Options{Model: name, Device: s.model.options.Device}, inference.OpenAssistant)
+	s.sharedAssistant.Store(s.assistant)
 	s.outline()
 }
 
 // Translator waits for the present model to load. Any goroutine may call it.
 func (s *Session) Translator(ctx context.Context) (*inference.Translator, error) {
 	return s.sharedModel.Load().wait(ctx)
+}
+
+// Assistant is Translator for the assistant.
+func (s *Session) Assistant(ctx context.Context) (*inference.Assistant, error) {
+	return s.sharedAssistant.Load().wait(ctx)
 }
 
 // Device says in short where the model runs, and at length why.
