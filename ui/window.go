@@ -88,6 +88,7 @@ func (w *window) addWorkspaces() {
 		Window:     w.Window,
 		Do:         w.dispatcher.post,
 		Study:      w.session.Study,
+		AskFolder:  func(chosen func(string)) { w.askFolder(w.startFolder(), chosen) },
 		CaseIndex:  w.session.Index,
 		Annotator:  w.session.Annotator,
 		Flush:      w.session.Flush,

@@ -8,10 +8,6 @@ import (
 	"sonolens/app/evaluate"
 )
 
-func (w *Workspace) chooseRun() {
-	askForFolder(w.host.Window, "Folder of a saved run", "Run it again", w.repeat)
-}
-
 // repeat takes the settings of the page's kind of run from a folder of results, and runs it.
 func (w *Workspace) repeat(folder string) {
 	_, name := w.page().saved()

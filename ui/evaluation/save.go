@@ -16,29 +16,15 @@ type savable interface {
 	Save(ctx context.Context, folder string, options evaluate.ReportOptions) error
 }
 
-func askForFolder(window fyne.Window, title, confirm string, chosen func(folder string)) {
-	chooser := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if err != nil {
-			dialog.ShowError(err, window)
-		} else if folder != nil {
-			chosen(folder.Path())
-		}
-	}, window)
-	chooser.SetTitleText(title)
-	chooser.SetConfirmText(confirm)
-	chooser.Show()
-	chooser.Resize(fyne.NewSize(860, 560))
-}
-
 func (w *Workspace) chooseFolder() {
 	results, record := w.page().saved() // others may be on show by the time a folder is chosen
-	askForFolder(w.host.Window, "Folder for the results", "Choose", func(folder string) { w.askToSave(results, record, folder) })
+	w.host.AskFolder(func(folder string) { w.askToSave(results, record, folder) })
 }
 
 func (w *Workspace) askToSave(results savable, record, folder string) {
 	note, gallery := widget.NewEntry(), &widget.Check{Text: "Show some of the scans in the report", Checked: true}
 	note.PlaceHolder = "A note for the top of the report"
-	fields, confirm := container.NewVBox(note, gallery), "Save"
+	fields, confirm := container.NewVBox(note, gallery, widget.NewLabel("The results name each case by its file's name.")), "Save"
 	if evaluate.Holds(folder, record) {
 		confirm = "Replace"
 		fields.Add(&widget.Label{Text: "This folder holds the results of an earlier run.", Importance: widget.WarningImportance})

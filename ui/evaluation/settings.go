@@ -97,7 +97,7 @@ func (s *settings) chooseMethod(method evaluate.Method) {
 		return
 	}
 	s.display() // until there is a folder
-	askForFolder(s.host.Window, "Folder of masks to score", "Score these", func(folder string) {
+	s.host.AskFolder(func(folder string) {
 		s.chosen.method, s.chosen.folder = method, filepath.Clean(folder)
 		s.changed()
 	})

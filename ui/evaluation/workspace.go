@@ -25,6 +25,8 @@ type Host struct {
 	Window fyne.Window
 	// Do queues a function for the UI goroutine, without waiting for it.
 	Do func(func())
+	// AskFolder lets the user choose a folder.
+	AskFolder func(chosen func(string))
 	// Study is the open study, or nil.
 	Study func() *study.Study
 	// CaseIndex is the case that Inspect shows, and OpenCase goes there to show another.
@@ -89,7 +91,7 @@ func New(host Host) *Workspace {
 	w.tabs.OnSelected = func(*container.TabItem) { w.follow() }
 	w.run = widget.NewButton("", w.runOrCancel)
 	w.save = widget.NewButtonWithIcon("Save results…", theme.DocumentSaveIcon(), w.chooseFolder)
-	w.again = &widget.Button{Text: "Repeat a saved run…", Importance: widget.LowImportance, OnTapped: w.chooseRun}
+	w.again = &widget.Button{Text: "Repeat a saved run…", Importance: widget.LowImportance, OnTapped: func() { host.AskFolder(w.repeat) }}
 
 	buttons := container.NewVBox(w.again, container.NewGridWithColumns(2, w.run, w.save))
 	sidebar := container.NewBorder(nil, buttons, nil, nil, container.NewVScroll(w.settings.content))

@@ -34,6 +34,7 @@ type rig struct {
 	open    *study.Study
 	sliders segmenter.Params
 	opened  []int
+	folder  string        // what the user chooses when asked
 	loaded  chan struct{} // the model loads, and fails, once this is closed
 }
 
@@ -46,6 +47,7 @@ func newRig(t *testing.T) *rig {
 		Window:    r.window,
 		Do:        func(f func()) { r.queue <- f },
 		Study:     func() *study.Study { return r.open },
+		AskFolder: func(chosen func(string)) { chosen(r.folder) },
 		CaseIndex: func() int { return 3 },
 		OpenCase:  func(index int) { r.opened = append(r.opened, index) },
 		Params:    func() segmenter.Params { return r.sliders },
@@ -242,6 +244,18 @@ func TestAClickOnTheHeatMapSetsTheSliders(t *testing.T) {
 	test.TapCanvas(r.window.Canvas(), r.placeOf(r.sweep.figure, "alpha 200, sigma 3"))
 	if r.sliders.Alpha != 200 || r.sliders.Sigma != 3 || r.save.Disabled() {
 		t.Errorf("the sliders have %v", r.sliders)
+	}
+}
+
+func TestChoosingAFolderOfMasksScoresIt(t *testing.T) {
+	r := evaluated(t)
+	r.folder = filepath.Join(r.open.Root, "..", "theirs")
+	if err := os.CopyFS(r.folder, os.DirFS(r.open.Root)); err != nil {
+		t.Fatal(err)
+	}
+	r.settings.method.SetSelected(methodName(evaluate.Folder))
+	if r.drain(); !slices.Equal(r.scores.verdict.lines[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
+		t.Errorf("%q; status %q", r.scores.verdict.lines, r.runner.status.Text)
 	}
 }
 
