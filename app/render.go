@@ -97,5 +97,5 @@ func (v View) picture(frameIndex int) (*image.RGBA, error) {
 		}
 	}
 	shown := in.InFrame(frame.New(v.Look.Levels.Apply(in.Prepared))).RGBA()
-	return viewer.Picture(v.Look.Comparison.Panes(shown, translated, v.Look.Amount), in.Area, marks.Overlay(v.Look.Style)), nil
+	return viewer.Picture(v.Look.Comparison.Panes(shown, translated, v.Look.Amount), in.Area, marks.Scale.Aspect(in.Area), marks.Overlay(v.Look.Style)), nil
 }

@@ -118,7 +118,7 @@ func (in *inspector) refreshBars() {
 	in.style.Display(look.Style)
 	in.amount.Display(look.Amount)
 	control.SetVisible(in.viewBar, in.amountBox, look.Comparison == viewer.Wipe || look.Comparison == viewer.Blend)
-	if s.Tool().Round {
+	if s.Tool().Round && s.Aspect() == 1 {
 		in.viewport.SetBrush(s.BrushRadius())
 	} else {
 		in.viewport.SetBrush(0)

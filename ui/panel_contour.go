@@ -5,7 +5,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app"
@@ -50,10 +49,6 @@ func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
 	accept := &widget.Button{Text: "Accept", Importance: widget.HighImportance, OnTapped: func() { s.Accept(false) }}
 	p.add(buttonRow(accept, widget.NewButton("Clear", s.Cancel), widget.NewButton("Replay", s.Replay)))
 	p.add(buttonRow(widget.NewButton("Start from mask", s.RefineMask), widget.NewButton("Default settings", s.ResetContour)))
-	status := control.NewLine()
-	status.Importance, status.SizeName = widget.LowImportance, theme.SizeNameCaptionText
-	p.add(status)
-	p.onChange(func() { control.SetText(status, s.ContourStatus()) })
 	return p
 }
 

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"image/color"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -67,7 +68,7 @@ func (b *statusBar) refresh(inspecting bool) {
 	message, size := s.Message(), ""
 	if inspecting {
 		if size = s.Dimensions(); message == "" && s.Input() != nil {
-			message = s.Tool().Hint
+			message = strings.TrimSpace(s.ContourStatus() + "  " + s.Tool().Hint)
 		}
 	}
 	control.SetText(b.message, message)

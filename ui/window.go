@@ -164,11 +164,14 @@ func (w *window) quit() {
 		return
 	}
 	question := control.NewParagraph("Some edits could not be saved: " + err.Error() + "\n\nFree some space or export the masks elsewhere, and they will not be lost.")
-	w.showDialog(dialog.NewCustomConfirm("Edits are not saved", "Keep working", "Quit and lose them", question, func(stay bool) {
-		if !stay {
+	// Escape dismisses a dialog, so staying has to be what dismissing means.
+	confirm := dialog.NewCustomConfirm("Edits are not saved", "Quit and lose them", "Keep working", question, func(lose bool) {
+		if lose {
 			w.Close()
 		}
-	}, w.Window))
+	}, w.Window)
+	confirm.SetConfirmImportance(widget.DangerImportance)
+	w.showDialog(confirm)
 }
 
 // invalidate gathers changes, so that the widgets are updated once for a burst of them.

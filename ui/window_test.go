@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -22,6 +23,7 @@ import (
 	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
+	"sonolens/app/edit"
 	"sonolens/app/session"
 	"sonolens/app/study"
 	"sonolens/inference"
@@ -177,6 +179,28 @@ func TestKeysWorkWhileASliderHasTheFocus(t *testing.T) {
 	}
 	if title := w.inspect.panel.tabs.Selected().Text; title != "Correct" {
 		t.Errorf("the panel shows %s", title)
+	}
+}
+
+func TestQuittingWaitsUntilEditsCanBeSaved(t *testing.T) {
+	w, settle := testWindow(t)
+	// Files in the way of both folders stop root too.
+	obstacles := []string{filepath.Join(w.session.Study().Root, study.AnnotationFolder), filepath.Join(app.Home(), "annotations")}
+	apptest.Check(t, w.session.Flush())
+	for _, path := range obstacles {
+		apptest.Check(t, errors.Join(os.RemoveAll(path), os.WriteFile(path, nil, 0o666)))
+	}
+	closed := false
+	w.SetOnClosed(func() { closed = true })
+	w.session.Apply(edit.Grow)
+	w.quit()
+	w.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: fyne.KeyEscape})
+	if settle(); closed || !strings.Contains(w.status.notice.Text, "Not saved") {
+		t.Errorf("closed: %v; notice: %q", closed, w.status.notice.Text)
+	}
+	apptest.Check(t, os.Remove(obstacles[0]))
+	if w.quit(); !closed {
+		t.Error("the window stayed open with everything saved")
 	}
 }
 

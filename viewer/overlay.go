@@ -112,23 +112,19 @@ func (o Overlay) drawLens(p pen, camera Camera) {
 		row := image.Rect(run.X0, run.Y, run.X1, run.Y+1)
 		draw.Draw(p.view, row.Add(corner), glass, row.Min, draw.Src)
 	}
-	rim := make([]r2.Vec, 73)
-	for i := range rim {
-		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(rim)-1))
-		rim[i] = r2.Add(r2.Add(Position(corner), middle), r2.Scale(float64(radius), r2.Vec{X: cos, Y: sin}))
-	}
-	p.line(rim, 1.5, white)
+	p.line(Circle(r2.Add(Position(corner), middle), float64(radius)), 1.5, white)
 }
 
 // Project returns what a view of the given size sees of a picture, on black.
 func Project(picture *image.RGBA, camera Camera, size image.Point) *image.RGBA {
 	view := image.NewRGBA(image.Rectangle{Max: size})
 	draw.Draw(view, view.Rect, image.Black, image.Point{}, draw.Src)
-	if camera.Zoom == 1 && camera.Origin == Position(mask.Pixel(camera.Origin)) {
+	pixel := camera.Extent(image.Pt(1, 1))
+	if pixel == (r2.Vec{X: 1, Y: 1}) && camera.Origin == Position(mask.Pixel(camera.Origin)) {
 		draw.Draw(view, picture.Rect.Add(mask.Pixel(camera.Origin)), picture, image.Point{}, draw.Src)
 		return view
 	}
-	toView := f64.Aff3{camera.Zoom, 0, camera.Origin.X, 0, camera.Zoom, camera.Origin.Y}
+	toView := f64.Aff3{pixel.X, 0, camera.Origin.X, 0, pixel.Y, camera.Origin.Y}
 	draw.ApproxBiLinear.Transform(view, toView, picture, picture.Rect, draw.Src, nil)
 	return view
 }
@@ -153,13 +149,25 @@ func roundDown(length float64) float64 {
 }
 
 // Picture lays out panes side by side, each cut to area and with the overlay drawn on it.
-func Picture(panes []*image.RGBA, area image.Rectangle, overlay Overlay) *image.RGBA {
-	camera := Camera{Zoom: 1, Origin: r2.Scale(-1, Position(area.Min))}
-	picture := image.NewRGBA(image.Rect(0, 0, len(panes)*area.Dx(), area.Dy()))
+// Pixels that are not square are stretched along their longer side.
+func Picture(panes []*image.RGBA, area image.Rectangle, aspect float64, overlay Overlay) *image.RGBA {
+	camera := Camera{Zoom: max(1, 1/aspect), Aspect: aspect}.pinned(Position(area.Min), r2.Vec{})
+	size := mask.Pixel(r2.Add(camera.Extent(area.Size()), r2.Vec{X: 0.5, Y: 0.5}))
+	picture := image.NewRGBA(image.Rect(0, 0, len(panes)*size.X, size.Y))
 	for i, pane := range panes {
-		view := Project(pane, camera, area.Size())
-		overlay.Draw(view, camera, max(1, float64(area.Dy())/700))
-		draw.Draw(picture, view.Rect.Add(image.Pt(i*area.Dx(), 0)), view, image.Point{}, draw.Src)
+		view := Project(pane, camera, size)
+		overlay.Draw(view, camera, max(1, float64(size.Y)/700))
+		draw.Draw(picture, view.Rect.Add(image.Pt(i*size.X, 0)), view, image.Point{}, draw.Src)
 	}
 	return picture
+}
+
+// Circle is a closed path around a centre.
+func Circle(centre r2.Vec, radius float64) []r2.Vec {
+	points := make([]r2.Vec, 73)
+	for i := range points {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(points)-1))
+		points[i] = r2.Add(centre, r2.Scale(radius, r2.Vec{X: cos, Y: sin}))
+	}
+	return points
 }

@@ -15,7 +15,7 @@ import (
 
 func TestZoomKeepsThePlaceUnderThePointer(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	camera := Fit(image.Rect(10, 20, 610, 420), r2.Vec{X: 300, Y: 500})
+	camera := Fit(image.Rect(10, 20, 610, 220), 2, r2.Vec{X: 300, Y: 500})
 	if corner := camera.ToView(r2.Vec{X: 10, Y: 20}); corner != (r2.Vec{X: 0, Y: 150}) {
 		t.Errorf("the fitted corner is at %v", corner)
 	}
@@ -57,7 +57,7 @@ func TestFillLiesOnTheMaskAtAnyZoom(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	m := mask.FromFunc(90, 70, func(int, int) bool { return random.IntN(2) == 0 })
 	for range 20 {
-		camera := Camera{0.3 + 9*random.Float64(), r2.Vec{X: 40 - 80*random.Float64(), Y: 40 - 80*random.Float64()}}
+		camera := Camera{0.3 + 9*random.Float64(), 0.5 + random.Float64(), r2.Vec{X: 40 - 80*random.Float64(), Y: 40 - 80*random.Float64()}}
 		view := image.NewRGBA(image.Rect(0, 0, 100, 80))
 		Overlay{Shapes: []Shape{{Mask: m, Fill: white}}}.Draw(view, camera, 1)
 		for i := range 100 * 80 {

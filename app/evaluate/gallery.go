@@ -121,7 +121,7 @@ func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.M
 		}
 	}
 	var data bytes.Buffer
-	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, image.Rectangle{Max: size}, overlay)
+	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, image.Rectangle{Max: size}, 1, overlay)
 	err := jpeg.Encode(&data, drawn, &jpeg.Options{Quality: 92})
 	return picture{Caption: caption, mediaType: "image/jpeg", data: func() ([]byte, error) { return data.Bytes(), err }}
 }

@@ -41,7 +41,7 @@ func (s *screen) show(d *driver, since time.Time) {
 	d.Scores()
 	d.Lesions(2)
 	clear(s.overlay.Pix)
-	d.Overlay().Draw(s.overlay, viewer.Fit(d.Input().Frame.Bounds(), viewer.Position(s.overlay.Rect.Max)), 1)
+	d.Overlay().Draw(s.overlay, viewer.Fit(d.Input().Frame.Bounds(), 1, viewer.Position(s.overlay.Rect.Max)), 1)
 	s.times = append(s.times, time.Since(since))
 }
 

@@ -167,11 +167,11 @@ func (s *Session) leaveFrame() {
 func (s *Session) ContourStatus() string {
 	switch {
 	case s.stopReplay != nil:
-		return fmt.Sprintf("Iteration %d of %d", s.replayed, s.contour.Params.Iterations)
+		return fmt.Sprintf("Iteration %d of %d.", s.replayed, s.contour.Params.Iterations)
 	case s.preview != nil && s.event.Contour == nil:
-		return fmt.Sprintf("The assistant's answer, %.0f ms", s.took.Seconds()*1000)
+		return fmt.Sprintf("Assistant, %.0f ms.", s.took.Seconds()*1000)
 	case s.preview != nil:
-		return fmt.Sprintf("MorphGAC on the %s, %.1f ms", s.event.Contour.On, s.took.Seconds()*1000)
+		return fmt.Sprintf("MorphGAC on the %s, %.1f ms.", s.event.Contour.On, s.took.Seconds()*1000)
 	case s.hasStart():
 		return "Working…"
 	}

@@ -173,6 +173,7 @@ func (s *Session) Setup() annotation.Setup {
 func (s *Session) setSetup(setup annotation.Setup) {
 	if s.shown != nil {
 		s.changed(s.shown.doc.SetSetup(setup, s.FrameIndex()))
+		s.notify(PictureChanged) // a scale can change the pixels' shape
 	}
 }
 

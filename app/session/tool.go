@@ -108,7 +108,7 @@ func (s *Session) BrushRadius() float64 { return s.brushRadius }
 // SetBrushRadius changes the size of every round tool.
 func (s *Session) SetBrushRadius(radius float64) {
 	s.brushRadius = min(max(radius, 0.5), MaxBrushRadius)
-	s.notify(ControlsChanged)
+	s.notify(ControlsChanged | OverlayChanged)
 }
 
 // Press starts a gesture with the tool in hand, or on a wipe's divider.
@@ -143,7 +143,7 @@ func (s *Session) Move(p Pointer) {
 		s.gesture.move(p)
 		change |= OverlayChanged
 	}
-	if len(s.corners) > 0 || s.look.Comparison == viewer.Magnify {
+	if len(s.corners) > 0 || s.look.Comparison == viewer.Magnify || s.drawsBrush() {
 		change |= OverlayChanged
 	}
 	s.notify(change)

@@ -110,6 +110,17 @@ func (s *Session) Panes() []Pane {
 	return []Pane{{Picture: pictures[0], Caption: first.Caption + "  |  " + second.Caption, Synthetic: true, Warning: second.Warning}}
 }
 
+// Aspect is the height over the width of the panes' pixels.
+func (s *Session) Aspect() float64 {
+	if s.shown == nil {
+		return 1
+	}
+	return s.scale().Aspect(s.shown.input.Area)
+}
+
+// drawsBrush reports whether the brush is an ellipse on screen, which the window's own cursor cannot show.
+func (s *Session) drawsBrush() bool { return s.tool.Round && s.pointer != nil && s.Aspect() != 1 }
+
 func (s *Session) emptyPanes() []Pane {
 	switch {
 	case errors.Is(s.loadErr, scan.ErrNoImage):
@@ -229,6 +240,9 @@ func (s *Session) handles() []viewer.Line {
 			polygon.Points = append(polygon.Points, s.pointer.At)
 		}
 		lines = append(lines, polygon)
+	}
+	if s.drawsBrush() {
+		lines = append(lines, viewer.Line{Points: viewer.Circle(s.pointer.At, s.brushRadius), Color: app.CaliperColor})
 	}
 	if s.calibrating != nil {
 		lines = append(lines, app.CaliperLine(s.calibrating[0], s.calibrating[1], inPixels))

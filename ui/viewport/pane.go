@@ -102,12 +102,13 @@ func (p *pane) placeWarning() {
 
 // place lays the picture under the camera. It keeps its own size in memory: the GPU does the scaling.
 func (p *pane) place() {
-	camera, size := p.viewport.camera, p.viewport.size
+	camera := p.viewport.camera
+	size := camera.Extent(p.viewport.size)
 	if p.picture.ScaleMode = canvas.ImageScaleFastest; camera.Zoom >= crispZoom {
 		p.picture.ScaleMode = canvas.ImageScalePixels
 	}
 	p.picture.Move(position(camera.Origin))
-	p.picture.Resize(fyne.NewSize(float32(camera.Zoom*float64(size.X)), float32(camera.Zoom*float64(size.Y))))
+	p.picture.Resize(fyne.NewSize(float32(size.X), float32(size.Y)))
 }
 
 func (p *pane) showCursor() {

@@ -22,6 +22,7 @@ const (
 // Subject is what a viewport shows, and what its pointer acts on.
 type Subject interface {
 	Panes() []session.Pane
+	Aspect() float64 // of their pixels
 	Overlay() viewer.Overlay
 	Press(session.Pointer)
 	Move(session.Pointer)
@@ -102,7 +103,7 @@ func (v *Viewport) ShowPictures() {
 	}
 	for i, content := range contents {
 		v.panes[i].show(content)
-		if content.Picture != nil && content.Picture.Rect.Max != v.size {
+		if content.Picture != nil && (content.Picture.Rect.Max != v.size || v.subject.Aspect() != v.camera.Aspect) {
 			v.size = content.Picture.Rect.Max
 			v.Fit()
 		}
@@ -125,8 +126,7 @@ func (v *Viewport) drawOverlay(width, height int) image.Image {
 	if !v.overlayFresh && width > 0 {
 		clear(v.overlay.Pix)
 		v.density = float64(width) / v.viewSize().X
-		camera := viewer.Camera{Zoom: v.camera.Zoom * v.density, Origin: r2.Scale(v.density, v.camera.Origin)}
-		v.subject.Overlay().Draw(v.overlay, camera, v.density)
+		v.subject.Overlay().Draw(v.overlay, v.camera.Denser(v.density), v.density)
 		v.overlayFresh = true
 	}
 	return v.overlay
@@ -135,7 +135,7 @@ func (v *Viewport) drawOverlay(width, height int) image.Image {
 // Fit shows the whole picture, and keeps doing so as the window changes.
 func (v *Viewport) Fit() {
 	if v.size != (image.Point{}) {
-		v.setCamera(viewer.Fit(image.Rectangle{Max: v.size}, v.viewSize()))
+		v.setCamera(viewer.Fit(image.Rectangle{Max: v.size}, v.subject.Aspect(), v.viewSize()))
 	}
 	v.fitted = true
 }
@@ -144,7 +144,7 @@ func (v *Viewport) Fit() {
 func (v *Viewport) ActualSize() {
 	v.Zoom(1 / (v.density * v.camera.Zoom))
 	origin := r2.Scale(v.density, v.camera.Origin)
-	v.setCamera(viewer.Camera{Zoom: v.camera.Zoom, Origin: r2.Scale(1/v.density, r2.Vec{X: math.Round(origin.X), Y: math.Round(origin.Y)})})
+	v.setCamera(v.camera.Panned(r2.Scale(1/v.density, r2.Sub(r2.Vec{X: math.Round(origin.X), Y: math.Round(origin.Y)}, origin))))
 }
 
 // Zoom magnifies about the middle of the view.

@@ -24,6 +24,16 @@ func (c Calibration) scale(points ...image.Point) (r2.Vec, string) {
 	return r2.Vec{X: 1, Y: 1}, "px"
 }
 
+// Aspect is the height over the width of a pixel in the middle of area. It is 1 if that
+// is unknown, within 2% of square, or too far from it to be a scan's.
+func (c Calibration) Aspect(area image.Rectangle) float64 {
+	size, _ := c.scale(area.Min.Add(area.Max).Div(2))
+	if ratio := max(size.X, size.Y) / min(size.X, size.Y); ratio < 1.02 || ratio > 10 {
+		return 1
+	}
+	return size.Y / size.X
+}
+
 // Length is a distance in "mm" or "px".
 type Length struct {
 	Value float64 `json:"value"`
