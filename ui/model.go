@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/assets"
+	"sonolens/app/models"
 	"sonolens/inference"
 	"sonolens/ui/control"
 )
@@ -20,22 +20,45 @@ func (w *window) changeModel(change func(*inference.Options)) {
 	w.session.SetModel(options)
 }
 
+// useModel makes a listed model the translator or the assistant.
+func (w *window) useModel(entry models.Entry) {
+	if entry.Kind == inference.Assists {
+		w.session.SetAssistant(entry.Path)
+	} else {
+		w.changeModel(func(o *inference.Options) { o.Model, o.Range = entry.Model(), inference.Range{} })
+	}
+}
+
+// useKeptModel also puts a model that has just been kept in the menu.
+func (w *window) useKeptModel(path string) {
+	for _, entry := range models.List() {
+		if entry.Path == path {
+			w.useModel(entry)
+		}
+	}
+	w.commands = w.commandTable()
+	w.SetMainMenu(w.mainMenu())
+}
+
 func (w *window) modelCommands() []command {
-	var commands []command
-	for _, name := range inference.Translators() {
-		commands = append(commands, item("Translate with "+name, func() {
-			w.changeModel(func(o *inference.Options) { o.Model, o.Range = name, inference.Range{} })
-		}))
+	listed := func(kind inference.Kind, verb string) (commands []command) {
+		for _, entry := range models.List() {
+			if entry.Kind == kind {
+				commands = append(commands, item(verb+" with "+entry.Name, func() { w.useModel(entry) }))
+			}
+		}
+		return commands
 	}
 	device := func(title string, device inference.Device) command {
 		return item(title, func() { w.changeModel(func(o *inference.Options) { o.Device = device }) })
 	}
-	return append(commands,
+	commands := append(listed(inference.Translates, "Translate"),
 		item("Translate with an ONNX file…", func() { w.askFile(w.startFolder(), w.askRange) }),
 		item("Model card", w.showCard),
-		separator,
-		item("Assist with the built-in network", func() { w.session.SetAssistant("") }),
-		item("Assist with a U-Net trained here…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
+		separator)
+	commands = append(commands, listed(inference.Assists, "Assist")...)
+	return append(commands,
+		item("Assist with an ONNX file…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
 		separator,
 		device("Run on the best device", inference.Auto), device("Run on the CPU", inference.CPU), device("Run on the GPU", inference.GPU),
 		item("Which device, and why", w.showDevice))
@@ -65,13 +88,12 @@ func (w *window) showDevice() {
 }
 
 func (w *window) showCard() {
-	card, err := assets.ModelCard(cmp.Or(w.session.ModelOptions().Model, inference.DefaultModel))
-	if err != nil {
-		w.session.Say("Only the built-in models have a card")
+	card, err := models.Card(cmp.Or(w.session.ModelOptions().Model, inference.DefaultModel))
+	if w.session.Warn(err) {
 		return
 	}
 	// As plain text, since Fyne's Markdown has no tables.
-	text := control.NewParagraph(string(card))
+	text := control.NewParagraph(card)
 	text.TextStyle = fyne.TextStyle{Monospace: true}
 	w.showSheet("Model card", text)
 }

@@ -22,6 +22,7 @@ import (
 	"sonolens/ui/control"
 	"sonolens/ui/evaluation"
 	"sonolens/ui/synthesis"
+	"sonolens/ui/training"
 )
 
 const appID = "app.sonolens"
@@ -115,6 +116,10 @@ func (w *window) addWorkspaces() {
 			w.open(folder)
 			w.tabs.SelectIndex(0)
 		},
+	}))
+	w.addWorkspace("Train", training.New(training.Host{
+		Window: w.Window, Do: w.dispatcher.post, AskFolder: w.askFolder,
+		Study: w.session.Study, Flush: w.session.Flush, UseModel: w.useKeptModel,
 	}))
 }
 

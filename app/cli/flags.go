@@ -11,6 +11,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/models"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
@@ -67,9 +68,15 @@ func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
 	addPresetFlag(cmd, params)
 }
 
+// modelFlag adds a flag that takes a model's name or file.
+func modelFlag(cmd *cobra.Command, target *string, name, fallback, usage string) {
+	*target = fallback
+	parsedFlag(cmd, target, func(text string) (string, error) { return models.Resolve(text), nil }, name, "string", fallback, usage)
+}
+
 // addModelFlags adds --model, --device and --range.
 func addModelFlags(cmd *cobra.Command, options *inference.Options) {
-	cmd.Flags().StringVar(&options.Model, "model", inference.DefaultModel, "a built-in model's name, or an ONNX file")
+	modelFlag(cmd, &options.Model, "model", inference.DefaultModel, "a name from sonolens model list, or an ONNX file")
 	addDeviceFlag(cmd, &options.Device)
 	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
 }

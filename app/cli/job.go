@@ -58,7 +58,7 @@ func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
 		fmt.Sprintf("what to score, of %v; the first is tested against the rest", evaluate.Methods()))
 	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
 	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
-	cmd.Flags().StringVar(&f.assistant.Model, "assistant", inference.DefaultAssistant, "the built-in assistant's name, or an ONNX file")
+	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the built-in assistant's name, or an ONNX file")
 }
 
 func parseMethods(text string) (methods []evaluate.Method, err error) {

@@ -30,7 +30,7 @@ func newPrelabelCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&withSupplied, "with-masks", false, "also label cases that came with a mask, which stays their reference")
-	cmd.Flags().StringVar(&model.Model, "model", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
+	modelFlag(cmd, &model.Model, "model", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
 	addDeviceFlag(cmd, &model.Device)
 	addAnnotatorFlag(cmd)
 	return cmd

@@ -62,7 +62,7 @@ func newSegmentCommand() *cobra.Command {
 	repeatedFlag(cmd, &f.prompt.Positive, parsePoint, "seed", "X,Y", "a pixel inside a lesion; repeat for more")
 	repeatedFlag(cmd, &f.prompt.Negative, parsePoint, "exclude", "X,Y", "for the assistant, a pixel outside it; repeat for more")
 	parsedFlag(cmd, &f.prompt.Box, parseRectangle, "box", "X,Y,W,H", "", "for the assistant, a box around it")
-	cmd.Flags().StringVar(&f.assistantName, "assistant", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
+	modelFlag(cmd, &f.assistantName, "assistant", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
 	cmd.Flags().StringVar(&f.from, "from", "", "a mask for MorphGAC to start from, instead of seeds")
 	cmd.Flags().StringVar(&f.edges, "edge-map", "", "also write the edge map to this PNG")
 	cmd.Flags().StringVar(&f.gate, "gate", "", "also write where the balloon acts to this PNG")

@@ -5,19 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
-	"image/draw"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sonolens/app/safefile"
 	"sonolens/inference/train"
-	"sonolens/viewer/scan"
 )
 
 // What a run's folder holds.
@@ -30,9 +26,6 @@ const (
 )
 
 var modelFiles = map[train.Direction]string{train.ToTissue: "to-tissue.onnx", train.ToScan: "to-scan.onnx", train.ToMask: "segmenter.onnx"}
-
-// A sample sheet shows this many scans, two to a row.
-const sheetScans, sheetColumns = 12, 2
 
 // recipe describes a run.
 type recipe struct {
@@ -66,11 +59,15 @@ func absolute(path string) string {
 	return path
 }
 
+var errNoRun = errors.New("holds no training run: it has no " + recipeFile)
+
 // Reopen returns the job that a run's folder holds, without its callbacks.
 func Reopen(folder string) (Job, error) {
 	path := filepath.Join(folder, recipeFile)
 	text, err := os.ReadFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Job{}, fmt.Errorf("%s %w", folder, errNoRun)
+	} else if err != nil {
 		return Job{}, err
 	}
 	var r recipe
@@ -86,7 +83,7 @@ func Reopen(folder string) (Job, error) {
 // checkFolder refuses a folder that holds anything but this same run.
 func (job Job) checkFolder() error {
 	saved, err := Reopen(job.Output)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, errNoRun) {
 		return requireEmpty(job.Output)
 	} else if err != nil {
 		return err
@@ -110,6 +107,16 @@ func requireEmpty(folder string) error {
 	return nil
 }
 
+// UnusedFolder returns path, with a number added if something is there.
+func UnusedFolder(path string) string {
+	for unused, number := path, 2; ; number++ {
+		if _, err := os.Lstat(unused); err != nil {
+			return unused
+		}
+		unused = fmt.Sprint(path, "-", number)
+	}
+}
+
 func useCheckpoint(path string, use func(*train.Checkpoint) error) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -124,88 +131,4 @@ func useCheckpoint(path string, use func(*train.Checkpoint) error) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
-}
-
-// Checkpoint is a moment of a run whose samples and main network have been kept, to choose from.
-type Checkpoint struct {
-	Step         int
-	Sheet, Model string
-}
-
-func (job Job) checkpointAt(step int) Checkpoint {
-	stem := filepath.Join(job.Output, sheetFolder, fmt.Sprintf("%07d", step))
-	return Checkpoint{step, stem + ".png", stem + ".onnx"}
-}
-
-// Checkpoints lists those that the run has made, oldest first.
-func (job Job) Checkpoints() []Checkpoint {
-	entries, _ := os.ReadDir(job.path(sheetFolder)) // a new run has none
-	var all []Checkpoint
-	for _, entry := range entries {
-		stem, isSheet := strings.CutSuffix(entry.Name(), ".png")
-		if step, err := strconv.Atoi(stem); isSheet && err == nil {
-			all = append(all, job.checkpointAt(step))
-		}
-	}
-	return all
-}
-
-// save writes the checkpoint, the networks and a sample sheet, each atomically.
-func (job Job) save(trainer *train.Trainer, samples []train.Example) error {
-	state, err := trainer.Checkpoint()
-	if err != nil {
-		return err
-	}
-	export := func(path string, direction train.Direction) error {
-		title := job.Title
-		if direction == train.ToScan {
-			title += ", reversed"
-		}
-		return safefile.Write(path, func(w io.Writer) error { return trainer.Export(w, direction, title) })
-	}
-	if err := safefile.Write(job.path(checkpointFile), state.Write); err != nil {
-		return err
-	}
-	directions, checkpoint := job.Settings.Kind.Directions(), job.checkpointAt(state.Done)
-	for _, direction := range directions {
-		if err := export(job.path(modelFiles[direction]), direction); err != nil {
-			return err
-		}
-	}
-	if err := export(checkpoint.Model, directions[0]); err != nil {
-		return err
-	}
-	sheet, err := drawSheet(trainer, samples, job.Settings.Size)
-	if err == nil {
-		err = writeSynthetic(checkpoint.Sheet, sheet, "sonolens train")
-	}
-	if err == nil && job.OnSave != nil {
-		job.OnSave(checkpoint)
-	}
-	return err
-}
-
-func drawSheet(trainer *train.Trainer, samples []train.Example, size int) (image.Image, error) {
-	var sheet *image.RGBA
-	for i, sample := range samples {
-		panels, err := trainer.Preview(sample)
-		if err != nil {
-			return nil, err
-		}
-		if sheet == nil {
-			rows := (len(samples) + sheetColumns - 1) / sheetColumns
-			sheet = image.NewRGBA(image.Rect(0, 0, sheetColumns*len(panels)*size, rows*size))
-		}
-		for j, panel := range panels {
-			corner := image.Pt(i%sheetColumns*len(panels)+j, i/sheetColumns).Mul(size)
-			draw.Draw(sheet, panel.Bounds().Add(corner), panel, image.Point{}, draw.Src)
-		}
-	}
-	return sheet, nil
-}
-
-func writeSynthetic(path string, picture image.Image, maker string) error {
-	return safefile.Write(path, func(w io.Writer) error {
-		return scan.EncodePNG(w, picture, map[string]string{scan.SyntheticKey: maker})
-	})
 }

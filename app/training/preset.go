@@ -1,10 +1,6 @@
 package training
 
-import (
-	"fmt"
-
-	"sonolens/inference/train"
-)
+import "sonolens/inference/train"
 
 // Preset is a named starting point for a job's settings.
 type Preset string
@@ -27,10 +23,8 @@ func (p Preset) String() string { return string(p) }
 
 // NewJob returns a job that lacks only its folders and callbacks.
 func NewJob(kind train.Kind, preset Preset) Job {
-	job := Job{Settings: kind.Defaults(), Title: "Tissue", SaveEvery: 500}
-	if kind != train.CycleGAN {
-		job.Title = fmt.Sprint("Trained ", kind)
-	}
+	titles := map[train.Kind]string{train.CycleGAN: "Tissue", train.CUT: "CUT", train.UNet: "Segmenter"}
+	job := Job{Settings: kind.Defaults(), Title: titles[kind], SaveEvery: 500}
 	if preset == Paper {
 		s := &job.Settings
 		s.Architecture, s.Guided, s.LesionSteps, s.WarmSteps, s.CycleSteps = train.ResNet, false, 0, 0, 200000

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"sonolens/app/sheet"
 	"sonolens/app/study"
 )
 
@@ -79,7 +78,7 @@ func holdOut(cases []study.Case, seed uint64) []study.Case {
 func writeSplit(w io.Writer, cases []study.Case) error {
 	rows := [][]string{{"file", "split"}}
 	for _, c := range cases {
-		rows = append(rows, []string{sheet.Text(c.Name), c.Split})
+		rows = append(rows, []string{"./" + c.Name, c.Split}) // no spreadsheet takes that for a formula or a number
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

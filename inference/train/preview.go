@@ -11,8 +11,20 @@ import (
 	"sonolens/inference/internal/cue"
 )
 
-// Preview shows what the networks make of a scan now, between the scan and its mask: the translation
-// and a CycleGAN's way back, or a segmenter's answer with no prompt and, if it takes them, to one click.
+// Panels names the pictures of a Preview.
+func (s Settings) Panels() []string {
+	switch {
+	case s.Kind == UNet && s.Prompts:
+		return []string{"scan", "found unprompted", "found from one click", "mask"}
+	case s.Kind == UNet:
+		return []string{"scan", "found", "mask"}
+	case s.Kind == CUT:
+		return []string{"scan", "translation", "mask"}
+	}
+	return []string{"scan", "translation", "the way back", "mask"}
+}
+
+// Preview shows what the networks make of a scan now, as Settings.Panels says.
 func (t *Trainer) Preview(scan Example) ([]image.Image, error) {
 	if t.preview == nil {
 		t.preview = t.store.program(func(p *program, in []node) []node { return t.previewPanels(graphLayers{p}, in[0], in[1]) })

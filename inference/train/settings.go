@@ -111,6 +111,26 @@ func (k Kind) Defaults() Settings {
 	return s
 }
 
+// Steps is the length of the whole run.
+func (s Settings) Steps() int {
+	if s.NeedsMasks() {
+		return s.LesionSteps + s.WarmSteps + s.CycleSteps
+	}
+	return s.WarmSteps + s.CycleSteps
+}
+
+// WithSteps changes the run's length, and keeps its phases in proportion.
+func (s Settings) WithSteps(steps int) Settings {
+	scale := float64(steps) / float64(max(s.Steps(), 1))
+	s.LesionSteps, s.WarmSteps = int(scale*float64(s.LesionSteps)), int(scale*float64(s.WarmSteps))
+	if s.Kind == UNet {
+		s.LesionSteps = steps
+	} else {
+		s.CycleSteps += steps - s.Steps()
+	}
+	return s
+}
+
 func (s Settings) targetChannels() int {
 	if s.Grey {
 		return 1

@@ -86,10 +86,7 @@ func (t *Trainer) Close() { t.store.close() }
 
 // Progress counts the steps taken and those of the whole run.
 func (t *Trainer) Progress() (done, total int) {
-	for _, phase := range t.phases {
-		total += phase.steps
-	}
-	return t.done, total
+	return t.done, t.settings.Steps()
 }
 
 // Step learns from one batch. After an error the trainer is good only for Close.

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sonolens/app/models"
+	"sonolens/app/training"
+	"sonolens/inference"
+)
+
+func init() {
+	register("model", newModelListCommand)
+	register("model", newModelInfoCommand)
+	register("model", newModelKeepCommand)
+}
+
+func newModelListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the built-in models and your own", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			entries := models.List()
+			var lines []string
+			for _, entry := range entries {
+				lines = append(lines, fmt.Sprintf("%-24s %-11s %s", entry.Name, entry.Kind, cmp.Or(entry.Path, "built in")))
+			}
+			return report(cmd, map[string]any{"models": entries}, "%s", strings.Join(lines, "\n"))
+		},
+	}
+}
+
+func newModelInfoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "info NAME|FILE", Short: "Show a model's kind, checksum and card", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			model, err := inference.Describe(models.Resolve(args[0]))
+			if err != nil {
+				return err
+			}
+			card, err := models.Card(args[0])
+			if err != nil {
+				say(cmd, "%v", err)
+			}
+			return report(cmd, map[string]any{"model": model, "kind": model.Kind, "card": card},
+				"%s: %s, SHA-256 %s\n\n%s", model.Name, model.Kind, model.SHA256, strings.TrimSpace(card))
+		},
+	}
+}
+
+func newModelKeepCommand() *cobra.Command {
+	var step int
+	cmd := &cobra.Command{
+		Use: "keep RUN", Short: "Add a training run's network to your models", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := training.Reopen(args[0])
+			if err != nil {
+				return err
+			}
+			checkpoint, err := job.Checkpoint(step)
+			if err != nil {
+				return err
+			}
+			entry, err := job.Keep(checkpoint)
+			if err != nil {
+				return err
+			}
+			return report(cmd, entry, "kept the %s %s", entry.Kind, entry.Name)
+		},
+	}
+	cmd.Flags().IntVar(&step, "step", 0, "the checkpoint to keep (default: the latest)")
+	return cmd
+}
