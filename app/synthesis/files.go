@@ -100,10 +100,7 @@ func ChooseViews(views []tee.View, names []string) ([]tee.View, error) {
 	return slices.DeleteFunc(slices.Clone(views), func(v tee.View) bool { return !wanted[v.Name] }), nil
 }
 
-var (
-	volumeName = regexp.MustCompile(`(?i)\.(nii|nii\.gz|nrrd|nhdr|mha|mhd)$`)
-	partName   = regexp.MustCompile(`^\d{1,2}\b|^\d{1,2}_`)
-)
+var volumeName = regexp.MustCompile(`(?i)\.(nii|nii\.gz|nrrd|nhdr|mha|mhd)$`)
 
 func isVolume(path string) bool { return volumeName.MatchString(path) }
 func isVTK(path string) bool    { return strings.EqualFold(filepath.Ext(path), ".vtk") }
@@ -143,7 +140,7 @@ func listHearts(path string) ([]string, error) {
 		return nil, fmt.Errorf("%s holds no atlas, legacy VTK mesh (.vtk) or label volume", path)
 	}
 	if at := slices.IndexFunc(hearts, isVTK); at >= 0 {
-		first, err := readVTK(hearts[at], tagInName(hearts[at]))
+		first, err := readVTK(hearts[at], heart.TagInName(stem(hearts[at])))
 		if err != nil {
 			return nil, err
 		}
@@ -152,12 +149,6 @@ func listHearts(path string) ([]string, error) {
 		}
 	}
 	return hearts, nil
-}
-
-// tagInName is the number that a file's name starts with, or 0.
-func tagInName(path string) int {
-	tag, _ := strconv.Atoi(strings.TrimSuffix(partName.FindString(filepath.Base(path)), "_"))
-	return tag
 }
 
 func readVTK(path string, fileTag int) (*heart.Mesh, error) {
@@ -180,9 +171,9 @@ func readMesh(path string) (*heart.Mesh, error) {
 	}
 	whole, owners := &heart.Mesh{}, map[int]string{}
 	for _, file := range files {
-		part, err := readVTK(file, tagInName(file))
+		part, err := readVTK(file, heart.TagInName(stem(file)))
 		if errors.Is(err, heart.ErrUntagged) {
-			return nil, fmt.Errorf("%w, and its name does not start with its tag", err)
+			return nil, fmt.Errorf("%w, and its name has no tag or part, as 07_MV.vtk has", err)
 		} else if err != nil {
 			return nil, err
 		}

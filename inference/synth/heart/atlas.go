@@ -43,7 +43,7 @@ func ParseMomenta(text string, points int) ([][]r3.Vec, error) {
 func parseRows(text string, columns int) (rows [][]float64, err error) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		fields := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|"`, r) })
-		if len(fields) == 0 || strings.HasPrefix(fields[0], "#") {
+		if len(fields) == 0 || fields[0] == "#" {
 			continue
 		}
 		row := make([]float64, len(fields))

@@ -108,7 +108,7 @@ func TestTablesAreReadOrRefused(t *testing.T) {
 			t.Errorf("%q: %v, %v", text, points, err)
 		}
 	}
-	for text, want := range map[string]string{"1;2;3,5": "decimal points", "1 2 3\n1 nan 3": "line 2", "": "no numbers"} {
+	for text, want := range map[string]string{"1;2;3,5": "decimal points", "1 2 3\n1 nan 3": "line 2", "": "no numbers", "#N/A,1,2": "line 1"} {
 		if _, err := ParseControlPoints(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

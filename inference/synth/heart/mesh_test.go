@@ -142,3 +142,11 @@ func TestVertexModelFindsShapeAndIgnoresPose(t *testing.T) {
 		t.Errorf("two standard deviations move the pools %.2f mm apart", change)
 	}
 }
+
+func TestAPartsFileNamesItsTag(t *testing.T) {
+	for name, want := range map[string]int{"07_MV": 7, "12": 12, "3-atrium": 3, "Atlas__Template_APP": 11, "ivcb_tetra": 24, "heart": 0, "": 0} {
+		if got := heart.TagInName(name); got != want {
+			t.Errorf("%q has tag %d, want %d", name, got, want)
+		}
+	}
+}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Part is a structure's number in a label image.
@@ -112,6 +114,24 @@ func partOfTag(tag int) Part {
 		return LAWall
 	}
 	return RAWall
+}
+
+// atlasNames are what the atlas's files call the tags.
+var atlasNames = strings.Fields("LV RV LA RA AO PA MV TV AV PV APP LSPV LIPV RIPV RSPV SVC IVC AB RIPVB LIPVB LSPVB RSPVB SVCB IVCB")
+
+// TagInName finds the tag in the name of one part's file: the atlas's name for a part, or else a leading number. It is 0 if there is neither.
+func TagInName(name string) int {
+	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for _, word := range words {
+		if at := slices.Index(atlasNames, word); at >= 0 {
+			return at + 1
+		}
+	}
+	if len(words) == 0 {
+		return 0
+	}
+	tag, _ := strconv.ParseUint(words[0], 10, 8)
+	return int(tag)
 }
 
 // tagSet says which tags a heart has.

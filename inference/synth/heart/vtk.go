@@ -49,7 +49,7 @@ type vtkReader struct {
 var errCutShort = errors.New("the file is cut short")
 
 func parseVTK(data []byte) (*vtkFile, error) {
-	r := &vtkReader{rest: bytes.TrimPrefix(data, []byte("\ufeff"))}
+	r := &vtkReader{rest: bytes.TrimPrefix(data, []byte("\ufeff")), section: "header"}
 	if !strings.HasPrefix(strings.ToLower(strings.Join(r.header(), " ")), "# vtk datafile") {
 		return nil, errors.New("it is not a legacy VTK file")
 	}

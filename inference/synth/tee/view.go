@@ -76,6 +76,7 @@ func ParseViews(text string) ([]View, error) {
 	seen := map[string]bool{}
 	for i := range file.Views {
 		v := &file.Views[i]
+		v.Probe = strings.ToLower(v.Probe)
 		if err := v.validate(); err != nil {
 			return nil, fmt.Errorf("view %q: %w", v.Name, err)
 		}
