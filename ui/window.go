@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
+	"sonolens/app"
 	"sonolens/app/session"
 	"sonolens/assets"
 	"sonolens/inference"
@@ -98,7 +99,7 @@ func (w *window) addWorkspaces() {
 		Assistant:  func(ctx context.Context) (evaluate.Assistant, error) { return w.session.Assistant(ctx) },
 		Params:     func() segmenter.Params { return w.session.Contour().Params },
 		SetParams: func(params segmenter.Params) {
-			changeContour(w.session, func(c *session.Contour) { c.Params = params })
+			changeContour(w.session, func(c *session.Contour) { c.Method, c.Params = app.MorphGAC, params })
 		},
 		OpenCase: func(index int) {
 			w.session.Select(index)
