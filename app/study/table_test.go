@@ -10,8 +10,8 @@ import (
 
 func TestCellsAsPeopleTypeThem(t *testing.T) {
 	s := mustOpen(t, layOut(t, map[string]string{
-		"José.png": "", "b.png": "",
-		"cases.csv": "file,class,split,patient,mm_per_pixel\nJose\u0301.png,Ｃｙｓｔ.,Test.,P1,０．２５\nb.png,cyst,test,N/A,#N/A\ngone.png,cyst,test,p2,1\n",
+		"José.png": "", "k.png": "",
+		"cases.csv": "file,class,split,patient,mm_per_pixel\nJose\u0301.png,Ｃｙｓｔ.,Test.,P1,０．２５\nk.png,cyst,test,N/A,#N/A\ngone.png,cyst,test,p2,1\n",
 	}))
 	if c := s.Cases[0]; c.Class != "cyst" || c.Split != "test" || c.Group != "p1" || c.MMPerPixel != 0.25 {
 		t.Errorf("%+v", c)
