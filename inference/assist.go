@@ -5,6 +5,8 @@ import (
 	"image"
 	"slices"
 
+	"gonum.org/v1/gonum/spatial/r2"
+
 	"sonolens/inference/internal/cue"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -91,21 +93,14 @@ func (a *Assistant) follow(scan *frame.Frame, prompt Prompt) (*mask.Mask, error)
 	return a.refine(scan, prompt, prompt.honour(whole.above(0)))
 }
 
-// closeLooks lists the rounds of refinement, and in each the windows' sizes as multiples of the lesion's.
-var closeLooks = [][]float64{{2.2}, {1.7, 2.2, 2.8}}
-
 // refine looks again at the surroundings of a rough outline. A segmenter trained without prompts has never seen such views.
 func (a *Assistant) refine(scan *frame.Frame, prompt Prompt, lesion *mask.Mask) (*mask.Mask, error) {
-	for _, round := range closeLooks {
+	for _, times := range []float64{2.2, 2} { // the window's size, as a multiple of the lesion's
 		around := lesion.Bounds().Union(prompt.Box)
 		if !a.model.prompted || around.Empty() {
 			break
 		}
-		var windows []image.Rectangle
-		for _, times := range round {
-			windows = append(windows, cue.Pixels(cue.Around(cue.Within(around, scan.Size()), times), scan.Size()))
-		}
-		near, err := a.look(scan, prompt, windows...)
+		near, err := a.look(scan, prompt, cue.Pixels(cue.Around(cue.Within(around, scan.Size()), times), scan.Size()))
 		if err != nil {
 			return nil, err
 		}
@@ -139,19 +134,37 @@ func (p Prompt) honour(answer *mask.Mask) *mask.Mask {
 	return answer.Touching(clicked)
 }
 
+// surveyed lists the windows to search: the whole scan and, for a network that knows close views, three parts of it.
+func (a *Assistant) surveyed(size image.Point) []image.Rectangle {
+	windows := []image.Rectangle{{Max: size}}
+	if a.model.prompted {
+		for _, part := range []r2.Box{r2.NewBox(0, 0, 0.75, 0.75), r2.NewBox(0.25, 0, 1, 0.75), r2.NewBox(0.1, 0, 0.9, 0.9)} {
+			windows = append(windows, cue.Pixels(part, size))
+		}
+	}
+	return windows
+}
+
 // find outlines each lesion that the network is sure enough of, as if it had been clicked, unless it was rejected.
 func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask, error) {
-	const mostRefined, sureLogit, leastShare = 4, 2, 0.001
+	// A candidate reaches out to the rim logit, and must somewhere pass the sure one. Beside a larger one it must be certain.
+	const rimLogit, sureLogit, certainLogit = -1, 1, 3
+	const mostRefined, leastShare = 4, 0.001
 	size := scan.Size()
-	whole, err := a.look(scan, Prompt{}, scan.Bounds())
+	survey, err := a.look(scan, Prompt{}, a.surveyed(size)...)
 	if err != nil {
 		return nil, err
 	}
-	candidates := whole.above(0).Touching(whole.above(sureLogit)).FillHoles()
+	rim := float32(0)
+	if a.model.prompted {
+		rim = rimLogit // the close look will settle it
+	}
+	candidates := survey.above(rim).Touching(survey.above(sureLogit)).FillHoles()
 	candidates.Subtract(candidates.Touching(marked(size, rejected)))
 	if !a.model.prompted {
 		return candidates, nil
 	}
+	candidates = candidates.Largest().Union(candidates.Touching(survey.above(certainLogit)))
 	lesions := mask.New(size.X, size.Y)
 	for i, piece := range candidates.Pieces() {
 		if float64(piece.Area()) < leastShare*float64(size.X*size.Y) {
