@@ -1,4 +1,4 @@
-// Package inference runs image-to-image networks with ONNX Runtime.
+// Package inference runs translators and click assistants with ONNX Runtime.
 package inference
 
 import (

@@ -56,9 +56,9 @@ func (w *window) modelCommands() []command {
 		item("Translate with an ONNX file…", func() { w.askFile(w.startFolder(), w.askRange) }),
 		item("Model card", w.showCard),
 		separator)
-	commands = append(commands, listed(inference.Assists, "Assist")...)
+	commands = append(commands, listed(inference.Assists, "Outline")...)
 	return append(commands,
-		item("Assist with an ONNX file…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
+		item("Outline with an ONNX file…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
 		separator,
 		device("Run on the best device", inference.Auto), device("Run on the CPU", inference.CPU), device("Run on the GPU", inference.GPU),
 		item("Which device, and why", w.showDevice))

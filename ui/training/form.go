@@ -80,11 +80,15 @@ func (f *form) show(job training.Job) {
 	f.display()
 }
 
-func (f *form) display() {
-	s, preset := f.chosen.Settings, training.Compact
-	if s.Architecture == train.ResNet {
-		preset = training.Paper
+func (f *form) presetInUse() training.Preset {
+	if f.chosen.Settings.Architecture == train.ResNet {
+		return training.Paper
 	}
+	return training.Compact
+}
+
+func (f *form) display() {
+	s, preset := f.chosen.Settings, f.presetInUse()
 	f.kind.Display(s.Kind)
 	f.preset.SetValues(training.Presets(s.Kind))
 	f.preset.Display(preset)
@@ -119,10 +123,10 @@ func (f *form) job() (training.Job, error) {
 	if err != nil || steps < 1 {
 		return training.Job{}, fmt.Errorf("steps %q is not a whole number of at least 1", f.steps.Text)
 	}
-	fresh := training.NewJob(f.chosen.Settings.Kind, training.Compact)
+	fresh := training.NewJob(f.chosen.Settings.Kind, f.presetInUse())
 	job := f.chosen
 	job.Settings = job.Settings.WithSteps(steps)
-	job.SaveEvery = max(min(job.SaveEvery, steps/fewestCheckpoints), 1)
+	job.SaveEvery = max(min(fresh.SaveEvery, steps/fewestCheckpoints), 1)
 	job.Scans, job.Title = strings.TrimSpace(f.scans.Text), cmp.Or(strings.TrimSpace(f.name.Text), fresh.Title)
 	if job.Settings.Kind != train.UNet {
 		job.Tissue = strings.TrimSpace(f.target.Text)

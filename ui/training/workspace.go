@@ -217,18 +217,18 @@ func (w *Workspace) drawCurves(width, height int) image.Image {
 
 // refresh makes the controls match the state.
 func (w *Workspace) refresh() {
-	training := w.stop != nil
+	running := w.stop != nil
 	w.start.Text, w.start.Icon, w.start.Importance = "Start", theme.MediaPlayIcon(), widget.HighImportance
-	if training {
+	if running {
 		w.start.Text, w.start.Icon, w.start.Importance = "Stop", theme.MediaStopIcon(), widget.MediumImportance
 	} else if w.run != nil {
 		w.start.Text = "Resume"
 	}
 	w.start.Refresh()
 	_, chosen := w.gallery.checkpoint()
-	control.SetEnabled(w.start, training || !w.finished())
-	control.SetEnabled(w.fresh, !training && w.run != nil)
-	control.SetEnabled(w.open, !training)
+	control.SetEnabled(w.start, running || !w.finished())
+	control.SetEnabled(w.fresh, !running && w.run != nil)
+	control.SetEnabled(w.open, !running)
 	control.SetEnabled(w.gallery.use, chosen)
 	w.form.setEnabled(w.run == nil)
 	w.curves.Refresh()
