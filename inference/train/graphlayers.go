@@ -105,6 +105,8 @@ func (graphLayers) channels(x node, from, to int) node {
 
 func (graphLayers) stack(a, b node) node { return graph.Concatenate([]node{a, b}, 1) }
 
+func (graphLayers) mirror(x node) node { return graph.Reverse(x, 3) }
+
 func (graphLayers) reflect(x node, pixels int) node {
 	for axis := 2; axis < 4; axis++ {
 		size := x.Shape().Dimensions[axis]

@@ -22,6 +22,8 @@ type layers[T any] interface {
 	channels(x T, from, to int) T
 	// stack puts b's channels after a's.
 	stack(a, b T) T
+	// mirror swaps left and right.
+	mirror(x T) T
 	// reflect pads by mirroring.
 	reflect(x T, pixels int) T
 	// halve averages 2×2 blocks, double repeats each pixel 2×2, and enlarge interpolates linearly.

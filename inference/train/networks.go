@@ -74,10 +74,10 @@ func segmenterLogits[T any](l layers[T], name string, scan, maps T) T {
 // lesionMatte turns logits into each pixel's share of lesion colour. A steep step at even odds
 // gives a contour a rim to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
 func lesionMatte[T any](l layers[T], logits T) T {
-	const doubtShare = 0.35
+	const doubtShare = 0.4
 	logits = l.enlarge(logits, lesionCell)
 	likely := l.sigmoid(l.affine(logits, 4, 0))
-	possible := l.sigmoid(l.affine(logits, 1, 2))
+	possible := l.sigmoid(l.affine(logits, 0.5, 2.6))
 	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
 }
 
@@ -178,7 +178,9 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 	if !s.Guided {
 		return drawings
 	}
-	return blend(l, drawings, lesionMatte(l, lesionLogits(l, scan)))
+	// What is found only in the scan, or only in its mirror image, comes out half pale.
+	matte := func(scan T) T { return lesionMatte(l, lesionLogits(l, scan)) }
+	return blend(l, drawings, l.affine(l.add(matte(scan), l.mirror(matte(l.mirror(scan)))), 0.5, 0))
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

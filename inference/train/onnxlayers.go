@@ -2,6 +2,7 @@ package train
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
@@ -134,6 +135,11 @@ func (l onnxLayers) channels(x value, from, to int) value {
 
 func (l onnxLayers) stack(a, b value) value {
 	return value{l.operator("Concat", []string{a.name, b.name}, intAttribute("axis", 1)), a.channels + b.channels}
+}
+
+func (l onnxLayers) mirror(x value) value {
+	const last, beforeFirst, columns, backwards = -1, math.MinInt32, 3, -1
+	return value{l.operator("Slice", []string{x.name, l.ints(last), l.ints(beforeFirst), l.ints(columns), l.ints(backwards)}), x.channels}
 }
 
 func (l onnxLayers) reflect(x value, pixels int) value {
