@@ -114,7 +114,7 @@ func TestJoinedRunsEqualOneRunOfBothPhases(t *testing.T) {
 func TestDarkLesionsComeOutPale(t *testing.T) {
 	for _, guided := range []bool{true, false} {
 		s := tinySettings()
-		s.Guided, s.LesionSteps, s.WarmSteps, s.CycleSteps = guided, 30, 80, 0
+		s.Guided, s.LesionSteps, s.WarmSteps, s.CycleSteps = guided, 40, 130, 0
 		trainer := testTrainer(t, s)
 		finish(trainer)
 		translation := must(trainer.Preview(diskScans()[1]))[1].(*image.RGBA)
