@@ -34,7 +34,12 @@ func TestBuiltInModelDrawsLesionsPale(t *testing.T) {
 
 // The reverse model's card takes its figures from this test's log.
 func TestBuiltInRoundTripGivesTheScanBack(t *testing.T) {
-	forward, reverse := openBuiltIn(t, inference.DefaultModel), openBuiltIn(t, inference.DefaultModel+"-reverse")
+	for _, name := range []string{inference.DefaultModel, "cyclegan"} {
+		t.Run(name, func(t *testing.T) { checkRoundTrip(t, openBuiltIn(t, name), openBuiltIn(t, name+"-reverse")) })
+	}
+}
+
+func checkRoundTrip(t *testing.T, forward, reverse *inference.Translator) {
 	var scans, roundTrip, control float64
 	for _, c := range must(study.Open(sharedtest.Path(t, "busi"))).Cases {
 		if c.Split != "val" {
