@@ -2,7 +2,7 @@
 export GOTOOLCHAIN := go1.27.3
 
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-CONCURRENT := ./app/... ./ui/... ./inference ./viewer/scan/...
+CONCURRENT := ./app/annotation ./app/edit ./app/session ./app/evaluate ./app/exchange ./app/synthesis ./ui/... ./inference ./viewer/scan
 
 .PHONY: run build headless runtime test lint bench clean
 

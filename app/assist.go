@@ -20,6 +20,9 @@ const (
 	Refined  Method = "assist+gac" // MorphGAC starts from the assistant's mask
 )
 
+// RefiningIterations suits Refined: the contour starts at the rim, and a long run would only leak where that is faint.
+const RefiningIterations = 10
+
 func (m Method) String() string { return string(m) }
 
 // Methods lists every method.

@@ -101,6 +101,9 @@ func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
 	case f.method == app.Refined && f.from != "":
 		return errors.New("--from needs --method gac")
 	}
+	if f.method == app.Refined && !slices.ContainsFunc([]string{"iterations", "preset"}, cmd.Flags().Changed) {
+		f.params.Iterations = app.RefiningIterations
+	}
 	return f.params.Validate()
 }
 

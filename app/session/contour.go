@@ -26,7 +26,17 @@ type Contour struct {
 }
 
 func defaultContour() Contour {
-	return Contour{Method: app.Assist, Params: segmenter.DefaultParams(), On: app.OnTranslation}
+	// The paper's settings are for 256×256. These did better at the scans' own size, on BUSI's validation split.
+	params := segmenter.DefaultParams()
+	params.Alpha, params.Iterations = 200, 300
+	return Contour{Method: app.Assist, Params: params, On: app.OnTranslation}
+}
+
+func defaultIterations(method app.Method) int {
+	if method == app.Refined {
+		return app.RefiningIterations
+	}
+	return defaultContour().Params.Iterations
 }
 
 // evolves reports whether MorphGAC has a part in the preview.
@@ -62,6 +72,9 @@ func (s *Session) SetContour(contour Contour) {
 	// A slider that is moved must move the contour.
 	if contour.Method == app.Assist && contour.Params != s.contour.Params && !s.fromMask {
 		contour.Method = app.Refined
+	}
+	if contour.Method != s.contour.Method && contour.Params.Iterations == defaultIterations(s.contour.Method) {
+		contour.Params.Iterations = defaultIterations(contour.Method)
 	}
 	if contour != s.contour {
 		s.contour = contour

@@ -18,6 +18,7 @@ import (
 	"sonolens/app/edit"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
+	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/scan"
@@ -69,9 +70,15 @@ func (d *driver) tune(change func(*Contour)) {
 	d.SetContour(contour)
 }
 
-// clickLesion uses a blur that suits the small, noisy test scans.
+// testParams has a blur that suits the small, noisy test scans.
+func testParams() segmenter.Params {
+	params := segmenter.DefaultParams()
+	params.Sigma, params.Threshold = 2.5, 0.6
+	return params
+}
+
 func (d *driver) clickLesion(seed image.Point) {
-	d.tune(func(c *Contour) { c.Method, c.Params.Sigma, c.Params.Threshold = app.MorphGAC, 2.5, 0.6 })
+	d.tune(func(c *Contour) { c.Method, c.Params = app.MorphGAC, testParams() })
 	d.drag(seed)
 }
 
@@ -340,7 +347,7 @@ func TestBadModelAndBadFileLeaveTheRestWorking(t *testing.T) {
 	}
 	d.Step(1)
 	d.settle()
-	d.tune(func(c *Contour) { c.Params.Sigma, c.Params.Threshold = 2.5, 0.6 })
+	d.tune(func(c *Contour) { c.Params = testParams() })
 	d.drag(seed)
 	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || apptest.Dice(t, truth, d.Preview()) < 0.85 {
 		t.Errorf("the pane says %q", d.Panes()[1].Absence)

@@ -19,7 +19,7 @@ import (
 
 // Chosen on BUSI's validation split.
 const (
-	doubtLimit    = 0.25
+	doubtLimit    = 0.3
 	contrastLimit = 0.95
 )
 
