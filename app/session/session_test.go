@@ -399,7 +399,7 @@ func TestRandomUseLosesNothing(t *testing.T) {
 	}
 	view, steps := image.NewRGBA(image.Rect(0, 0, 120, 100)), 4000
 	if testing.Short() {
-		steps = 600
+		steps = 400
 	}
 	for range steps {
 		actions[random.IntN(len(actions))]()
@@ -412,12 +412,14 @@ func TestRandomUseLosesNothing(t *testing.T) {
 	d.Cancel()
 	d.Cancel()
 	d.settle()
-	apptest.Check(t, d.Flush())
+	if apptest.Check(t, d.Flush()); d.SaveState() != "Saved" {
+		t.Fatalf("after all that, the status is %q", d.SaveState())
+	}
 	for _, c := range d.Study().Cases {
 		shown := d.loader.library.Open(c, apptest.Size).Record()
 		stored, err := d.loader.library.Store.Load(c, apptest.Size)
 		apptest.Check(t, err)
-		if len(stored.Frames) != len(shown.Frames) || len(stored.History) == 0 {
+		if len(stored.Frames) != len(shown.Frames) || len(stored.History) != len(shown.History) {
 			t.Fatalf("%s has %d frames and %d events on the disk", c.Name, len(stored.Frames), len(stored.History))
 		}
 		for index, f := range shown.Frames {
