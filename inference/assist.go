@@ -148,7 +148,7 @@ func (a *Assistant) surveyed(size image.Point) []image.Rectangle {
 // find outlines each lesion that the network is sure enough of, as if it had been clicked, unless it was rejected.
 func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask, error) {
 	// A candidate reaches out to the rim logit, and must somewhere pass the sure one. Beside a larger one it must be certain.
-	const rimLogit, sureLogit, certainLogit = -1, 1, 3
+	const rimLogit, sureLogit, certainLogit = -2, 0, 3
 	const mostRefined, leastShare = 4, 0.001
 	size := scan.Size()
 	survey, err := a.look(scan, Prompt{}, a.surveyed(size)...)
