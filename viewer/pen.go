@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -25,8 +26,15 @@ type pen struct {
 }
 
 func (p pen) paint(m *mask.Mask, c color.NRGBA) {
+	blank, tinted := make([]uint8, p.view.Stride), make([]uint8, p.view.Stride)
+	over(tinted, c)
 	for run := range m.Runs() {
-		over(p.view.Pix[run.Y*p.view.Stride:][4*run.X0:4*run.X1], c)
+		// Most of a fill lies on an empty overlay, where a copy does.
+		if pixels := p.view.Pix[run.Y*p.view.Stride:][4*run.X0 : 4*run.X1]; bytes.Equal(pixels, blank[:len(pixels)]) {
+			copy(pixels, tinted)
+		} else {
+			over(pixels, c)
+		}
 	}
 }
 

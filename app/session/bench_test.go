@@ -38,8 +38,10 @@ func newScreen() *screen { return &screen{overlay: image.NewRGBA(image.Rect(0, 0
 
 func (s *screen) show(d *driver, since time.Time) {
 	d.Panes()
-	d.Scores()
-	d.Lesions(2)
+	if d.draft.mask == nil { // the panel's figures wait for the end of a stroke
+		d.Scores()
+		d.Lesions(2)
+	}
 	clear(s.overlay.Pix)
 	d.Overlay().Draw(s.overlay, viewer.Fit(d.Input().Frame.Bounds(), 1, viewer.Position(s.overlay.Rect.Max)), 1)
 	s.times = append(s.times, time.Since(since))

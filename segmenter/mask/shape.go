@@ -11,18 +11,35 @@ func (m *Mask) Inverse() *Mask {
 
 // Grow returns the mask with every pixel within radius of it added.
 func (m *Mask) Grow(radius int) *Mask {
-	grown := New(m.W, m.H)
-	halfWidth := radius
-	for dy := 0; dy <= radius; dy++ {
-		for halfWidth*halfWidth+dy*dy > radius*radius {
-			halfWidth--
+	grown, widened, halfWidth := New(m.W, m.H), m.Clone(), 0
+	// From the disk's top row to its middle, each row is at least as wide as the last.
+	for dy := min(radius, m.H-1); dy >= 0; dy-- {
+		for ; (halfWidth+1)*(halfWidth+1)+dy*dy <= radius*radius; halfWidth++ {
+			widened.widen()
 		}
-		for run := range m.Runs() {
-			grown.SetRun(Run{run.Y - dy, run.X0 - halfWidth, run.X1 + halfWidth}, true)
-			grown.SetRun(Run{run.Y + dy, run.X0 - halfWidth, run.X1 + halfWidth}, true)
+		shift := dy * m.Stride
+		for i, word := range widened.Words[shift:] {
+			grown.Words[i] |= word
+			grown.Words[i+shift] |= widened.Words[i]
 		}
 	}
 	return grown
+}
+
+// widen sets the left and right neighbours of every set pixel.
+func (m *Mask) widen() {
+	for y := range m.H {
+		row, fromLeft := m.Row(y), uint64(0)
+		for i, word := range row {
+			if row[i] |= word<<1 | word>>1 | fromLeft; i > 0 {
+				row[i-1] |= word << 63
+			}
+			fromLeft = word >> 63
+		}
+		if spare := m.W & 63; spare != 0 {
+			row[len(row)-1] &= 1<<spare - 1
+		}
+	}
 }
 
 // Shrink returns the mask without the pixels within radius of its outside.
