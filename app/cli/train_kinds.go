@@ -17,7 +17,6 @@ func newTrainCycleGANCommand() *cobra.Command {
 	cmd, job := newTrainCommand(train.CycleGAN, "SCANS --target DIR", "Train a translator and its reverse with CycleGAN")
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
-	flags.StringVar(&job.Tissue, "tissue", "", "another name for --target")
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
 	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance, 8 scans each")
 	flags.IntVar(&s.CycleSteps, "cycle-steps", s.CycleSteps, "steps of CycleGAN")
