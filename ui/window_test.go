@@ -136,7 +136,7 @@ func TestTheRealWindow(t *testing.T) {
 	await("the contour on the translation", wait, func(sighting) bool { return contourPixels(t, display) > 200 })
 	await("the pointer", func() { xdotool("mousemove", s.slider.X, s.slider.Y) }, always)
 	xdotool("mousedown", 1)
-	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha > 250 })
+	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha > 130 })
 	xdotool("mouseup", 1)
 	alpha := await("the last contour", wait, always).alpha
 	xdotool("key", "ctrl+s")
@@ -174,7 +174,7 @@ func TestKeysWorkWhileASliderHasTheFocus(t *testing.T) {
 		settle()
 	}
 	s := w.session
-	if s.Contour().Params.Alpha <= 200 || s.Tool() != session.BrushTool || s.Summary(1).State != annotation.Done || s.Index() != 2 {
+	if s.Contour().Params.Alpha <= 100 || s.Tool() != session.BrushTool || s.Summary(1).State != annotation.Done || s.Index() != 2 {
 		t.Errorf("alpha %v, tool %s, case %d", s.Contour().Params.Alpha, s.Tool().Name, s.Index())
 	}
 	if title := w.inspect.panel.tabs.Selected().Text; title != "Correct" {

@@ -26,10 +26,8 @@ type Contour struct {
 }
 
 func defaultContour() Contour {
-	// The paper's settings are for 256×256. These did better at the scans' own size, on BUSI's validation split.
-	params := segmenter.DefaultParams()
-	params.Alpha, params.Iterations = 200, 300
-	return Contour{Method: app.Assist, Params: params, On: app.OnTranslation}
+	// Evaluate starts from these too. Settings tuned on translations would handicap its raw-scan control.
+	return Contour{Method: app.Assist, Params: segmenter.DefaultParams(), On: app.OnTranslation}
 }
 
 func defaultIterations(method app.Method) int {
@@ -137,9 +135,10 @@ func (s *Session) outline() {
 		result, err := r.run(ctx, &s.reusable)
 		return func() {
 			if errors.Is(err, errNoAssistant) {
-				s.contour.Method = app.MorphGAC
+				fallback := s.contour
+				fallback.Method = app.MorphGAC
+				s.SetContour(fallback)
 				s.Say("%v; MorphGAC is used instead", err)
-				s.outline()
 				return
 			}
 			s.Warn(err)
