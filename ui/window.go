@@ -14,8 +14,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/evaluate"
 	"sonolens/app"
+	"sonolens/app/evaluate"
 	"sonolens/app/session"
 	"sonolens/assets"
 	"sonolens/inference"
