@@ -97,7 +97,7 @@ def save_volume(path: Path, voxels: Any) -> None:
     image = SimpleITK.GetImageFromArray(shaped, isVector=False)
     axes = image.GetDimension()
     direction = np.eye(axes)
-    direction[:3, :3] = [[0.6, 0, -0.8], [0.8, 0, 0.6], [0, 1, 0]]
+    direction[:3, :3] = np.array([[0.6, 0, -0.8], [0.8, 0, 0.6], [0, 1, 0]])
     image.SetDirection(direction.ravel().tolist())
     image.SetSpacing([0.5, 0.7, 2, 1][:axes])
     image.SetOrigin([10, -20, 30, 0][:axes])
@@ -123,7 +123,7 @@ def make_study() -> dict[str, Labels]:
     )
     shutil.copytree(bare, study)
     for name, labels in truth.items():
-        volume = nibabel.Nifti1Image(labels.T, np.eye(4))  # type: ignore[no-untyped-call]
+        volume = nibabel.Nifti1Image(labels.T, np.eye(4))  # type: ignore[no-untyped-call, unused-ignore]
         nibabel.save(volume, study / f"{name}_mask.nii.gz")
     return truth
 
