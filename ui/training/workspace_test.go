@@ -50,7 +50,8 @@ func TestARunIsStoppedResumedLaterAndKept(t *testing.T) {
 	r.form.name.SetText("Mine")
 	r.form.steps.SetText("16")
 	test.Tap(r.start)
-	r.Until(t, func() bool { return r.saved() > 0 || r.idle() })
+	// Two checkpoints, because a gallery that is on its latest one moves on with the run.
+	r.Until(t, func() bool { return r.saved() > 2 || r.idle() })
 	test.Tap(r.start)
 	r.Until(t, r.idle)
 	stoppedAt := r.saved()
