@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -67,7 +66,10 @@ func (s *Settings) Remember(paths []string) {
 
 // OpenStore returns an annotator's store. With no name it is the one in the settings, or else the login name.
 func OpenStore(annotator string) (*annotation.Store, error) {
-	if annotator = cmp.Or(annotator, LoadSettings().Annotator); annotator == "" {
+	if annotator == "" {
+		annotator = LoadSettings().Annotator
+	}
+	if annotator == "" {
 		annotator = "annotator"
 		if login, err := user.Current(); err == nil && login.Username != "" {
 			annotator = login.Username[strings.LastIndex(login.Username, `\`)+1:] // without a Windows domain

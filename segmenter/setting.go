@@ -27,9 +27,6 @@ func Settings() []Setting {
 
 func (s Setting) String() string { return string(s) }
 
-// IsWhole reports whether the setting is a count.
-func (s Setting) IsWhole() bool { return s == Smoothing || s == Iterations }
-
 // Get returns one setting.
 func (p Params) Get(s Setting) float64 {
 	switch s {

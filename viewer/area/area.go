@@ -61,12 +61,7 @@ func Blank(f *frame.Frame, footprint *mask.Mask) *frame.Frame {
 			black.set(x, channel, f.Black)
 		}
 	}
-	outside := mask.New(size.X, size.Y)
-	outside.Rectangle(f.Bounds(), true)
-	for run := range footprint.Runs() {
-		outside.SetRun(run, false)
-	}
-	for run := range outside.Runs() {
+	for run := range footprint.Inverse().Runs() {
 		copy(out.pix[(run.Y*size.X+run.X0)*out.pixelBytes:], black.pix[:(run.X1-run.X0)*out.pixelBytes])
 	}
 	return blanked
