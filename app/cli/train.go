@@ -14,7 +14,7 @@ import (
 
 // newTrainCommand has the flags that every kind of training shares, and returns the job that they fill in.
 func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command, *training.Job) {
-	preset, augment := training.Compact, true
+	preset, augment, mirror := training.Compact, true, true
 	job := training.NewJob(kind, preset)
 	cmd := &cobra.Command{
 		Use:   fmt.Sprint(kind, " ", arguments, " -o RUN"),
@@ -25,7 +25,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 			if err := applyTrainingPreset(cmd.Flags(), &job, preset); err != nil {
 				return err
 			}
-			job.Scans, job.Settings.Rigid = args[0], !augment
+			job.Scans, job.Settings.Rigid, job.Settings.Unmirrored = args[0], !augment, !mirror
 			job.Warn = func(message string) { say(cmd, "%s", message) }
 			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
 			result, err := job.Run(cmd.Context())
@@ -44,6 +44,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of the run in this folder; repeat it to join runs")
 	flags.IntVar(&s.Size, "size", s.Size, "side of the square that pictures are resized to")
 	flags.BoolVar(&augment, "augment", augment, "mirror, bend and vary the pictures; --augment=false leaves them as they are")
+	flags.BoolVar(&mirror, "mirror", mirror, "swap left and right at random; --mirror=false suits hearts")
 	addAreaFlag(cmd, &job.Reading.Area)
 	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find lettering on the scans and fill it in")
 	flags.IntVar(&job.Reading.Patch, "patch", 0, "cut scans into overlapping squares of this many pixels")

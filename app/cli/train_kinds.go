@@ -18,7 +18,8 @@ func newTrainCycleGANCommand() *cobra.Command {
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
-	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance, 8 scans each")
+	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance")
+	flags.IntVar(&s.Batch, "batch", s.Batch, "scans in each step of mask guidance")
 	flags.IntVar(&s.CycleSteps, "cycle-steps", s.CycleSteps, "steps of CycleGAN")
 	flags.Float64Var(&s.CycleWeight, "cycle-weight", s.CycleWeight, "weight of the cycle loss")
 	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
@@ -40,7 +41,8 @@ func newTrainCUTCommand() *cobra.Command {
 func newTrainUNetCommand() *cobra.Command {
 	cmd, job := newTrainCommand(train.UNet, "SCANS", "Train a segmenter, or a click assistant, on the scans' masks")
 	flags, s := cmd.Flags(), &job.Settings
-	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps, 16 pictures each")
+	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps of training")
+	flags.IntVar(&s.Batch, "batch", s.Batch, "pictures in each step")
 	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
 	return cmd
 }

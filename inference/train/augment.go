@@ -40,6 +40,17 @@ func warpedView(random *rand.Rand) view {
 	}
 }
 
+// allowed returns as much of a varied view as the settings let through; plain is the view with nothing varied.
+func (s Settings) allowed(varied, plain view) view {
+	if s.Rigid {
+		return plain
+	}
+	if s.Unmirrored {
+		varied.xx = math.Abs(varied.xx)
+	}
+	return varied
+}
+
 // sample fills a square picture with values from 0 to 1, mirroring the source beyond its edges.
 func (v view) sample(picture []float32, size int, source *image.Gray) {
 	side := source.Rect.Dx()
@@ -94,31 +105,30 @@ type batch struct{ pictures, lesions array }
 
 // sampling says how a batch is drawn.
 type sampling struct {
-	count, size int
-	lesionSize  int
-	warp        bool // vary shape and gain, as suits scans; else only mirror
-	rigid       bool // do neither
+	settings          Settings
+	count, lesionSize int
+	warp              bool // vary shape and gain, as suits scans; else only mirror
 }
 
 func (s sampling) draw(examples []Example, random *rand.Rand) batch {
-	area := s.size * s.size
+	size := s.settings.Size
+	area := size * size
 	drawn := batch{
-		pictures: newArray(s.count, len(examples[0].planes), s.size, s.size),
+		pictures: newArray(s.count, len(examples[0].planes), size, size),
 		lesions:  newArray(s.count, 1, s.lesionSize, s.lesionSize),
 	}
 	for i := range s.count {
 		example, v := examples[random.IntN(len(examples))], flippedView(random)
-		if s.rigid {
-			v = wholeView()
-		} else if s.warp {
+		if s.warp {
 			v = warpedView(random)
 		}
+		v = s.settings.allowed(v, wholeView())
 		v.sample(drawn.lesions.item(i).Data, s.lesionSize, example.lesions)
 		for channel, plane := range example.planes {
 			picture := drawn.pictures.item(i).Data[channel*area:][:area]
-			v.sample(picture, s.size, plane)
-			if s.warp && !s.rigid {
-				varyGain(picture, s.size, random)
+			v.sample(picture, size, plane)
+			if s.warp && !s.settings.Rigid {
+				varyGain(picture, size, random)
 			}
 		}
 	}

@@ -55,7 +55,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
 		metadata = append(metadata,
 			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
-			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(!s.Rigid)})
+			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors())})
 	} else {
 		output := l.atAnySize(input, func(x value) value { return network(l, s, x) })
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, "")}

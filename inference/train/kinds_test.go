@@ -48,7 +48,7 @@ func TestGreyTargetsStartFromTheIdentity(t *testing.T) {
 		trainer := must(New(s, diskScans(), grey, oneCore))
 		t.Cleanup(trainer.Close)
 		finish(trainer)
-		scan := sampling{count: 1, size: tinySize, lesionSize: tinySize, rigid: true}.draw(diskScans(), rand.New(rand.NewPCG(1, 1))).pictures
+		scan := sampling{count: 1, lesionSize: tinySize, settings: s}.draw(diskScans(), rand.New(rand.NewPCG(1, 1))).pictures
 		drawn := runONNX(exported(trainer, ToTissue), scan)
 		if !slices.Equal(drawn.Dims, scan.Dims) {
 			t.Fatalf("%s: the output has shape %v", kind, drawn.Dims)

@@ -5,7 +5,7 @@ import "math/rand/v2"
 // lesionPhase is the mask guidance: it teaches the lesion branch alone, on the scans' masks.
 // Nothing else is computed, because lesion quality follows the number of scans seen.
 func (t *Trainer) lesionPhase(scans []Example) phase {
-	const name, batchSize = "lesions", 8
+	const name = "lesions"
 	learn := t.store.program(func(p *program, in []node) []node {
 		logits := lesionLogits[node](graphLayers{p}, in[0])
 		total, terms := maskLoss(logits, in[1])
@@ -16,7 +16,7 @@ func (t *Trainer) lesionPhase(scans []Example) phase {
 	return phase{
 		name: name, steps: steps, losses: []string{"cross_entropy", "dice"},
 		step: func(step int, random *rand.Rand) ([]array, error) {
-			drawn := sampling{count: batchSize, size: size, lesionSize: size / lesionCell, warp: true}.draw(scans, random)
+			drawn := sampling{count: t.settings.Batch, lesionSize: size / lesionCell, warp: true, settings: t.settings}.draw(scans, random)
 			return learn.run(drawn.pictures, drawn.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
 		},
 	}

@@ -58,6 +58,10 @@ type Settings struct {
 	Prompts bool `json:"prompts,omitempty"`
 	// Rigid leaves pictures as they are, for views in which left and right, or the outline, matter.
 	Rigid bool `json:"rigid,omitempty"`
+	// Unmirrored varies shape and gain, but never swaps left and right.
+	Unmirrored bool `json:"unmirrored,omitempty"`
+	// Batch is the number of pictures in a step that learns from masks.
+	Batch int `json:"batch,omitempty"`
 	// Grey is set by New when every target picture is grey.
 	Grey bool `json:"-"`
 
@@ -85,7 +89,7 @@ type Settings struct {
 // puts its opposite loss "0.03 lower", read here as 0.03 of the cycle weight.
 func DefaultSettings() Settings {
 	return Settings{
-		Architecture: Compact, Size: 256, Seed: 1, Guided: true,
+		Architecture: Compact, Size: 256, Seed: 1, Guided: true, Batch: 8,
 		LesionSteps: 10000, WarmSteps: 1000, CycleSteps: 3000,
 		Rate: 2e-4, Adversarial: LeastSquares, CycleWeight: 10, Anchor: Opposite, AnchorWeight: 0.3,
 		SketchWeight: 10, Pool: 50,
@@ -107,6 +111,7 @@ func (k Kind) Defaults() Settings {
 		s.Guided, s.LesionSteps, s.CycleSteps, s.NCEWeight = false, 0, 6000, 1
 	case UNet:
 		s.Guided, s.Size, s.LesionSteps, s.WarmSteps, s.CycleSteps = false, 160, 9000, 0, 0
+		s.Batch = 16
 	}
 	return s
 }
@@ -138,6 +143,9 @@ func (s Settings) targetChannels() int {
 	return tissueChannels
 }
 
+// mirrors reports whether pictures are also shown with left and right swapped.
+func (s Settings) mirrors() bool { return !s.Rigid && !s.Unmirrored }
+
 // NeedsMasks reports whether any loss looks at the scans' masks.
 func (s Settings) NeedsMasks() bool { return s.Guided || s.Kind == UNet }
 
@@ -146,7 +154,7 @@ func (s Settings) NeedsTissue() bool { return s.WarmSteps > 0 || s.CycleSteps > 
 
 // Validate names the first impossible setting.
 func (s Settings) Validate() error {
-	const smallest, largest, largestPool = 2 * sizeMultiple, 1024, 1000
+	const smallest, largest, largestPool, largestBatch = 2 * sizeMultiple, 1024, 1000, 256
 	weight := func(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
 	switch {
 	case !slices.Contains(Kinds(), s.Kind):
@@ -163,6 +171,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("anchor %q is neither %s nor %s", s.Anchor, Opposite, Identity)
 	case s.Size < smallest || s.Size > largest || s.Size%sizeMultiple != 0:
 		return fmt.Errorf("size %d is not a multiple of %d from %d to %d", s.Size, sizeMultiple, smallest, largest)
+	case s.NeedsMasks() && (s.Batch < 1 || s.Batch > largestBatch):
+		return fmt.Errorf("batch of %d pictures is not from 1 to %d", s.Batch, largestBatch)
 	case min(s.LesionSteps, s.WarmSteps, s.CycleSteps) < 0:
 		return errors.New("a number of steps cannot be negative")
 	case !weight(s.Rate) || s.Rate == 0:

@@ -54,15 +54,12 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 		cues:  make([]cue.Cues, count),
 	}
 	for i := range count {
-		scan, v := t.scans[random.IntN(len(t.scans))], wholeView()
-		if !t.settings.Rigid {
-			v = warpedView(random)
-		}
+		scan, v := t.scans[random.IntN(len(t.scans))], t.settings.allowed(warpedView(random), wholeView())
 		prompt := t.settings.Prompts && len(t.lesions) > 0 && (i < prompted || random.Float64() > unpromptedShare)
 		if prompt {
 			lesion := t.lesions[random.IntN(len(t.lesions))]
 			if scan = lesion.scan; random.Float64() < closeShare {
-				v = closeView(lesion.bounds, t.settings.Rigid, random)
+				v = t.settings.allowed(closeViews(lesion.bounds, random))
 			}
 		}
 		picture := drawn.pictures.item(i).Data
@@ -82,22 +79,21 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 	return drawn
 }
 
-// closeView frames a lesion as the assistant's second look does, when its first was only roughly right.
-func closeView(lesion r2.Box, rigid bool, random *rand.Rand) view {
+// closeViews frames a lesion as the assistant's second look does, when its first was only roughly right.
+func closeViews(lesion r2.Box, random *rand.Rand) (varied, plain view) {
 	within := func(limit float64) float64 { return between(random, -limit, limit) }
 	size := lesion.Size()
 	reach := r2.Vec{X: size.X / 2 * math.Exp(within(0.25)), Y: size.Y / 2 * math.Exp(within(0.25))}
 	centre := r2.Add(lesion.Center(), r2.Vec{X: size.X * within(0.25), Y: size.Y * within(0.25)})
 	window := cue.Around(r2.Box{Min: r2.Sub(centre, reach), Max: r2.Add(centre, reach)}, 2*math.Exp(within(0.4)))
 	width, height := window.Size().X, window.Size().Y
-	v := view{xx: width, yy: height, x0: window.Center().X - 0.5, y0: window.Center().Y - 0.5}
-	if !rigid {
-		v.xx *= flippedView(random).xx
-		v.xy, v.yx = within(0.25)*width, within(0.25)*height
-		v.slide = wave{within(0.035) * width, between(random, 4, 14), within(math.Pi)}
-		v.heave = wave{within(0.035) * height, between(random, 4, 14), within(math.Pi)}
-	}
-	return v
+	plain = view{xx: width, yy: height, x0: window.Center().X - 0.5, y0: window.Center().Y - 0.5}
+	varied = plain
+	varied.xx *= flippedView(random).xx
+	varied.xy, varied.yx = within(0.25)*width, within(0.25)*height
+	varied.slide = wave{within(0.035) * width, between(random, 4, 14), within(math.Pi)}
+	varied.heave = wave{within(0.035) * height, between(random, 4, 14), within(math.Pi)}
+	return varied, plain
 }
 
 // planeFor chooses the sharp or the coarse copy of a scan: the one that a view will not alias, though not always, for variety.

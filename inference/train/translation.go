@@ -14,7 +14,7 @@ type translation struct {
 }
 
 func (c translation) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
-	return sampling{count: 1, size: c.settings.Size, lesionSize: c.settings.Size, warp: warp, rigid: c.settings.Rigid}.draw(examples, random)
+	return sampling{count: 1, lesionSize: c.settings.Size, warp: warp, settings: c.settings}.draw(examples, random)
 }
 
 // warmPhase teaches the generators to turn scans into their sketches and back. From random

@@ -7,11 +7,10 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-const segmenterBatch = 16
-
 // segmentPhase trains a segmenter, which with Settings.Prompts also learns to follow clicks and boxes.
 func (t *Trainer) segmentPhase(scans []Example) phase {
-	const name, corrected = "segment", 3
+	const name = "segment"
+	corrected := (t.settings.Batch + 5) / 6
 	learn := t.store.program(func(p *program, in []node) []node {
 		logits := segmenterLogits[node](graphLayers{p}, segmenterNet, in[0], in[1])
 		total, terms := maskLoss(logits, in[2])
@@ -27,7 +26,7 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 	return phase{
 		name: name, steps: steps, losses: []string{"cross_entropy", "dice"},
 		step: func(step int, random *rand.Rand) ([]array, error) {
-			drawn := teacher.draw(segmenterBatch, corrected, random)
+			drawn := teacher.draw(t.settings.Batch, corrected, random)
 			if t.settings.Prompts {
 				logits, err := guess.run(drawn.pictures.first(corrected), drawn.maps.first(corrected))
 				if err != nil {
