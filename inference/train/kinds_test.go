@@ -65,7 +65,7 @@ func TestGreyTargetsStartFromTheIdentity(t *testing.T) {
 func TestRigidPicturesAreLeftAsTheyAre(t *testing.T) {
 	one := diskScans()[:1]
 	draw := func(seed uint64) batch {
-		return sampling{count: 1, size: tinySize, lesionSize: tinySize, warp: true, rigid: true}.draw(one, rand.New(rand.NewPCG(seed, 0)))
+		return sampling{count: 1, lesionSize: tinySize, warp: true, settings: Settings{Size: tinySize, Rigid: true}}.draw(one, rand.New(rand.NewPCG(seed, 0)))
 	}
 	for seed := range uint64(10) {
 		if got := draw(seed); !reflect.DeepEqual(got, draw(99)) || got.lesions.above(0.5).Bounds().Max.X > tinySize/2 {

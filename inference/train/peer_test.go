@@ -37,8 +37,8 @@ func peerRuns(tb testing.TB) (runs []Settings) {
 func peerInputs(trainer *Trainer) (names []string, inputs []array) {
 	s := trainer.settings
 	if s.Kind == UNet {
-		drawn := newTeacher(s, diskScans()).draw(segmenterBatch, 0, trainer.store.random("peer", 0))
-		maps := noise(1, segmenterBatch, cue.Channels, s.Size/cue.Cell, s.Size/cue.Cell)
+		drawn := newTeacher(s, diskScans()).draw(s.Batch, 0, trainer.store.random("peer", 0))
+		maps := noise(1, s.Batch, cue.Channels, s.Size/cue.Cell, s.Size/cue.Cell)
 		return []string{"scan", "target", "maps"}, []array{drawn.pictures, drawn.lesions, maps}
 	}
 	names = []string{"scan", "target"}
