@@ -24,7 +24,6 @@ const appID = "app.sonolens"
 
 // Run shows the window on the scans at paths, or on the last study, until it is closed or ctx ends.
 func Run(ctx context.Context, paths []string, model inference.Options) error {
-	debug.SetGCPercent(50) // the heap is mostly pixels, which cost the collector next to nothing
 	w := newWindow(fyneapp.NewWithID(appID), model, fyne.Do)
 	return w.run(ctx, paths)
 }
@@ -99,6 +98,7 @@ func (w *window) showWorkspace() {
 func (w *window) inspecting() bool { return w.tabs.SelectedIndex() == 0 }
 
 func (w *window) run(ctx context.Context, paths []string) error {
+	debug.SetGCPercent(50) // the heap is mostly pixels, which cost the collector next to nothing
 	if len(paths) == 0 {
 		w.session.Resume()
 	} else {

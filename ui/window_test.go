@@ -32,10 +32,16 @@ import (
 
 const childVariable = "SONOLENS_TEST_WINDOW"
 
-// TestMain doubles as the program for TestTheRealWindow, because OpenGL needs the main thread.
+// TestMain doubles as the program for the tests of the real window, because OpenGL needs the main thread.
 func TestMain(m *testing.M) {
 	if folder := os.Getenv(childVariable); folder != "" {
 		runReportingWindow(folder)
+		return
+	}
+	if folder := os.Getenv(soakChild); folder != "" {
+		if err := runSoakingWindow(folder); err != nil {
+			panic(err)
+		}
 		return
 	}
 	os.Exit(m.Run())
@@ -70,7 +76,7 @@ func describe(w *window, pixel image.Point) string {
 		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, w.session.SaveState())
 }
 
-func startXvfb(t *testing.T) (display string) {
+func startXvfb(t testing.TB) (display string) {
 	for _, program := range []string{"Xvfb", "xdotool", "ffmpeg"} {
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
 			t.Skip(program, "is not installed")

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"path/filepath"
@@ -132,5 +133,36 @@ func TestAgreementAndConsensus(t *testing.T) {
 	}
 	if consensus := opinions.Consensus(testSize); !consensus.Equal(boxLayers(5, 15)) {
 		t.Errorf("the consensus covers %v", consensus[1].Bounds())
+	}
+}
+
+func TestOnlyTheCasesEditedLastStayInMemory(t *testing.T) {
+	folder := t.TempDir()
+	library, random := testLibrary(t, folder, "ann", nil), rand.New(rand.NewPCG(5, 5))
+	open := func(i int) *Document {
+		name := fmt.Sprint(i, ".png")
+		return library.Open(study.Case{Name: name, Path: filepath.Join(folder, name)}, testSize)
+	}
+	var records []*annotation.Record
+	for i := range MaxUndoCases + 1 {
+		d := open(i)
+		layers, event := scribble(d.Record(), random)
+		if err := d.SetLayers(layers, annotation.ByHand, event); err != nil {
+			t.Fatal(err)
+		}
+		records = append(records, d.Record())
+	}
+	if runtime.GC(); !sameMasks(records[0], open(0).Record()) {
+		t.Error("an edit was lost before it was written")
+	}
+	if err := library.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	runtime.GC()
+	if _, err := open(0).Undo(); !errors.Is(err, ErrNoStep) || !sameMasks(records[0], open(0).Record()) {
+		t.Errorf("the oldest case is still held, or lost its mask: %v", err)
+	}
+	if _, err := open(1).Undo(); err != nil {
+		t.Error(err)
 	}
 }

@@ -8,8 +8,12 @@ import (
 	"sonolens/segmenter/mask"
 )
 
-// MaxUndo is how many steps each case keeps.
-const MaxUndo = 2000
+const (
+	// MaxUndo is how many steps each case keeps.
+	MaxUndo = 2000
+	// MaxUndoCases is how many of the cases edited last keep their steps.
+	MaxUndoCases = 50
+)
 
 type side int
 

@@ -3,6 +3,7 @@ package edit
 import (
 	"errors"
 	"image"
+	"slices"
 	"sync"
 	"weak"
 
@@ -22,8 +23,10 @@ type Library struct {
 	readOnly error
 	release  func()
 
-	slots  sync.Map // by path
-	edited sync.Map // by path; keeps the documents that have undo steps
+	slots sync.Map // by path
+
+	keeping sync.Mutex
+	edited  []*Document // those that keep their undo steps, latest last
 
 	labelling sync.Mutex
 	labels    annotation.Labels
@@ -121,12 +124,20 @@ func (l *Library) load(c study.Case, size image.Point, saved func(*Document, *an
 }
 
 func (l *Library) queue(d *Document, record *annotation.Record, setup *annotation.Setup) {
-	l.edited.Store(d.Case.Path, d)
+	l.keep(d)
 	key := "record " + d.Case.Path
 	if setup != nil {
 		key = "setup " + d.Case.Path
 	}
 	l.saver.Queue(key, func() (annotation.Receipt, error) { return l.write(d, record, setup) })
+}
+
+// keep lets go of the document that was edited longest ago. The saver holds it until it is written.
+func (l *Library) keep(d *Document) {
+	l.keeping.Lock()
+	defer l.keeping.Unlock()
+	others := slices.DeleteFunc(l.edited, func(other *Document) bool { return other == d })
+	l.edited = append(slices.Delete(others, 0, max(len(others)+1-MaxUndoCases, 0)), d)
 }
 
 // write saves the setup if there is one, and else the record.
