@@ -271,10 +271,10 @@ func TestFrameRates(t *testing.T) {
 func TestDerivedDICOM(t *testing.T) {
 	clip := speckleClip(image.Pt(31, 21), 3, false)
 	clip.Synthetic = "modèle 1"
-	clip.Regions = CropRegions([]Region{{Bounds: image.Rect(0, 12, 38, 90), MMPerPixelX: 0.25, MMPerPixelY: 0.5}}, image.Rect(10, 10, 41, 31))
+	want := Region{Bounds: image.Rect(0, 2, 28, 21), MMPerPixelX: 0.25, MMPerPixelY: 0.5}
+	clip.Regions = []Region{want}
 	path := saveDerived(t, clip)
 	s := mustOpen(t, path)
-	want := Region{Bounds: image.Rect(0, 2, 28, 21), MMPerPixelX: 0.25, MMPerPixelY: 0.5}
 	if s.Synthetic != clip.Synthetic || s.FrameRate != 25 || s.Frames != 3 || !slices.Equal(s.Regions, []Region{want}) {
 		t.Errorf("read back as %+v", s)
 	}

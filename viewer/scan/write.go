@@ -87,15 +87,3 @@ func WriteDerivedDICOM(w io.Writer, clip Clip) error { return dicom.WriteDerived
 func WriteVideo(ctx context.Context, path string, clip Clip) error {
 	return video.Write(ctx, path, clip)
 }
-
-// CropRegions gives the regions as they lie in a frame that is cropped to area.
-func CropRegions(regions []Region, area image.Rectangle) []Region {
-	var cropped []Region
-	for _, region := range regions {
-		if region.Bounds = region.Bounds.Intersect(area); !region.Bounds.Empty() {
-			region.Bounds = region.Bounds.Sub(area.Min)
-			cropped = append(cropped, region)
-		}
-	}
-	return cropped
-}
