@@ -19,6 +19,8 @@ import (
 const (
 	listWidth  = 204
 	panelWidth = 300
+	// warningHeight is two lines, and is always kept free, so that a warning neither covers nor moves the pictures.
+	warningHeight = 42
 )
 
 // inspector is the Inspect workspace: cases, pictures and the tools' controls.
@@ -33,6 +35,7 @@ type inspector struct {
 	caseName, frameNumber    *widget.Label
 	comparison               *control.Choice[viewer.Comparison]
 	style                    *control.Choice[app.MaskStyle]
+	warning                  *widget.Label
 	amountBox                fyne.CanvasObject
 	amount, scrubber         *control.Slider
 	play                     *widget.Button
@@ -42,7 +45,9 @@ func newInspector(s *session.Session, parent fyne.Window, askLabel func(annotati
 	in := &inspector{session: s, cases: newCaseList(s), viewport: viewport.New(s), panel: newPanel(s, parent, askLabel)}
 	in.buildViewBar()
 	in.buildCineBar()
-	in.middle = container.NewBorder(in.viewBar, in.cineBar, nil, nil, in.viewport.Content)
+	in.warning = &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord, Truncation: fyne.TextTruncateEllipsis, SizeName: theme.SizeNameCaptionText}
+	pictures := container.NewBorder(nil, control.Height(warningHeight, in.warning), nil, nil, in.viewport.Content)
+	in.middle = container.NewBorder(in.viewBar, in.cineBar, nil, nil, pictures)
 	in.sidebar = control.Width(listWidth, in.cases.content)
 	in.content = container.NewBorder(nil, nil, in.sidebar, control.Width(panelWidth, in.panel.content), in.middle)
 	return in
@@ -100,6 +105,7 @@ func (in *inspector) refresh(change session.Change) {
 	}
 	if change&session.PictureChanged != 0 {
 		in.viewport.ShowPictures()
+		control.SetText(in.warning, in.session.Warning())
 	}
 	if change&session.CaseChanged != 0 {
 		in.viewport.Fit()

@@ -62,7 +62,7 @@ func (p *contourPage) addPicture() {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})
 	method := control.NewChoice(app.Methods(), func(m app.Method) string { return methodNames[m] }, func(m app.Method) {
-		changeContour(s, func(c *session.Contour) { c.Method = m })
+		s.SetContour(s.Contour().WithMethod(m))
 	})
 	p.add(method, buttonRow(picture, channel))
 	p.onChange(func() {
@@ -78,7 +78,11 @@ func (p *contourPage) addParams(parent fyne.Window) {
 	set := func(params segmenter.Params) { changeContour(s, func(c *session.Contour) { c.Params = params }) }
 	sliders := control.NewParams(current, set)
 	presets := control.NewPresets(parent, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
-		set(chosen.Params)
+		changeContour(s, func(c *session.Contour) {
+			if c.Params = chosen.Params; c.Method == app.Assist {
+				c.Method = app.MorphGAC // as with --preset
+			}
+		})
 		s.Say("%s", chosen.Caveat())
 	})
 	p.alpha = sliders.Numbers[segmenter.Alpha]

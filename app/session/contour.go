@@ -37,6 +37,15 @@ func defaultIterations(method app.Method) int {
 	return defaultContour().Params.Iterations
 }
 
+// WithMethod changes the method, and with it a number of iterations that is still the old method's default.
+func (c Contour) WithMethod(method app.Method) Contour {
+	if c.Params.Iterations == defaultIterations(c.Method) {
+		c.Params.Iterations = defaultIterations(method)
+	}
+	c.Method = method
+	return c
+}
+
 // evolves reports whether MorphGAC has a part in the preview.
 func (c Contour) evolves(fromMask bool) bool { return fromMask || c.Method != app.Assist }
 
@@ -69,10 +78,7 @@ func (s *Session) SetContour(contour Contour) {
 	}
 	// A slider that is moved must move the contour.
 	if contour.Method == app.Assist && contour.Params != s.contour.Params && !s.fromMask {
-		contour.Method = app.Refined
-	}
-	if contour.Method != s.contour.Method && contour.Params.Iterations == defaultIterations(s.contour.Method) {
-		contour.Params.Iterations = defaultIterations(contour.Method)
+		contour = contour.WithMethod(app.Refined)
 	}
 	if contour != s.contour {
 		s.contour = contour
@@ -135,9 +141,7 @@ func (s *Session) outline() {
 		result, err := r.run(ctx, &s.reusable)
 		return func() {
 			if errors.Is(err, errNoAssistant) {
-				fallback := s.contour
-				fallback.Method = app.MorphGAC
-				s.SetContour(fallback)
+				s.SetContour(s.contour.WithMethod(app.MorphGAC))
 				s.Say("%v; MorphGAC is used instead", err)
 				return
 			}

@@ -168,6 +168,16 @@ func TestTheAssistantTakesClicksAndBoxesAndASliderRefinesIt(t *testing.T) {
 	}
 }
 
+func TestOnlyChoosingAMethodChangesTheIterations(t *testing.T) {
+	d := drive(t, apptest.Study(t))
+	d.SetContour(d.Contour().WithMethod(app.Refined))
+	refining := d.Contour().Params
+	d.tune(func(c *Contour) { c.Method, c.Params = app.MorphGAC, refining }) // as a sweep's cell does
+	if refining.Iterations != app.RefiningIterations || d.Contour().Params != refining {
+		t.Errorf("%+v became %+v", refining, d.Contour().Params)
+	}
+}
+
 func TestToolsEditTheMask(t *testing.T) {
 	folder := apptest.Study(t)
 	apptest.DropMasks(t, folder)

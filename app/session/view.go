@@ -83,7 +83,6 @@ type Pane struct {
 	Absence   string
 	Caption   string
 	Synthetic bool
-	Warning   string // why the picture should not be trusted
 }
 
 // Panes returns what to show, from left to right.
@@ -107,7 +106,16 @@ func (s *Session) Panes() []Pane {
 	case pictures[0] == first.Picture && (s.look.Comparison != viewer.Magnify || second.Picture == nil):
 		return []Pane{first}
 	}
-	return []Pane{{Picture: pictures[0], Caption: first.Caption + "  |  " + second.Caption, Synthetic: true, Warning: second.Warning}}
+	return []Pane{{Picture: pictures[0], Caption: first.Caption + "  |  " + second.Caption, Synthetic: true}}
+}
+
+// Warning says why the translation on screen should not be trusted, or is "".
+func (s *Session) Warning() string {
+	assessment := s.Assessment()
+	if assessment == nil || !assessment.Flagged() || s.look.Comparison == viewer.ScanOnly {
+		return ""
+	}
+	return "Check the translation against the scan: " + strings.Join(assessment.Reasons, "; ") + "."
 }
 
 // Aspect is the height over the width of the panes' pixels.
@@ -152,9 +160,6 @@ func (s *Session) scanPane() Pane {
 
 func (s *Session) translationPane() Pane {
 	pane := Pane{Caption: "Synthetic translation", Synthetic: true}
-	if assessment := s.Assessment(); assessment != nil && assessment.Flagged() {
-		pane.Warning = "Check against the scan: " + strings.Join(assessment.Reasons, "; ") + "."
-	}
 	switch {
 	case s.translationErr != nil:
 		pane.Absence = "No translation: " + s.translationErr.Error() + "\n\nContours are drawn on the scan instead."

@@ -19,6 +19,17 @@ func Width(width float32, object fyne.CanvasObject) *fyne.Container {
 	return container.New(fixedWidth(width), object)
 }
 
+type fixedHeight float32
+
+func (h fixedHeight) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, float32(h)) }
+
+func (fixedHeight) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// Height gives an object one height whatever its content.
+func Height(height float32, object fyne.CanvasObject) *fyne.Container {
+	return container.New(fixedHeight(height), object)
+}
+
 // Row puts a label before an object, in line with those of Number.
 func Row(label string, object fyne.CanvasObject) *fyne.Container {
 	return container.NewBorder(nil, nil, Width(labelWidth, widget.NewLabel(label)), nil, object)

@@ -27,29 +27,26 @@ type pane struct {
 	content  session.Pane
 	held     held
 
-	ground, plate    *canvas.Rectangle
-	picture          *canvas.Image
-	overlay          *canvas.Raster
-	caption          *canvas.Text
-	absence, warning *widget.Label
-	warningPlate     *canvas.Rectangle
-	cursor           *canvas.Circle
+	ground, plate *canvas.Rectangle
+	picture       *canvas.Image
+	overlay       *canvas.Raster
+	caption       *canvas.Text
+	absence       *widget.Label
+	cursor        *canvas.Circle
 }
 
 func newPane(v *Viewport) *pane {
 	p := &pane{
-		viewport:     v,
-		ground:       canvas.NewRectangle(color.Black),
-		plate:        &canvas.Rectangle{FillColor: color.NRGBA{A: 0xb0}, CornerRadius: 3},
-		picture:      &canvas.Image{ScaleMode: canvas.ImageScaleFastest},
-		overlay:      &canvas.Raster{Generator: v.drawOverlay, ScaleMode: canvas.ImageScalePixels},
-		caption:      &canvas.Text{TextSize: 12, TextStyle: fyne.TextStyle{Bold: true}},
-		absence:      &widget.Label{Alignment: fyne.TextAlignCenter, Wrapping: fyne.TextWrapWord},
-		warning:      &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord},
-		warningPlate: &canvas.Rectangle{FillColor: color.NRGBA{A: 0xc8}, CornerRadius: 3},
-		cursor:       &canvas.Circle{StrokeColor: color.White, StrokeWidth: 1.5},
+		viewport: v,
+		ground:   canvas.NewRectangle(color.Black),
+		plate:    &canvas.Rectangle{FillColor: color.NRGBA{A: 0xb0}, CornerRadius: 3},
+		picture:  &canvas.Image{ScaleMode: canvas.ImageScaleFastest},
+		overlay:  &canvas.Raster{Generator: v.drawOverlay, ScaleMode: canvas.ImageScalePixels},
+		caption:  &canvas.Text{TextSize: 12, TextStyle: fyne.TextStyle{Bold: true}},
+		absence:  &widget.Label{Alignment: fyne.TextAlignCenter, Wrapping: fyne.TextWrapWord},
+		cursor:   &canvas.Circle{StrokeColor: color.White, StrokeWidth: 1.5},
 	}
-	for _, object := range []fyne.CanvasObject{p.plate, p.picture, p.overlay, p.cursor, p.warningPlate} {
+	for _, object := range []fyne.CanvasObject{p.plate, p.picture, p.overlay, p.cursor} {
 		object.Hide()
 	}
 	p.ExtendBaseWidget(p)
@@ -72,11 +69,6 @@ func (p *pane) show(content session.Pane) {
 	if content.Absence != old.Absence {
 		p.absence.SetText(content.Absence)
 	}
-	if content.Warning != old.Warning {
-		p.warningPlate.Hidden = content.Warning == ""
-		p.warning.SetText(content.Warning)
-		p.placeWarning()
-	}
 	if content.Caption != old.Caption || content.Synthetic != old.Synthetic {
 		if p.caption.Color = theme.Color(theme.ColorNameForeground); content.Synthetic {
 			p.caption.Color = syntheticColor
@@ -87,16 +79,6 @@ func (p *pane) show(content session.Pane) {
 		p.plate.Move(fyne.NewSquareOffsetPos(captionMargin))
 		p.plate.Resize(p.caption.MinSize().AddWidthHeight(2*captionPadding, captionPadding))
 		p.caption.Refresh()
-	}
-}
-
-func (p *pane) placeWarning() {
-	const top = 32 // under the caption
-	width := min(p.Size().Width-2*captionMargin, 520)
-	p.warning.Resize(fyne.NewSize(width, p.warning.Size().Height)) // its height follows from its width
-	for _, object := range []fyne.CanvasObject{p.warning, p.warningPlate} {
-		object.Move(fyne.NewPos(captionMargin, top))
-		object.Resize(fyne.NewSize(width, p.warning.MinSize().Height))
 	}
 }
 
@@ -131,7 +113,6 @@ type paneRenderer struct{ *pane }
 func (r paneRenderer) Layout(size fyne.Size) {
 	r.ground.Resize(size)
 	r.overlay.Resize(size)
-	r.placeWarning()
 	r.absence.Move(fyne.NewPos(size.Width/10, size.Height*0.4))
 	r.absence.Resize(fyne.NewSize(size.Width*0.8, size.Height/2))
 }
@@ -139,7 +120,7 @@ func (r paneRenderer) Layout(size fyne.Size) {
 func (r paneRenderer) MinSize() fyne.Size { return fyne.NewSquareSize(1) }
 
 func (r paneRenderer) Objects() []fyne.CanvasObject {
-	return []fyne.CanvasObject{r.ground, r.picture, r.overlay, r.absence, r.cursor, r.plate, r.caption, r.warningPlate, r.warning}
+	return []fyne.CanvasObject{r.ground, r.picture, r.overlay, r.absence, r.cursor, r.plate, r.caption}
 }
 
 // Refresh leaves the pictures alone, because refreshing one uploads it again.
