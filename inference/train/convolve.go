@@ -57,30 +57,43 @@ func scatter(y, kernel node, stride, padding, height, width int) node {
 		[][2]int{pads(height, outHeight), pads(width, outWidth)}, []int{stride, stride}, nil, 1, 1)
 }
 
-// kernelGradient is one matrix product. The incoming gradient is shifted once per kernel row and the
-// input once per kernel column, so that their pairs give every tap from 2k copies, where im2col makes k².
+// kernelGradient is one matrix product. The incoming gradient is shifted by rows and the input by columns, so that
+// their pairs give every tap from 2k copies, where im2col makes k². With a stride, the input's rows are dealt
+// into that many sets, and each shift of the gradient serves one tap in each.
 func kernelGradient(x, incoming node, kernel, stride, padding int) node {
 	_, inputs, height, _ := dims(x)
 	_, outputs, outHeight, outWidth := dims(incoming)
 	zero := graph.ScalarZero(x.Graph(), x.DType())
 	var none compute.PadAxis
+	above := padding % stride // whole strides of padding need no rows of zeros
+	shifts, rows := (kernel+stride-1)/stride, (above+height+stride-1)/stride
 
-	// Row kernel-1+r of spread is the gradient of the outputs whose window starts on row r of the padded input.
-	spread := graph.Pad(graph.Transpose(incoming, 0, 1), zero, none, none, compute.PadAxis{
-		Start: kernel - 1, Interior: stride - 1, End: max(height+padding-(outHeight-1)*stride-1, 0),
-	}, none)
-	padded := graph.Pad(graph.Transpose(x, 0, 1), zero, none, none, none, compute.PadAxis{Start: padding, End: padding})
+	spread := graph.Pad(channelsOutermost(incoming), zero, none, none,
+		compute.PadAxis{Start: shifts - 1, End: max(rows+padding/stride-outHeight, 0)}, none)
+	padded := graph.Pad(channelsOutermost(x), zero, none, none,
+		compute.PadAxis{Start: above, End: rows*stride - above - height}, compute.PadAxis{Start: padding, End: padding})
 
-	byRow, byColumn := make([]node, kernel), make([]node, kernel)
-	for tap := range kernel {
-		top := kernel - 1 + padding - tap
-		byRow[tap] = graph.SliceAxis(spread, 2, graph.AxisRange(top, top+height))
-		byColumn[tap] = graph.SliceAxis(padded, 3, graph.AxisRange(tap, tap+(outWidth-1)*stride+1).Stride(stride))
+	var byRow, byColumn []node
+	for shift := range shifts {
+		top := shifts - 1 + padding/stride - shift
+		byRow = append(byRow, graph.SliceAxis(spread, 2, graph.AxisRange(top, top+rows)))
+	}
+	for set := range stride {
+		for tap := range kernel {
+			byColumn = append(byColumn, graph.Slice(padded, graph.AxisRange(), graph.AxisRange(),
+				graph.AxisRange(set, rows*stride).Stride(stride), graph.AxisRange(tap, tap+(outWidth-1)*stride+1).Stride(stride)))
+		}
 	}
 	taps := timesTransposed(
-		graph.Reshape(graph.Concatenate(byRow, 0), kernel*outputs, -1),
-		graph.Reshape(graph.Concatenate(byColumn, 0), kernel*inputs, -1))
-	return graph.TransposeAllAxes(graph.Reshape(taps, kernel, outputs, kernel, inputs), 1, 3, 0, 2)
+		graph.Reshape(graph.Concatenate(byRow, 0), shifts*outputs, -1),
+		graph.Reshape(graph.Concatenate(byColumn, 0), stride*kernel*inputs, -1))
+	taps = swap(swap(taps, shifts, outputs, stride*kernel*inputs), shifts*stride*kernel, inputs, 1)
+	return graph.SliceAxis(graph.Reshape(taps, outputs, inputs, shifts*stride, kernel), 2, graph.AxisRange(0, kernel))
+}
+
+func channelsOutermost(x node) node {
+	batch, channels, height, width := dims(x)
+	return graph.Reshape(swap(x, batch, channels, height*width), channels, batch, height, width)
 }
 
 func timesTransposed(a, b node) node { return graph.DotGeneral(a, []int{1}, nil, b, []int{1}, nil) }

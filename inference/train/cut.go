@@ -106,7 +106,7 @@ func project(l graphLayers, name string, features, places node) node {
 		// With no bias, a one-channel patch would keep nothing but its sign.
 		return graph.Add(graph.MatMul(x, weights), l.variable(name+"/bias", initial{deviation: 0.1}, 1, nceWidth))
 	}
-	return unitRows(dense(name+"/second", rectify(dense(name+"/first", patchesAt(features, places)))))
+	return unitRows(dense(name+"/second", l.relu(dense(name+"/first", patchesAt(features, places)), 0)))
 }
 
 // patchesAt has a row of channels for each place, which counts pixels row by row.

@@ -1,10 +1,7 @@
 package train
 
 import (
-	"math"
-
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // graphLayers builds layers into a GoMLX program. Where GoMLX's own gradient
@@ -72,22 +69,11 @@ func (l graphLayers) norm(name string, x node) node {
 	})
 }
 
+// relu finds its slopes by a product and a clamp, which ONNX Runtime vectorises; a selection or a sign it does not.
 func (graphLayers) relu(x node, slope float64) node {
-	if slope != 0 {
-		return graph.Add(graph.MulScalar(x, slope), graph.MulScalar(rectify(x), 1-slope))
-	}
-	return rectify(x)
-}
-
-// rectify gates the gradient by a product, which ONNX Runtime vectorises and a selection it does not.
-func rectify(x node) node {
-	var y node
-	return withGradient([]node{x}, func(in []node) node {
-		y = activation.Relu(in[0])
-		return y
-	}, func(incoming node) []node {
-		return []node{graph.Mul(incoming, graph.Sign(y))}
-	})
+	const steep = 1e30
+	bound := func(value float64) node { return graph.Scalar(x.Graph(), x.DType(), value) }
+	return graph.Mul(x, graph.StopGradient(graph.Clamp(bound(slope), graph.MulScalar(x, steep), bound(1))))
 }
 
 func (graphLayers) tanh(x node) node    { return graph.Tanh(x) }
@@ -118,74 +104,4 @@ func (graphLayers) reflect(x node, pixels int) node {
 	return x
 }
 
-// mix replaces each run of `from` values by `to` weighted sums of them. Resampling written as
-// this matrix product is fast both ways, which pooling and broadcasting gradients are not.
-func mix(x node, from, to int, weight func(from, to int) float64) node {
-	matrix := newArray(from, to)
-	for i := range matrix.Data {
-		matrix.Data[i] = float32(weight(i/to, i%to))
-	}
-	return graph.MatMul(graph.Reshape(x, -1, from), graph.ConstTensor(x.Graph(), matrix.tensor()))
-}
-
-func (graphLayers) halve(x node) node {
-	batch, channels, height, width := dims(x)
-	return graph.Reshape(mix(x, 2*width, width/2, func(from, to int) float64 {
-		if from%width/2 == to {
-			return 0.25
-		}
-		return 0
-	}), batch, channels, height/2, width/2)
-}
-
-func (graphLayers) double(x node) node {
-	batch, channels, height, width := dims(x)
-	return graph.Reshape(mix(x, width, 4*width, func(from, to int) float64 {
-		if from == to/2%width {
-			return 1
-		}
-		return 0
-	}), batch, channels, 2*height, 2*width)
-}
-
-// resample applies one mix to the rows and to the columns. Weight is also told the length of the line it mixes.
-func resample(x node, newLength func(length int) int, weight func(from, to, length int) float64) node {
-	for range 2 {
-		batch, channels, height, width := dims(x)
-		rows := mix(x, width, newLength(width), func(from, to int) float64 { return weight(from, to, width) })
-		x = graph.Transpose(graph.Reshape(rows, batch, channels, height, newLength(width)), 2, 3)
-	}
-	return x
-}
-
-func (graphLayers) enlarge(x node, factor int) node {
-	return resample(x, func(length int) int { return factor * length }, func(from, to, length int) float64 {
-		source := min(max((float64(to)+0.5)/float64(factor)-0.5, 0), float64(length-1))
-		return max(1-math.Abs(source-float64(from)), 0)
-	})
-}
-
-func (graphLayers) thin(x node) node {
-	return resample(x, func(length int) int { return (length + 1) / 2 }, func(from, to, length int) float64 {
-		weight := max(2-math.Abs(float64(from-2*to)), 0) / 4
-		if atEdge := to == 0 || 2*to == length-1; atEdge && from != 2*to {
-			return 2 * weight // it also stands for its mirror image beyond the edge
-		}
-		return weight
-	})
-}
-
 func (graphLayers) tap(x node) node { return x }
-
-// fold orders channels as ONNX's SpaceToDepth does.
-func (graphLayers) fold(x node, factor int) node {
-	batch, channels, height, width := dims(x)
-	blocks := graph.Reshape(x, batch, channels, height/factor, factor, width/factor, factor)
-	return graph.Reshape(graph.TransposeAllAxes(blocks, 0, 3, 5, 1, 2, 4), batch, -1, height/factor, width/factor)
-}
-
-func (graphLayers) unfold(x node, factor int) node {
-	batch, _, height, width := dims(x)
-	blocks := graph.Reshape(x, batch, factor, factor, -1, height, width)
-	return graph.Reshape(graph.TransposeAllAxes(blocks, 0, 3, 4, 1, 5, 2), batch, -1, height*factor, width*factor)
-}
