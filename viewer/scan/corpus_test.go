@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,11 +130,16 @@ func TestCalibrationOfPublicFiles(t *testing.T) {
 }
 
 func TestDeepGreysAreNotNearlyBlack(t *testing.T) {
-	for _, name := range []string{"MR_small_implicit.dcm", "JPEG-LL.dcm", "emri_small_RLE.dcm"} {
+	for _, name := range []string{"JPEG-LL.dcm", "emri_small_RLE.dcm"} {
 		f := mustRead(t, sharedtest.Path(t, "dicom/"+name), 0)
 		if brightest := slices.Max(f.Plane(frame.Luma).Pix); brightest < 0.25 || brightest == 1 {
 			t.Errorf("%s: the brightest pixel is at %g of white", name, brightest)
 		}
+	}
+	windowed, picture := sharedtest.Path(t, "dicom/MR_small_implicit.dcm"), filepath.Join(t.TempDir(), "windowed.png")
+	tool(t, "dcmj2pnm", "+on", "+Wi", "1", windowed, picture)
+	if _, worst := difference(t, frame.New(mustRead(t, windowed, 0).EightBit()), mustRead(t, picture, 0)); worst > 1 {
+		t.Errorf("under its window, the picture differs from dcmtk's by %d", worst)
 	}
 }
 

@@ -96,6 +96,27 @@ func TestEncodeFrameUndoesInversionAndOffset(t *testing.T) {
 	}
 }
 
+func TestDeepGreysFollowTheHeadersWindow(t *testing.T) {
+	const centre, width, intercept, slope = 0x00281050, 0x00281051, 0x00281052, 0x00281053
+	band := madeDICOM(littleUID, "MONOCHROME2", image.Pt(2, 1), 16, field{"OW", []uint16{3001, 3250}})
+	for name, c := range map[string]struct {
+		set          fields
+		black, white int
+	}{
+		"none":           {fields{}, 0, 4095},
+		"first of two":   {fields{centre: {"DS", `3128\100`}, width: {"DS", `256\50`}}, 3000, 3255},
+		"rescaled":       {fields{centre: {"DS", "255.5"}, width: {"DS", "511"}, slope: {"DS", "2"}, intercept: {"DS", "-6000"}}, 3000, 3255},
+		"negative slope": {fields{centre: {"DS", "128"}, width: {"DS", "256"}, slope: {"DS", "-1"}, intercept: {"DS", "3255"}}, 3255, 3000},
+		"all 16 bits":    {fields{centre: {"DS", "32768"}, width: {"DS", "65536"}}, 0, 4095},
+		"elsewhere":      {fields{centre: {"DS", "9000"}, width: {"DS", "10"}}, 0, 4095},
+		"not a number":   {fields{centre: {"DS", "NaN"}, width: {"DS", "Inf"}}, 0, 4095},
+	} {
+		if f := mustRead(t, save(t, name, band.with(c.set).file()), 0); f.Black != c.black || f.White != c.white {
+			t.Errorf("%s: shown from %d to %d", name, f.Black, f.White)
+		}
+	}
+}
+
 func TestDeepCineHasOneRange(t *testing.T) {
 	set := madeDICOM(littleUID, "MONOCHROME2", image.Pt(1, 1), 16, field{"OW", []uint16{3, 4001, 70}}).with(fields{tagFrames: {"IS", "3"}})
 	for i := range 3 {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image"
 	"io"
+	"math"
 	"strconv"
 
 	"sonolens/viewer/frame"
@@ -48,7 +49,7 @@ func EncodeFrame(w io.Writer, f *frame.Frame, synthetic string) error {
 	lowest := f.Offset
 	img := mapGreys(f.Image, func(value int) int {
 		if f.Black > f.White {
-			value = max(f.Black+f.White-value, 0)
+			value = min(max(f.Black+f.White-value, 0), math.MaxUint16)
 		}
 		lowest = min(lowest, value)
 		return value

@@ -29,6 +29,7 @@ var wanted = func() map[tag.Tag]interest {
 		tag.TransferSyntaxUID, tag.MediaStorageSOPClassUID, tag.DerivationDescription, syntheticData,
 		tag.Rows, tag.Columns, tag.NumberOfFrames, tag.SamplesPerPixel, tag.PhotometricInterpretation, tag.PlanarConfiguration,
 		tag.BitsAllocated, tag.BitsStored, tag.HighBit, tag.PixelRepresentation, tag.PixelSpacing,
+		tag.WindowCenter, tag.WindowWidth, tag.RescaleSlope, tag.RescaleIntercept,
 		tag.FrameTime, tag.FrameTimeVector, tag.CineRate, tag.RecommendedDisplayFrameRate,
 		tag.RegionSpatialFormat, tag.PhysicalUnitsXDirection, tag.PhysicalUnitsYDirection, tag.PhysicalDeltaX, tag.PhysicalDeltaY,
 		tag.RegionLocationMinX0, tag.RegionLocationMinY0, tag.RegionLocationMaxX1, tag.RegionLocationMaxY1,

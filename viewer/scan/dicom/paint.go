@@ -14,11 +14,12 @@ type painter struct {
 	layout
 	decode  decoder
 	palette []uint32
+	display display
 	depth   func(img *image.Gray16, offset int) *source.Depth
 }
 
 func newPainter(l layout, set dataset, decode decoder) (paint func(i int) (*frame.Frame, error), err error) {
-	p := &painter{layout: l, decode: decode}
+	p := &painter{layout: l, decode: decode, display: readDisplay(set)}
 	p.depth = source.SampledDepth(l.frames, func(i int, depth *source.Depth) {
 		if s, err := decode(i); err == nil { // a damaged frame is reported when it is asked for
 			depth.AddImage(l.deepImage(s), l.offset())
@@ -88,10 +89,10 @@ func (p *painter) grayFrame(s samples) *frame.Frame {
 	} else {
 		// Headers often claim more bits than the picture uses, which would show it nearly black.
 		img := p.deepImage(s)
-		black, white := p.depth(img, f.Offset).Range()
+		black, white := p.display.narrow(p.depth(img, f.Offset).Range())
 		f.Image, f.Black, f.White = img, black+f.Offset, min(white+f.Offset, f.White)
 	}
-	if p.model == monochrome1 {
+	if (p.model == monochrome1) != p.display.reversed {
 		f.Black, f.White = f.White, f.Black
 	}
 	return f
