@@ -82,8 +82,6 @@ func (f Figure) columns() int {
 }
 
 func (f Figure) draw(c draw.Canvas, d *drawing) {
-	c.SetColor(d.Background)
-	c.Fill(c.Path())
 	c = draw.Crop(c, margin, -margin, margin, -margin)
 	if f.Caption != "" {
 		style := textStyle(smallSize, d.Muted)

@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"sonolens/viewer/scan"
 )
 
 // Format is a file type for figures, named by its extension.
@@ -44,7 +46,9 @@ func (f Figure) Write(w io.Writer, format Format, theme Theme) error {
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case PNG:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(savedDPI))}
+		raster := newRaster(width, height, savedDPI, theme)
+		f.draw(draw.New(raster), &drawing{Theme: theme})
+		return scan.EncodePNG(w, raster.Image(), nil)
 	case SVG:
 		canvas = vgsvg.New(width, height)
 	case PDF:
@@ -52,15 +56,24 @@ func (f Figure) Write(w io.Writer, format Format, theme Theme) error {
 	default:
 		return fmt.Errorf("figure format %q is not one of png, svg, pdf", format)
 	}
-	f.draw(draw.New(canvas), &drawing{Theme: theme})
+	page := draw.New(canvas)
+	page.SetColor(theme.Background)
+	page.Fill(page.Path())
+	f.draw(page, &drawing{Theme: theme})
 	_, err := canvas.WriteTo(w)
 	return err
+}
+
+// newRaster starts in the background's colour, which is far quicker than filling it as a shape.
+func newRaster(width, height vg.Length, dpi int, theme Theme) *vgimg.Canvas {
+	return vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi), vgimg.UseBackgroundColor(theme.Background))
 }
 
 // Image draws the figure on exactly size pixels, for a screen with scale of them to a logical pixel.
 func (f Figure) Image(size image.Point, scale float64, theme Theme) (image.Image, Spots) {
 	dpi := max(int(math.Round(vgimg.DefaultDPI*scale)), 1)
-	canvas := vgimg.NewWith(vgimg.UseImage(image.NewRGBA(image.Rectangle{Max: size})), vgimg.UseDPI(dpi))
+	pixel := vg.Inch / vg.Length(dpi)
+	canvas := newRaster(vg.Length(max(size.X, 1))*pixel, vg.Length(max(size.Y, 1))*pixel, dpi, theme)
 	d := &drawing{Theme: theme, toPixel: func(p vg.Point) image.Point {
 		return image.Pt(int(p.X.Dots(float64(dpi))), size.Y-int(p.Y.Dots(float64(dpi))))
 	}}
