@@ -29,6 +29,9 @@ func newSynthTEECommand() *cobra.Command {
 			if job.Views, err = synthesis.ChooseViews(views, names); err != nil {
 				return err
 			}
+			if !cmd.Flags().Changed(tee.ConeAngle.String()) {
+				job.Ranges[tee.ConeAngle] = synthesis.DefaultCone(model.Model != "")
+			}
 			if err := job.Validate(); err != nil {
 				return err
 			}
@@ -69,5 +72,6 @@ func newSynthTEECommand() *cobra.Command {
 		d := s.Describe()
 		parsedFlag(cmd, &job.Ranges[s], tee.ParseRange, d.Name, "LO,HI", d.Default.String(), d.Usage)
 	}
+	flags.Lookup(tee.ConeAngle.String()).Usage += "; with --model, " + synthesis.DefaultCone(true).String() + " unless given"
 	return cmd
 }

@@ -39,6 +39,9 @@ const (
 	labelFolder = "labels"
 )
 
+// toleratedErasure is the share of labelled pixels that may be black, as the darkest speckle is.
+const toleratedErasure = 0.02
+
 // Seeds are the hearts from First to Last.
 type Seeds struct{ First, Last int }
 
@@ -88,18 +91,24 @@ type Result struct {
 	Output string `json:"output"`
 	// Incomplete counts the pictures that lack one of their view's structures.
 	Incomplete int `json:"incomplete"`
+	// Erased counts those in which the generator blackened labelled pixels.
+	Erased int `json:"erased"`
 }
 
 func (r Result) String() string {
 	return fmt.Sprintf("%d labelled images from %s in %s", r.Images, r.Source, r.Output)
 }
 
-// Warning is empty unless some pictures are incomplete.
+// Warning is empty unless some pictures are incomplete or erased.
 func (r Result) Warning() string {
-	if r.Incomplete == 0 {
-		return ""
+	var faults []string
+	if r.Incomplete > 0 {
+		faults = append(faults, fmt.Sprintf("%d of %d images lack a structure of their view; the column \"missing\" of %s names it", r.Incomplete, r.Images, IndexFile))
 	}
-	return fmt.Sprintf("%d of %d images lack a structure of their view; the column \"missing\" of %s names it", r.Incomplete, r.Images, IndexFile)
+	if r.Erased > 0 {
+		faults = append(faults, fmt.Sprintf("the generator blackened labelled pixels in %d of %d images (column \"erased\" of %s); use the cone that it was trained on", r.Erased, r.Images, IndexFile))
+	}
+	return strings.Join(faults, "; ")
 }
 
 // Validate names the first impossible setting.
@@ -171,6 +180,9 @@ func (job Job) write(ctx context.Context, folder string) (Result, error) {
 		if row[slices.Index(columns, "missing")] != "" {
 			result.Incomplete++
 		}
+		if row[slices.Index(columns, "erased")] != "" {
+			result.Erased++
+		}
 	}
 	if err := writeLabelNames(folder); err != nil {
 		return Result{}, err
@@ -179,7 +191,7 @@ func (job Job) write(ctx context.Context, folder string) (Result, error) {
 }
 
 // columns are followed by one for each tee.Setting.
-var columns = []string{"image", "label", "view", "heart", "mm_per_pixel", "probe", "missing", "renderer", "generator", "random_seed"}
+var columns = []string{"image", "label", "view", "heart", "mm_per_pixel", "probe", "missing", "renderer", "generator", "erased", "random_seed"}
 
 // writePicture returns the picture's row of the table. Its random numbers depend
 // only on the seed, the view and n, so it is the same whatever else is asked for.
@@ -200,9 +212,13 @@ func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int)
 	for _, part := range view.Missing(slice) {
 		missing = append(missing, part.Key())
 	}
+	var erased string
+	if black, labelled := countErased(slice, picture); job.Generator != nil && black > toleratedErasure*labelled {
+		erased = fmt.Sprintf("%.2f", black/labelled)
+	}
 	row := []string{
 		imageFolder + "/" + name, labelFolder + "/" + name, view.Name, sheet.Text(h.Name), strconv.FormatFloat(slice.MMPerPixel, 'f', 6, 64),
-		view.Probe, strings.Join(missing, " "), job.Renderer.String(), sheet.Text(job.GeneratorName), strconv.FormatUint(job.Seed, 10),
+		view.Probe, strings.Join(missing, " "), job.Renderer.String(), sheet.Text(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
 	}
 	for _, value := range params {
 		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))

@@ -109,6 +109,20 @@ type generatorFunc func(*frame.Frame) (*frame.Frame, error)
 
 func (g generatorFunc) Translate(f *frame.Frame) (*frame.Frame, error) { return g(f) }
 
+func TestAGeneratorThatBlackensLabelsIsReported(t *testing.T) {
+	for erased, generator := range map[bool]generatorFunc{
+		false: func(f *frame.Frame) (*frame.Frame, error) { return f, nil },
+		true:  func(f *frame.Frame) (*frame.Frame, error) { return frame.New(image.NewGray(f.Bounds())), nil },
+	} {
+		job := smallJob(t, "", "a4c")
+		job.Generator = generator
+		result, err := job.Run(t.Context(), t.TempDir())
+		if err != nil || (result.Erased == result.Images) != erased || strings.Contains(result.Warning(), "blackened") != erased {
+			t.Errorf("%+v, %v", result, err)
+		}
+	}
+}
+
 func TestAGeneratorsPictureIsCroppedToTheCone(t *testing.T) {
 	job := smallJob(t, "", "a4c")
 	job.Generator = generatorFunc(func(f *frame.Frame) (*frame.Frame, error) {

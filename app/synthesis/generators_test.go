@@ -82,13 +82,8 @@ func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, ranges tee
 		if err != nil {
 			tb.Fatal(err)
 		}
-		for i, part := range s.Labels.Pix {
-			if part != 0 {
-				if labelled++; picture.Pix[i] < 4 { // darker than any pseudo-image
-					erased++
-				}
-			}
-		}
+		black, all := countErased(s, picture)
+		erased, labelled = erased+black, labelled+all
 		offset, odds := fit(s, picture)
 		distance, separation, worst = distance+math.Abs(offset)/float64(count), separation+odds/float64(count), max(worst, math.Abs(offset))
 	}
@@ -102,7 +97,7 @@ var optionalModels = []string{"", "echo-cyclegan", "echo-cut"}
 // trainedRanges are those that the optional generators learned from.
 func trainedRanges() tee.Ranges {
 	ranges := tee.DefaultRanges()
-	ranges[tee.ConeAngle], ranges[tee.Depth] = tee.Range{Low: 62, High: 70}, tee.Range{Low: 0.85, High: 1.05}
+	ranges[tee.ConeAngle], ranges[tee.Depth] = DefaultCone(true), tee.Range{Low: 0.85, High: 1.05}
 	ranges[tee.Rotation], ranges[tee.Tilt] = tee.Range{Low: -10, High: 10}, tee.Range{Low: -6, High: 6}
 	return ranges
 }

@@ -27,6 +27,28 @@ type Generator interface {
 	Translate(*frame.Frame) (*frame.Frame, error)
 }
 
+// DefaultCone is the cone's angle when the user has chosen none. A generator blackens what lies outside the
+// cone it learned, labels included, while a narrower one does no harm; so it gets that of a usual cardiac probe.
+func DefaultCone(withGenerator bool) tee.Range {
+	if withGenerator {
+		return tee.Range{Low: 62, High: 70}
+	}
+	return tee.DefaultRanges()[tee.ConeAngle]
+}
+
+// countErased counts a slice's labelled pixels, and those that are darker in picture than any default pseudo-image.
+func countErased(slice *tee.Slice, picture *image.Gray) (erased, labelled float64) {
+	const black = 4
+	for i, part := range slice.Labels.Pix {
+		if part != 0 {
+			if labelled++; picture.Pix[i] < black {
+				erased++
+			}
+		}
+	}
+	return erased, labelled
+}
+
 // Render draws a slice, and passes it through the generator unless that is nil.
 func Render(slice *tee.Slice, params tee.Params, renderer Renderer, generator Generator, random *rand.Rand) (*image.Gray, error) {
 	draw := slice.Pseudo

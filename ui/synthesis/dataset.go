@@ -144,7 +144,7 @@ func (d *dataSet) finish(result synthesis.Result, err error) {
 		d.say(widget.MediumImportance, "Cancelled. Nothing was kept.")
 	case err != nil:
 		d.say(widget.DangerImportance, err.Error())
-	case result.Incomplete > 0:
+	case result.Warning() != "":
 		d.say(widget.WarningImportance, result.Warning())
 	default:
 		d.say(widget.MediumImportance, fmt.Sprintf("%d labelled images are in %s.", result.Images, filepath.Base(result.Output)))

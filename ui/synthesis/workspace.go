@@ -165,6 +165,10 @@ func (w *Workspace) OpenGenerator(path string) {
 			if old := w.generator; old != nil {
 				w.working.Go(func() { _ = old.Close() }) // it waits for a picture in progress
 			}
+			if cone := &w.ranges[tee.ConeAngle]; *cone == synthesis.DefaultCone(w.generator != nil) {
+				*cone = synthesis.DefaultCone(generator != nil)
+				w.scene.Params[tee.ConeAngle] = w.ranges.Middle()[tee.ConeAngle]
+			}
 			w.generator, w.generatorName, w.scene.Generator = generator, "", nil
 			if generator != nil {
 				w.generatorName, w.scene.Generator = filepath.Base(path), generator
