@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"sonolens/app/cli"
-	"sonolens/app/cli/quiet"
+	"sonolens/app/cli/startup"
 )
 
 func main() {
-	quiet.End()
+	startup.End()
 	os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
 }
