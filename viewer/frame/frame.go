@@ -5,8 +5,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-
-	"github.com/disintegration/imaging"
 )
 
 // Frame is one decoded picture. It is never changed once made, so goroutines may share it.
@@ -93,21 +91,4 @@ func (f *Frame) Crop(area image.Rectangle) *Frame {
 		cropped.Image = redraw(image.NewRGBA(to), img.SubImage(area))
 	}
 	return &cropped
-}
-
-// Resize returns an 8-bit frame of the given size by antialiased linear
-// interpolation, or f itself if it has that size.
-func (f *Frame) Resize(size image.Point) *Frame {
-	if size == f.Size() {
-		return f
-	}
-	resized := imaging.Resize(f.EightBit(), size.X, size.Y, imaging.Linear)
-	if f.IsColor() {
-		return New((*image.RGBA)(resized))
-	}
-	gray := image.NewGray(resized.Rect)
-	for i := range gray.Pix {
-		gray.Pix[i] = resized.Pix[4*i]
-	}
-	return New(gray)
 }
