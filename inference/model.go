@@ -1,19 +1,17 @@
 package inference
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	onnx "github.com/gomlx/compute-onnx/support/protos"
 	ort "github.com/yalue/onnxruntime_go"
 
 	"sonolens/assets"
@@ -36,6 +34,8 @@ func ParseRange(text string) (Range, error) {
 	return Range{float32(low), float32(high)}, nil
 }
 
+func (r Range) String() string { return fmt.Sprintf("%g,%g", r.Low, r.High) }
+
 // Kind is what a network is for.
 type Kind string
 
@@ -55,26 +55,46 @@ func (k Kind) described() string {
 // PromptsInput names the second input, which makes a network an assistant.
 const PromptsInput = "prompts"
 
+// Precision is the kind of number that a network's convolutions use.
+type Precision string
+
+// The precisions.
+const (
+	Float32 Precision = "float32"
+	Float16 Precision = "float16"
+	Int8    Precision = "int8"
+)
+
+// The metadata that the optimiser records.
+const (
+	RangeKey     = "sonolens.range"
+	PrecisionKey = "sonolens.precision"
+)
+
 // Model describes a network.
 type Model struct {
-	Name   string `json:"name"`
-	Title  string `json:"title"`
-	SHA256 string `json:"sha256"`
-	Kind   Kind   `json:"-"`
+	Name      string    `json:"name"`
+	Title     string    `json:"title"`
+	SHA256    string    `json:"sha256"`
+	Precision Precision `json:"precision,omitempty"` // empty unless it has been optimised
+	Kind      Kind      `json:"-"`
 
-	// A built-in model is in data. Another is loaded by path, because its weights may lie in a file beside it.
-	data []byte
-	path string
+	content []byte // ONNX, with all its weights inside, and float32 in and out
 
-	inputs []string
-	output string
-	layout layout
-	size   image.Point // what the network is given; 0 along a free axis
-	values Range
+	inputs, outputs []string
+	layout          layout
+	size            image.Point // what the network is given; 0 along a free axis
+	values          Range
 
 	// Whether an assistant was trained with prompts, and on mirrored scans.
 	prompted, mirrors bool
 }
+
+// Range is the network's values for black and white.
+func (m Model) Range() Range { return m.values }
+
+// Content is the network as one ONNX file. The caller does not change it.
+func (m Model) Content() []byte { return m.content }
 
 // layout is how an image lies in a tensor.
 type layout struct {
@@ -82,37 +102,22 @@ type layout struct {
 	channelsLast bool
 }
 
-// findModel looks among the built-in models and then for a file.
-func findModel(name string) (*Model, error) {
-	if slices.Contains(assets.ModelNames(), name) {
-		data, err := assets.Model(name)
-		sum := sha256.Sum256(data)
-		return &Model{Name: name, SHA256: hex.EncodeToString(sum[:]), data: data}, err
-	}
-	file, err := os.Open(name)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("no such file, and not a built-in model (%s)", strings.Join(assets.ModelNames(), ", "))
-	} else if err != nil {
+// loadModel learns how to feed a network. Without content, it reads the one that options name.
+func loadModel(options Options, content []byte) (*Model, error) {
+	m := &Model{Name: filepath.Base(options.Model), content: content, values: cmp.Or(options.Range, Range{-1, 1})}
+	network, err := m.read(options.Model)
+	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return &Model{Name: filepath.Base(name), SHA256: hex.EncodeToString(sum.Sum(nil)), path: name}, err
+	if err := m.readSignature(network.Graph); err != nil {
+		return nil, err
+	}
+	return m, m.readMetadata(network.MetadataProps)
 }
 
 // readSignature learns the names, layout and size of the network's image input and output.
-func (m *Model) readSignature() error {
-	var inputs, outputs []ort.InputOutputInfo
-	var err error
-	if m.data != nil {
-		inputs, outputs, err = ort.GetInputOutputInfoWithONNXData(m.data)
-	} else {
-		inputs, outputs, err = ort.GetInputOutputInfo(m.path)
-	}
-	if err != nil {
-		return fmt.Errorf("not a usable ONNX network: %s", brief(err))
-	}
+func (m *Model) readSignature(graph *onnx.GraphProto) error {
+	inputs, outputs := fedInputs(graph), graph.Output
 	m.Kind = Translates
 	if len(inputs) == 2 && inputs[1].Name == PromptsInput {
 		m.Kind = Assists
@@ -121,16 +126,21 @@ func (m *Model) readSignature() error {
 		return fmt.Errorf("it has %d inputs and %d outputs; a translator takes one image and returns one", len(inputs), len(outputs))
 	}
 	in, out := inputs[0], outputs[0]
-	for _, tensor := range []ort.InputOutputInfo{in, out} {
-		if tensor.DataType != ort.TensorElementDataTypeFloat {
-			return fmt.Errorf("%q is %s; export the network with float32 input and output", tensor.Name, tensor.DataType)
+	for _, tensor := range []*onnx.ValueInfoProto{in, out} {
+		if kind := elementType(tensor); kind != onnx.TensorProto_FLOAT {
+			return fmt.Errorf("%q is %s; export the network with float32 or float16 input and output", tensor.Name, strings.ToLower(kind.String()))
 		}
 	}
 	for _, input := range inputs {
 		m.inputs = append(m.inputs, input.Name)
 	}
-	m.output = out.Name
-	if m.layout, m.size, err = imageShape(in.Dimensions); err != nil {
+	m.outputs = []string{out.Name}
+	var shape ort.Shape
+	for _, axis := range in.GetType().GetTensorType().GetShape().GetDim() {
+		shape = append(shape, cmp.Or(axis.GetDimValue(), -1))
+	}
+	var err error
+	if m.layout, m.size, err = imageShape(shape); err != nil {
 		return fmt.Errorf("its input %w", err)
 	}
 	return nil
@@ -152,53 +162,30 @@ func imageShape(shape ort.Shape) (layout, image.Point, error) {
 	return layout{}, image.Point{}, fmt.Errorf("has shape %v, which is not one grey or colour image", shape)
 }
 
-// readMetadata applies what our trainer records in its exports.
-func (m *Model) readMetadata(session *ort.DynamicAdvancedSession) error {
-	metadata, err := session.GetModelMetadata()
-	if err != nil {
-		return err
+// readMetadata applies what our trainer and optimiser record.
+func (m *Model) readMetadata(entries []*onnx.StringStringEntryProto) (err error) {
+	metadata := map[string]string{}
+	for _, entry := range entries {
+		metadata[entry.Key] = entry.Value
 	}
-	defer func() { _ = metadata.Destroy() }()
-	m.Title = m.Name
-	if title, found, _ := metadata.LookupCustomMetadataMap("sonolens.title"); found {
-		m.Title = title
-	}
-	if text, found, _ := metadata.LookupCustomMetadataMap("sonolens.range"); found {
+	m.Title, m.Precision = cmp.Or(metadata["sonolens.title"], m.Name), Precision(metadata[PrecisionKey])
+	if text, found := metadata[RangeKey]; found {
 		if m.values, err = ParseRange(text); err != nil {
 			return err
 		}
 	}
-	if text, found, _ := metadata.LookupCustomMetadataMap("sonolens.size"); found && m.size == (image.Point{}) {
+	if text, found := metadata["sonolens.size"]; found && m.size == (image.Point{}) {
 		side, err := strconv.Atoi(text)
 		if err != nil || side < 1 || side > 4*maxFreeSide {
 			return fmt.Errorf("its recorded size %q is not usable", text)
 		}
 		m.size = image.Pt(side, side)
 	}
-	isSet := func(key string) bool {
-		text, _, _ := metadata.LookupCustomMetadataMap(key)
-		return text == "true"
-	}
-	m.prompted, m.mirrors = isSet("sonolens.prompts"), isSet("sonolens.mirrors")
+	m.prompted, m.mirrors = metadata["sonolens.prompts"] == "true", metadata["sonolens.mirrors"] == "true"
 	if m.Kind == Assists && (m.size.X == 0 || m.size.X != m.size.Y) {
 		return errors.New("it does not record the square size that it was trained at")
 	}
 	return nil
-}
-
-func (m *Model) newSession(p provider) (*ort.DynamicAdvancedSession, error) {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = options.Destroy() }()
-	if err := p.enable(options); err != nil {
-		return nil, err
-	}
-	if m.data != nil {
-		return ort.NewDynamicAdvancedSessionWithONNXData(m.data, m.inputs, []string{m.output}, options)
-	}
-	return ort.NewDynamicAdvancedSession(m.path, m.inputs, []string{m.output}, options)
 }
 
 // brief keeps the end of one of ONNX Runtime's long messages, where the cause is.

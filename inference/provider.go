@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -14,18 +15,29 @@ import (
 type Device string
 
 // The devices. Auto tries each GPU provider and then the CPU; GPU fails rather than fall back.
+// A GPU provider's name in lower case is a device too.
 const (
 	Auto Device = "auto"
 	CPU  Device = "cpu"
 	GPU  Device = "gpu"
 )
 
+// Devices lists those that this system has names for.
+func Devices() []Device {
+	devices := []Device{Auto, CPU, GPU}
+	for _, backend := range gpuBackends(runtime.GOOS, GPU) {
+		devices = append(devices, backend.device())
+	}
+	return devices
+}
+
 // ParseDevice reads a device's name.
 func ParseDevice(name string) (Device, error) {
-	if !slices.Contains([]Device{Auto, CPU, GPU}, Device(name)) {
-		return "", fmt.Errorf("device %q is not one of auto, cpu, gpu", name)
+	device := Device(strings.ToLower(name))
+	if !slices.Contains(Devices(), device) {
+		return "", fmt.Errorf("device %q is not one of %v", name, Devices())
 	}
-	return Device(name), nil
+	return device, nil
 }
 
 // Placement says which provider runs a network, and why those before it do not.
@@ -51,88 +63,40 @@ func (p Placement) Why() string {
 
 // A provider is one of ONNX Runtime's back ends.
 type provider struct {
-	name   string
-	enable func(*ort.SessionOptions) error
+	name string
+	load func(*Model) (session, error)
 }
 
 const cpuName = "CPU"
 
 // providersFor lists the providers to try, best first.
-func providersFor(device Device) []provider {
-	cpu := provider{cpuName, func(options *ort.SessionOptions) error {
-		// Spinning threads would take the cores from the window and the decoders between runs.
-		return options.AddSessionConfigEntry("session.force_spinning_stop", "1")
+func providersFor(options Options) (providers []provider) {
+	device := cmp.Or(options.Device, Auto)
+	for _, backend := range gpuBackends(runtime.GOOS, device) {
+		if device == backend.device() || !backend.onlyByName && (device == Auto || device == GPU) {
+			providers = append(providers, provider{backend.name, backend.load})
+		}
+	}
+	if device == Auto || device == CPU {
+		providers = append(providers, cpuProvider(max(options.Lanes, 1)))
+	}
+	return providers
+}
+
+// cores is how many the CPU provider uses. Go counts them within a container's quota, and ONNX Runtime would not.
+func cores() int {
+	const mostUseful = 16
+	return min(runtime.GOMAXPROCS(0), mostUseful)
+}
+
+func cpuProvider(lanes int) provider {
+	return provider{cpuName, func(m *Model) (session, error) {
+		return newSession(m, newGate(lanes), func(options *ort.SessionOptions) error {
+			return errors.Join(
+				options.SetIntraOpNumThreads(max(cores()-lanes, 0)+1), // each lane's own thread works too
+				// Spinning threads would take the cores from the window and the decoders between runs.
+				options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+			)
+		})
 	}}
-	if device == CPU {
-		return []provider{cpu}
-	}
-	var providers []provider
-	switch runtime.GOOS {
-	case "darwin":
-		providers = []provider{{"CoreML", enableCoreML}}
-	case "windows":
-		providers = []provider{{"CUDA", enableCUDA}, {"DirectML", enableDirectML}}
-	default:
-		providers = []provider{{"CUDA", enableCUDA}, {"WebGPU", func(options *ort.SessionOptions) error {
-			return enableWebGPU(options, device == GPU)
-		}}}
-	}
-	if device == GPU {
-		return providers
-	}
-	return append(providers, cpu)
-}
-
-func enableCUDA(options *ort.SessionOptions) error {
-	cuda, err := ort.NewCUDAProviderOptions()
-	if err == nil {
-		defer func() { _ = cuda.Destroy() }()
-		err = options.AppendExecutionProviderCUDA(cuda)
-	}
-	if err != nil && (strings.Contains(err.Error(), "Failed to load shared library") || strings.Contains(err.Error(), "not enabled in this build")) {
-		return errors.New("it needs a CUDA build of ONNX Runtime, and CUDA's libraries")
-	}
-	return err
-}
-
-// CheckCUDA returns why ONNX Runtime cannot use CUDA, if it cannot. It is called after Start.
-func CheckCUDA() error {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = options.Destroy() }()
-	if err := enableCUDA(options); err != nil {
-		return errors.New(brief(err))
-	}
-	return nil
-}
-
-func enableCoreML(options *ort.SessionOptions) error {
-	return options.AppendExecutionProviderCoreMLV2(map[string]string{"ModelFormat": "MLProgram"})
-}
-
-func enableDirectML(options *ort.SessionOptions) error {
-	if err := options.SetMemPattern(false); err != nil { // DirectML does not support it
-		return err
-	}
-	return options.AppendExecutionProviderDirectML(0)
-}
-
-// enableWebGPU refuses a software driver unless asked, since the CPU provider is far quicker than one.
-func enableWebGPU(options *ort.SessionOptions, allowSoftware bool) error {
-	adapters := VulkanAdapters()
-	if len(adapters) == 0 {
-		return errors.New("no Vulkan device (install libvulkan1 and the GPU's Vulkan driver)")
-	}
-	if !allowSoftware && !slices.ContainsFunc(adapters, func(a Adapter) bool { return !a.Software }) {
-		return fmt.Errorf("the only Vulkan device, %s, is software and slower than the CPU", adapters[0].Name)
-	}
-	return options.AppendExecutionProvider("WebGPU", map[string]string{"powerPreference": "high-performance"})
-}
-
-// Adapter is a device that a Vulkan driver offers.
-type Adapter struct {
-	Name     string `json:"name"`
-	Software bool   `json:"software"`
 }

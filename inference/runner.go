@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-
-	ort "github.com/yalue/onnxruntime_go"
 )
 
 // Options choose a network and where it runs. The zero value is the default model on the best device.
@@ -15,14 +13,24 @@ type Options struct {
 	Model  string // a built-in model's name, or an ONNX file
 	Device Device
 	Range  Range // for a network that records none; zero means -1,1
+
+	// Lanes is how many runs share out the CPU's cores. One lane, the default, gives the quickest single run.
+	Lanes int
+}
+
+// LanesFor is the number of lanes that gets through so many pictures soonest.
+// Cores do more with a run each than with one between them, until the last few pictures leave some idle.
+func LanesFor(pictures int) int {
+	const mostLanes, leastRounds = 4, 4
+	return max(min(cores(), mostLanes, pictures/leastRounds), 1)
 }
 
 // runner keeps a network on the best provider that works.
 type runner struct {
 	model *Model
 
-	running sync.Mutex // GPU sessions take one run at a time, and the CPU's uses every core
-	session *ort.DynamicAdvancedSession
+	running sync.RWMutex // shared by runs, and held alone to replace the session
+	session session
 	untried []provider
 
 	placing   sync.Mutex // apart from running, so that asking never waits for a run
@@ -31,35 +39,25 @@ type runner struct {
 
 // open loads a network of one kind, or of any if kind is empty, on the first provider that takes it.
 func open(options Options, fallback string, kind Kind) (*runner, error) {
+	options.Model = cmp.Or(options.Model, fallback)
+	model, err := loadModel(options, nil)
+	if err == nil && kind != "" && model.Kind != kind {
+		err = fmt.Errorf("it is %s, not %s", model.Kind.described(), kind.described())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", options.Model, err)
+	}
+	return place(model, options.Model, providersFor(options))
+}
+
+// place loads a model, which errors call name, on the first of the providers that takes it.
+func place(model *Model, name string, providers []provider) (*runner, error) {
 	if err := Start(); err != nil {
 		return nil, err
 	}
-	name := cmp.Or(options.Model, fallback)
-	r, err := openOn(providersFor(options.Device), name, kind, cmp.Or(options.Range, Range{-1, 1}))
-	if err != nil {
-		return nil, fmt.Errorf("model %s: %w", name, err)
-	}
-	return r, nil
-}
-
-func openOn(providers []provider, name string, kind Kind, values Range) (*runner, error) {
-	model, err := findModel(name)
-	if err != nil {
-		return nil, err
-	}
-	model.values = values
-	if err := model.readSignature(); err != nil {
-		return nil, err
-	}
-	if kind != "" && model.Kind != kind {
-		return nil, fmt.Errorf("it is %s, not %s", model.Kind.described(), kind.described())
-	}
 	r := &runner{model: model, untried: providers}
 	if err := r.nextProvider(); err != nil {
-		return nil, err
-	}
-	if err := model.readMetadata(r.session); err != nil {
-		return nil, errors.Join(err, r.Close())
+		return nil, fmt.Errorf("model %s: %w", name, err)
 	}
 	return r, nil
 }
@@ -73,57 +71,54 @@ func Describe(name string) (Model, error) {
 	return r.Model(), r.Close()
 }
 
-// anywhere calls run, which uses the session. If a GPU fails and the device is Auto, the next provider takes over.
-func (r *runner) anywhere(run func() error) (err error) {
+var errClosed = errors.New("it has been closed")
+
+// anywhere calls run, which uses the session. If that fails, the next provider takes over.
+func (r *runner) anywhere(run func() error) error {
+	for {
+		used, err := r.attempt(run)
+		if err == nil {
+			return nil
+		}
+		if err := r.moveOn(used, err); err != nil {
+			return fmt.Errorf("model %s: %s", r.model.Name, brief(err))
+		}
+	}
+}
+
+// attempt also returns the provider that it used.
+func (r *runner) attempt(run func() error) (string, error) {
+	r.running.RLock()
+	defer r.running.RUnlock()
+	if r.session == nil {
+		return "", errClosed
+	}
+	return r.Placement().Provider, run()
+}
+
+// moveOn leaves a provider that has failed, or returns why there is no other.
+func (r *runner) moveOn(failed string, cause error) error {
 	r.running.Lock()
 	defer r.running.Unlock()
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("model %s: %s", r.model.Name, brief(err))
-		}
-	}()
-	if r.session == nil {
-		return errors.New("it has been closed")
+	switch {
+	case r.session == nil:
+		return errClosed
+	case r.Placement().Provider != failed: // another goroutine's run failed first
+		return nil
+	case len(r.untried) == 0:
+		return cause
 	}
-	for {
-		err := run()
-		if err == nil || len(r.untried) == 0 {
-			return err
-		}
-		r.passOver(r.Placement().Provider, err)
-		if err := r.nextProvider(); err != nil {
-			return err
-		}
-	}
+	r.passOver(failed, cause)
+	return r.nextProvider()
 }
 
-// tensor is a network's input or output in Go's memory.
-type tensor struct {
-	shape ort.Shape
-	data  []float32
-}
-
-// compute runs the network once. It is called within anywhere.
+// compute runs the network once, for its first output. It is called within anywhere.
 func (r *runner) compute(inputs ...tensor) (tensor, error) {
-	values := make([]ort.Value, len(inputs))
-	for i, input := range inputs {
-		value, err := ort.NewTensor(input.shape, input.data)
-		if err != nil {
-			return tensor{}, err
-		}
-		defer func() { _ = value.Destroy() }()
-		values[i] = value
-	}
-	outputs := []ort.Value{nil}
-	if err := r.session.Run(values, outputs); err != nil {
+	outputs, err := r.session.run(inputs)
+	if err != nil {
 		return tensor{}, err
 	}
-	defer func() { _ = outputs[0].Destroy() }()
-	output, ok := outputs[0].(*ort.Tensor[float32])
-	if !ok {
-		return tensor{}, errors.New("its output is not an image")
-	}
-	return tensor{output.GetShape(), slices.Clone(output.GetData())}, nil
+	return outputs[0], nil
 }
 
 // nextProvider moves the network to the next provider that takes it.
@@ -131,13 +126,15 @@ func (r *runner) nextProvider() error {
 	for len(r.untried) > 0 {
 		p := r.untried[0]
 		r.untried = r.untried[1:]
-		session, err := r.model.newSession(p)
-		if err != nil {
+		session, err := p.load(r.model)
+		if err != nil && p.name == cpuName {
+			return fmt.Errorf("not a usable ONNX network: %s", brief(err))
+		} else if err != nil {
 			r.passOver(p.name, err)
 			continue
 		}
 		if r.session != nil {
-			_ = r.session.Destroy() // it has already failed
+			_ = r.session.close() // it has already failed
 		}
 		r.session = session
 		r.placing.Lock()
@@ -164,7 +161,7 @@ func (r *runner) Placement() Placement {
 	return Placement{r.placement.Provider, slices.Clone(r.placement.Passed)}
 }
 
-// Close waits for the run in progress and frees the network.
+// Close waits for the runs in progress and frees the network.
 func (r *runner) Close() error {
 	r.running.Lock()
 	defer r.running.Unlock()
@@ -172,5 +169,5 @@ func (r *runner) Close() error {
 	if r.session = nil; session == nil {
 		return nil
 	}
-	return session.Destroy()
+	return session.close()
 }

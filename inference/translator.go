@@ -23,22 +23,42 @@ func OpenTranslator(options Options) (*Translator, error) {
 	return &Translator{r}, nil
 }
 
+// OpenContent is OpenTranslator for an ONNX file in memory, which options only name.
+// Taps are further float32 outputs of the network, for Observe to return.
+func OpenContent(content []byte, options Options, taps ...string) (*Translator, error) {
+	model, err := loadModel(options, content)
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", options.Model, err)
+	}
+	model.outputs = append(model.outputs, taps...)
+	r, err := place(model, options.Model, providersFor(options))
+	if err != nil {
+		return nil, err
+	}
+	return &Translator{r}, nil
+}
+
 // Translate runs the network on a frame of any size and returns a picture of that size.
 func (t *Translator) Translate(scan *frame.Frame) (*frame.Frame, error) {
-	working := scan.Resize(t.model.workingSize(scan.Size()))
-	var picture *frame.Frame
-	err := t.anywhere(func() (err error) {
-		picture, err = t.runPadded(working)
-		return err
-	})
+	picture, _, err := t.Observe(scan)
 	if err != nil {
 		return nil, err
 	}
 	return picture.Resize(scan.Size()), nil
 }
 
-// workingSize is the size that a scan is resized to for the network.
-func (m *Model) workingSize(scan image.Point) image.Point {
+// Observe returns the picture at the size that the network drew it, and the values of its taps.
+func (t *Translator) Observe(scan *frame.Frame) (picture *frame.Frame, taps [][]float32, err error) {
+	working := scan.Resize(t.model.WorkingSize(scan.Size()))
+	err = t.anywhere(func() (err error) {
+		picture, taps, err = t.runPadded(working)
+		return err
+	})
+	return picture, taps, err
+}
+
+// WorkingSize is the size that a scan is resized to for the network.
+func (m Model) WorkingSize(scan image.Point) image.Point {
 	if long := max(scan.X, scan.Y); long > maxFreeSide {
 		scan = image.Pt(max(scan.X*maxFreeSide/long, 1), max(scan.Y*maxFreeSide/long, 1))
 	}
@@ -47,7 +67,7 @@ func (m *Model) workingSize(scan image.Point) image.Point {
 
 // runPadded pads free axes to a size that the network can halve and double
 // again. ONNX does not record that multiple: ResNet generators need 4, U-Nets up to 256.
-func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, err error) {
+func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, taps [][]float32, err error) {
 	size := working.Size()
 	var tried image.Point
 	for _, multiple := range []int{4, 32, 256} {
@@ -57,29 +77,33 @@ func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, err 
 			continue
 		}
 		tried = padded
-		if picture, err = t.run(working, padded); err != nil {
+		if picture, taps, err = t.run(working, padded); err != nil {
 			continue
 		}
 		// Only a whole multiple of the input is certain to be in register with it.
 		out := picture.Size()
 		if factor := out.X / padded.X; out == padded.Mul(factor) {
-			return picture.Crop(image.Rectangle{Max: size.Mul(factor)}), nil
+			return picture.Crop(image.Rectangle{Max: size.Mul(factor)}), taps, nil
 		}
 		err = fmt.Errorf("it turns %d×%d pixels into %d×%d, so its output cannot be laid over the scan",
 			padded.X, padded.Y, out.X, out.Y)
 	}
-	return nil, err
+	return nil, nil, err
 }
 
-func (t *Translator) run(working *frame.Frame, padded image.Point) (*frame.Frame, error) {
+func (t *Translator) run(working *frame.Frame, padded image.Point) (picture *frame.Frame, taps [][]float32, err error) {
 	m := t.model
-	output, err := t.compute(tensor{m.layout.shape(padded), toTensor(working, m.layout, padded, m.values)})
+	outputs, err := t.session.run([]tensor{{m.layout.shape(padded), toTensor(working, m.layout, padded, m.values)}})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	outLayout, size, err := imageShape(output.shape)
+	outLayout, size, err := imageShape(outputs[0].shape)
 	if err != nil || size.X == 0 || size.Y == 0 {
-		return nil, fmt.Errorf("its output has shape %v, which is not one grey or colour image", output.shape)
+		return nil, nil, fmt.Errorf("its output has shape %v, which is not one grey or colour image", outputs[0].shape)
 	}
-	return fromTensor(output.data, outLayout, size, m.values)
+	for _, tap := range outputs[1:] {
+		taps = append(taps, tap.data)
+	}
+	picture, err = fromTensor(outputs[0].data, outLayout, size, m.values)
+	return picture, taps, err
 }

@@ -1,0 +1,76 @@
+"""The paper's generator in PyTorch, with seeded weights, for the translation benchmark.
+
+Exports it to the ONNX file that is named, and prints "ready". Then, for each number on
+stdin, it prints the seconds that so many forward passes of one 256x256 image take.
+"""
+
+import argparse
+import sys
+import time
+import warnings
+
+import torch
+from torch import Tensor, nn
+
+
+def mirrored(channels_in: int, channels_out: int, kernel: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.ReflectionPad2d(kernel // 2), nn.Conv2d(channels_in, channels_out, kernel)
+    )
+
+
+def rectified(layer: nn.Module, channels: int) -> nn.Sequential:
+    return nn.Sequential(layer, nn.InstanceNorm2d(channels), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Sequential):
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = super().forward(x)
+        return x + change
+
+
+def generator() -> nn.Sequential:
+    """Nine residual blocks and 64 filters, started as CycleGAN starts them."""
+    layers: list[nn.Module] = [rectified(mirrored(3, 64, 7), 64)]
+    for width in (64, 128):
+        layers.append(rectified(nn.Conv2d(width, 2 * width, 3, 2, 1), 2 * width))
+    for _ in range(9):
+        first, second = mirrored(256, 256, 3), mirrored(256, 256, 3)
+        layers.append(Residual(rectified(first, 256), second, nn.InstanceNorm2d(256)))
+    for width in (128, 64):
+        up = nn.ConvTranspose2d(2 * width, width, 3, 2, 1, output_padding=1)
+        layers.append(rectified(up, width))
+    network = nn.Sequential(*layers, mirrored(64, 3, 7), nn.Tanh())
+    for weights in network.parameters():
+        if weights.dim() > 1:
+            nn.init.normal_(weights, std=0.02)
+    return network.eval()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("onnx")
+    parser.add_argument("--device", default="cpu")
+    options = parser.parse_args()
+    torch.manual_seed(1)
+    network, image = generator(), torch.rand(1, 3, 256, 256) * 2 - 1
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(network, (image,), options.onnx, dynamo=False)
+    network.to(options.device)
+
+    def forward() -> None:
+        # Bringing the result back waits for a GPU to finish.
+        network(image.to(options.device)).cpu()
+
+    with torch.inference_mode():
+        forward()
+        print("ready", flush=True)
+        for line in sys.stdin:
+            start = time.perf_counter()
+            for _ in range(int(line)):
+                forward()
+            print(time.perf_counter() - start, flush=True)
+
+
+if __name__ == "__main__":
+    main()
