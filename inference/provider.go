@@ -52,6 +52,9 @@ type Refusal struct {
 	Reason   string `json:"reason"`
 }
 
+// OnGPU reports whether the provider is any but the CPU's.
+func (p Placement) OnGPU() bool { return p.Provider != cpuName }
+
 // Why lists the refusals in one line.
 func (p Placement) Why() string {
 	reasons := make([]string, len(p.Passed))

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	ort "github.com/yalue/onnxruntime_go"
+
 	"sonolens/inference/onnxtest"
 	"sonolens/viewer/frame"
 )
@@ -110,7 +112,7 @@ func TestBadModelsAreNamedInOneLine(t *testing.T) {
 }
 
 func TestGoroutinesShareATranslator(t *testing.T) {
-	translator, err := OpenTranslator(Options{Model: onnxtest.New(1, 3, free, free).Then("Identity", nil).Save(t)})
+	translator, err := OpenTranslator(Options{Model: onnxtest.New(1, 3, free, free).Then("Identity", nil).Save(t), Lanes: 3})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,12 +146,17 @@ func inOwnProcess(t *testing.T, variables ...string) bool {
 	return false
 }
 
-func TestWebGPUMatchesTheCPU(t *testing.T) {
+func softwareVulkan(t *testing.T) string {
+	t.Helper()
 	driver := os.Getenv("SONOLENS_TEST_VULKAN")
 	if driver == "" {
 		t.Skip("set SONOLENS_TEST_VULKAN to a software Vulkan driver's ICD file: scripts/peers.sh vulkan prints one")
 	}
-	if !inOwnProcess(t, "VK_DRIVER_FILES="+driver) {
+	return driver
+}
+
+func TestWebGPUMatchesTheCPU(t *testing.T) {
+	if !inOwnProcess(t, "VK_DRIVER_FILES="+softwareVulkan(t)) {
 		return
 	}
 	random, resNet := rand.New(rand.NewPCG(1, 1)), onnxtest.New(1, 3, free, free)
@@ -167,6 +174,19 @@ func TestWebGPUMatchesTheCPU(t *testing.T) {
 		if difference := largestDifference(onCPU, onGPU); gpu.Provider != "WebGPU" || difference > 1 {
 			t.Errorf("%s on %s differs from the CPU by %d of 255", model, gpu.Provider, difference)
 		}
+	}
+}
+
+func TestWebGPUDoesNotSlipOntoTheSoftwareDriverBesideAGPU(t *testing.T) {
+	if !inOwnProcess(t, "VK_DRIVER_FILES="+softwareVulkan(t)) {
+		return
+	}
+	// No driver serves this card, as if it were too old for WebGPU.
+	adapters := append(VulkanAdapters(), Adapter{Name: "old card"})
+	webGPU := gpuBackend{name: "WebGPU", enable: func(options *ort.SessionOptions, _ *Model) error { return enableWebGPU(options, adapters, false) }}
+	r := placed(t, Options{Model: onnxtest.Negative(t)}, provider{webGPU.name, webGPU.load}, cpuProvider(1))
+	if placement := r.Placement(); placement.OnGPU() || !strings.Contains(placement.Why(), "adapter") {
+		t.Errorf("auto chose %+v", placement)
 	}
 }
 

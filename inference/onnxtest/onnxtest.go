@@ -2,6 +2,7 @@
 package onnxtest
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -19,10 +20,16 @@ type Network struct {
 	shape   []int64
 	graph   protos.GraphProto
 	current string
+
+	Opset int64
+	// Element is the type of the input and the output.
+	Element protos.TensorProto_DataType
 }
 
 // New starts a network whose input, called "x", has the given shape.
-func New(shape ...int64) *Network { return &Network{shape: shape, current: "x"} }
+func New(shape ...int64) *Network {
+	return &Network{shape: shape, current: "x", Opset: 17, Element: protos.TensorProto_FLOAT}
+}
 
 // Then adds an operator with any further inputs and attributes of integer lists.
 func (n *Network) Then(operator string, attributes map[string][]int64, inputs ...string) *Network {
@@ -34,11 +41,31 @@ func (n *Network) Then(operator string, attributes map[string][]int64, inputs ..
 	return n
 }
 
-// Weights adds a constant and returns its name.
+// Mode sets that attribute of the last operator.
+func (n *Network) Mode(mode string) *Network {
+	node := n.graph.Node[len(n.graph.Node)-1]
+	node.Attribute = append(node.Attribute, &protos.AttributeProto{Name: "mode", Type: protos.AttributeProto_STRING, S: []byte(mode)})
+	return n
+}
+
+// Output names what the last operator returns.
+func (n *Network) Output() string { return n.current }
+
+// Constant adds a tensor and returns its name.
+func (n *Network) Constant(tensor *protos.TensorProto) string {
+	tensor.Name = fmt.Sprint("constant", len(n.graph.Initializer))
+	n.graph.Initializer = append(n.graph.Initializer, tensor)
+	return tensor.Name
+}
+
+// Weights is Constant for float32 values.
 func (n *Network) Weights(values []float32, shape ...int64) string {
-	name := string(rune('A' + len(n.graph.Initializer)))
-	n.graph.Initializer = append(n.graph.Initializer, &protos.TensorProto{Name: name, Dims: shape, DataType: int32(protos.TensorProto_FLOAT), FloatData: values})
-	return name
+	return n.Constant(&protos.TensorProto{Dims: shape, DataType: int32(protos.TensorProto_FLOAT), FloatData: values})
+}
+
+// Ints is Constant for a list of integers.
+func (n *Network) Ints(values ...int64) string {
+	return n.Constant(&protos.TensorProto{Dims: []int64{int64(len(values))}, DataType: int32(protos.TensorProto_INT64), Int64Data: values})
 }
 
 // RandomWeights is Weights with small values from a seeded source.
@@ -58,7 +85,7 @@ func (n *Network) RandomWeights(random *rand.Rand, shape ...int64) string {
 func (n *Network) Save(tb testing.TB) string {
 	tb.Helper()
 	tensor := func(name string, shape *protos.TensorShapeProto) []*protos.ValueInfoProto {
-		kind := &protos.TypeProto_Tensor{ElemType: int32(protos.TensorProto_FLOAT), Shape: shape}
+		kind := &protos.TypeProto_Tensor{ElemType: int32(n.Element), Shape: shape}
 		return []*protos.ValueInfoProto{{Name: name, Type: &protos.TypeProto{Value: &protos.TypeProto_TensorType{TensorType: kind}}}}
 	}
 	shape := &protos.TensorShapeProto{}
@@ -70,7 +97,7 @@ func (n *Network) Save(tb testing.TB) string {
 		shape.Dim = append(shape.Dim, axis)
 	}
 	n.graph.Name, n.graph.Input, n.graph.Output = "test", tensor("x", shape), tensor(n.current, nil)
-	content, err := proto.Marshal(&protos.ModelProto{IrVersion: 8, Graph: &n.graph, OpsetImport: []*protos.OperatorSetIdProto{{Version: 17}}})
+	content, err := proto.Marshal(&protos.ModelProto{IrVersion: 8, Graph: &n.graph, OpsetImport: []*protos.OperatorSetIdProto{{Version: n.Opset}}})
 	path := filepath.Join(tb.TempDir(), "réseau.onnx")
 	if err == nil {
 		err = os.WriteFile(path, content, 0o666)
