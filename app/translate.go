@@ -1,7 +1,10 @@
 package app
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"image"
 	"time"
 
 	"sonolens/inference"
@@ -28,4 +31,21 @@ func Translate(translator *inference.Translator, in *Input) (*Translation, error
 // SyntheticMark is what the metadata of a model's pictures says.
 func SyntheticMark(model inference.Model) string {
 	return fmt.Sprintf("translated by Sonolens with model %s (SHA-256 %.12s); not for diagnosis", model.Name, model.SHA256)
+}
+
+// translationKey is a digest of all that decides a frame's translation.
+func translationKey(model inference.Model, in *Input) string {
+	key := fmt.Append(nil, Version, model.SHA256, model.Range(), in.Frame.Size(), in.Area, PixelDigest(in.Prepared))
+	if in.Footprint != nil {
+		key, _ = binary.Append(key, binary.LittleEndian, in.Footprint.Words) // fails only for a type without a fixed size
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(key))
+}
+
+// PixelDigest is the same for frames that a network is given alike.
+func PixelDigest(f *frame.Frame) [sha256.Size]byte {
+	if rgba, ok := f.Image.(*image.RGBA); ok {
+		return sha256.Sum256(rgba.Pix)
+	}
+	return sha256.Sum256(f.Gray(frame.Luma).Pix)
 }

@@ -1,11 +1,16 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"sonolens/app/annotation"
 	"sonolens/app/safefile"
@@ -27,57 +32,111 @@ type Translations struct {
 	Area       AreaChoice
 }
 
-// Write translates each case into NAME.png, NAME_0000.png and so on for all frames
-// of a cine, or NAME.dcm. It returns the files written and what went wrong with the rest.
-func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) ([]string, []error) {
-	stems, isSource := s.OutputStems(), s.Sources()
-	written := make([][]string, len(s.Cases))
-	problems := ForEach(ctx, len(s.Cases), progress, func(i int) error {
+// batch is one call of Translations.Write.
+type batch struct {
+	Translations
+	isSource func(path string) bool
+	room     chan struct{} // holds a token for each frame on its way from decoding to its file
+	reused   atomic.Int64
+}
+
+// Write translates each case into NAME.png, NAME_0000.png and so on for all frames of a cine, or NAME.dcm.
+// It returns the files, how many of them were up to date already, and what went wrong with the rest.
+func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) (files []string, reused int, problems []error) {
+	b := &batch{Translations: t, isSource: s.Sources(), room: make(chan struct{}, min(runtime.GOMAXPROCS(0)+1, maxWorkers))}
+	stems, written := s.OutputStems(), make([][]string, len(s.Cases))
+	problems = ForEach(ctx, len(s.Cases), progress, func(i int) error {
 		source, setup, err := OpenWithSetup(s.Cases[i])
 		if err != nil {
 			return err
 		}
 		defer func() { _ = source.Close() }()
 		setup.HideText = t.DICOM // such a file is made to be sent on
-		clip := source.Translations(ctx, t.Translator, t.Frame, t.Area.Apply(setup, source.Size))
-		for index, path := range t.paths(stems[i], clip.Frames) {
-			if mark, isPicture := markOf(path); isSource(path) || isPicture && mark == "" {
-				return fmt.Errorf("%s is a scan or an input, and is not overwritten; choose another folder", path)
-			}
-			if err := t.write(path, clip, index); err != nil {
-				return err
-			}
-			written[i] = append(written[i], path)
+		write := b.writePNGs
+		if t.DICOM {
+			write = b.writeDICOM
 		}
-		return nil
+		written[i], err = write(ctx, source, t.Area.Apply(setup, source.Size), filepath.Join(t.Folder, stems[i]))
+		return err
 	})
-	return append([]string{}, slices.Concat(written...)...), problems
+	return append([]string{}, slices.Concat(written...)...), int(b.reused.Load()), problems
 }
 
-func (t Translations) paths(stem string, frames int) []string {
-	stem = filepath.Join(t.Folder, stem)
-	switch {
-	case t.DICOM:
-		return []string{stem + ".dcm"}
-	case frames == 1:
-		return []string{stem + ".png"}
+// earlierMark returns the mark of the picture that an output would replace, unless that must not be replaced.
+func (b *batch) earlierMark(path string) (string, error) {
+	mark, isPicture := markOf(path)
+	if b.isSource(path) || isPicture && mark == "" {
+		return "", fmt.Errorf("%s is a scan or an input, and is not overwritten; choose another folder", path)
 	}
-	paths := make([]string, frames)
-	for index := range paths {
-		paths[index] = fmt.Sprintf("%s_%04d.png", stem, index)
-	}
-	return paths
+	return mark, nil
 }
 
-func (t Translations) write(path string, clip scan.Clip, index int) error {
-	if t.DICOM {
-		return WriteDICOM(path, clip)
+func (b *batch) writeDICOM(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
+	path := stem + ".dcm"
+	if _, err := b.earlierMark(path); err != nil {
+		return nil, err
 	}
-	picture, err := clip.Frame(index)
+	if err := WriteDICOM(path, source.Translations(ctx, b.Translator, b.Frame, setup)); err != nil {
+		return nil, err
+	}
+	return []string{path}, nil
+}
+
+// writePNGs decodes frames in order, as a video needs, while earlier ones are translated and encoded.
+func (b *batch) writePNGs(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
+	first, written := b.Frame, make([]string, 1)
+	if b.Frame == AllFrames {
+		first, written = 0, make([]string, source.Frames)
+	}
+	frames, going := errgroup.WithContext(ctx)
+	var unread error
+	for i := 0; i < len(written) && going.Err() == nil; i++ {
+		path := stem + ".png"
+		if len(written) > 1 {
+			path = fmt.Sprintf("%s_%04d.png", stem, i)
+		}
+		b.room <- struct{}{}
+		var in *Input
+		if in, unread = source.Input(first+i, setup); unread != nil {
+			<-b.room
+			break
+		}
+		frames.Go(func() error {
+			defer func() { <-b.room }()
+			err := b.writePNG(path, source, in)
+			if err == nil {
+				written[i] = path
+			}
+			return err
+		})
+	}
+	err := cmp.Or(frames.Wait(), unread)
+	return slices.DeleteFunc(written, func(path string) bool { return path == "" }), err
+}
+
+// writePNG uses the output folder as its cache, so that no second copy of a patient's pictures is kept anywhere.
+func (b *batch) writePNG(path string, source *Source, in *Input) error {
+	model := b.Translator.Model()
+	mark := fmt.Sprintf("%s; key %s", SyntheticMark(model), translationKey(model, in))
+	earlier, err := b.earlierMark(path)
 	if err != nil {
 		return err
 	}
-	return WritePNG(path, picture.Image, clip.Synthetic)
+	if earlier == mark && isWhole(path) {
+		b.reused.Add(1)
+		return nil
+	}
+	translation, err := Translate(b.Translator, in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.Case.Path, err)
+	}
+	return WritePNG(path, translation.Picture.Image, mark)
+}
+
+// isWhole reports whether a picture decodes, which one that was cut short in copying does not.
+func isWhole(path string) bool {
+	_, err := scan.ReadFrame(path, 0)
+	return err == nil
 }
 
 // WriteDICOM saves translations as a derived DICOM file.

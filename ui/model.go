@@ -54,6 +54,7 @@ func (w *window) modelCommands() []command {
 	}
 	commands := append(listed(inference.Translates, "Translate"),
 		item("Translate with an ONNX file…", func() { w.askFile(w.startFolder(), w.askRange) }),
+		item("Make this model faster", func() { w.session.OptimizeModel(w.useKeptModel) }),
 		item("Model card", w.showCard),
 		separator)
 	commands = append(commands, listed(inference.Assists, "Outline")...)

@@ -77,12 +77,17 @@ func modelFlag(cmd *cobra.Command, target *string, name, fallback, usage string)
 // addModelFlags adds --model, --device and --range.
 func addModelFlags(cmd *cobra.Command, options *inference.Options) {
 	modelFlag(cmd, &options.Model, "model", inference.DefaultModel, "a name from sonolens model list, or an ONNX file")
+	addRunFlags(cmd, options)
+}
+
+// addRunFlags adds --device and --range.
+func addRunFlags(cmd *cobra.Command, options *inference.Options) {
 	addDeviceFlag(cmd, &options.Device)
 	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
 }
 
 func addDeviceFlag(cmd *cobra.Command, target *inference.Device) {
-	parsedFlag(cmd, target, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where the network runs")
+	parsedFlag(cmd, target, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where the network runs; or name a provider, such as tensorrt")
 }
 
 // addOutputFlag adds the required -o.

@@ -61,7 +61,7 @@ func newRootCommand() *cobra.Command {
 	parents := map[string]*cobra.Command{
 		"":      root,
 		"synth": newGroup(root, "synth", "Make labelled synthetic images"),
-		"model": newGroup(root, "model", "List, describe and keep networks"),
+		"model": newGroup(root, "model", "List, describe, keep and speed up networks"),
 		"train": newGroup(root, "train", "Train a network"),
 	}
 	for _, sub := range subcommands {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 
@@ -20,16 +21,20 @@ func newTranslateCommand() *cobra.Command {
 		Use:   "translate INPUT... -o DIR",
 		Short: "Translate scans into pictures like cut tissue",
 		Long: "Translate scans, or folders of them, into DIR/NAME.png at the scan's size, marked synthetic in the metadata.\n" +
-			"A cine gives NAME_0000.png and so on, unless --frame picks one.",
+			"A cine gives NAME_0000.png and so on, unless --frame picks one.\n" +
+			"A PNG in DIR that the same model made from the same pixels is left as it is.\n" +
+			"Lettering on the echoes is not removed from PNGs; --dicom removes it.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := openStudy(cmd, args)
 			if err != nil {
 				return err
 			}
+			s = s.Without(job.Folder)
+			model.Lanes = inference.LanesFor(len(s.Cases))
 			return withTranslator(true, model, func(translator *inference.Translator) error {
 				job.Translator = translator
-				files, problems := job.Write(cmd.Context(), s.Without(job.Folder), progress(cmd, "translating"))
+				files, reused, problems := job.Write(cmd.Context(), s, progress(cmd, "translating"))
 				for _, path := range args {
 					if _, err := os.Stat(path); err != nil {
 						problems = append(problems, errors.New("not every input was found"))
@@ -38,8 +43,12 @@ func newTranslateCommand() *cobra.Command {
 				}
 				if len(files) > 0 {
 					placement := translator.Placement()
-					result := map[string]any{"files": files, "failed": len(problems), "model": translator.Model(), "device": placement}
-					err = report(cmd, result, "%d translated into %s on %s", len(files), job.Folder, placement.Provider)
+					result := map[string]any{"files": files, "reused": reused, "failed": len(problems), "model": translator.Model(), "device": placement}
+					text := fmt.Sprintf("%d translated into %s on %s", len(files), job.Folder, placement.Provider)
+					if reused > 0 {
+						text += fmt.Sprintf("; %d of them were there already", reused)
+					}
+					err = report(cmd, result, "%s", text)
 				}
 				return errors.Join(err, batchError(cmd, problems))
 			})

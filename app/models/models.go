@@ -89,10 +89,10 @@ func Keep(path, title, card string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	weights, err := os.ReadFile(path)
-	if err != nil {
-		return Entry{}, err
-	}
+	return keep(model.Kind, model.Content(), title, card)
+}
+
+func keep(kind inference.Kind, weights []byte, title, card string) (Entry, error) {
 	entries, name := List(), FileName(title)
 	for number := 2; ; number++ {
 		i := slices.IndexFunc(entries, func(e Entry) bool { return strings.EqualFold(e.Name, name) })
@@ -104,17 +104,25 @@ func Keep(path, title, card string) (Entry, error) {
 		}
 		name = fmt.Sprint(FileName(title), "-", number)
 	}
-	entry := Entry{name, model.Kind, filepath.Join(folder(model.Kind), name+extension)}
-	write := func(path string, content []byte) error {
-		return safefile.Write(path, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
-	}
+	entry := Entry{name, kind, filepath.Join(folder(kind), name+extension)}
 	if err := write(cardPath(entry.Path), []byte(card)); err != nil {
 		return Entry{}, err
 	}
 	return entry, write(entry.Path, weights)
+}
+
+func write(path string, content []byte) error {
+	return safefile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// KeepReverse keeps the generator that translates an entry's pictures back, as NAME-reverse, where the trust check looks for it.
+func KeepReverse(entry Entry, reverse string) error {
+	_, err := Keep(reverse, entry.Name+"-reverse", fmt.Sprintf("# %[1]s-reverse\n\nTurns the pictures of %[1]s back into scans, for the trust check.\n"+
+		"**For research, not diagnosis.**\n", entry.Name))
+	return err
 }
 
 // FileName joins the words of a title by hyphens, which is safe as a file's name and on a command line.

@@ -16,7 +16,7 @@ type translationState struct {
 	sharedModel     atomic.Pointer[translatorModel] // model again, for other goroutines
 	assistant       *assistantModel
 	sharedAssistant atomic.Pointer[assistantModel]
-	reverse         *translatorModel // nil unless the model has a generator that translates back
+	reverse         *translatorModel // see reverseModel
 	translation     *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
 	translationOf   frameKey
 	translationErr  error
@@ -46,9 +46,18 @@ func (s *Session) loadTranslator(options inference.Options) {
 	if s.reverse != nil {
 		s.retire(s.reverse.close)
 	}
-	if options.Model, s.reverse = trust.ReverseOf(options.Model), nil; options.Model != "" {
-		s.reverse = loadModel(s, options, inference.OpenTranslator)
+	s.reverse = nil
+}
+
+// reverseModel is the generator that translates back, or nil if there is none. It is loaded when first asked for.
+func (s *Session) reverseModel() *translatorModel {
+	if s.reverse == nil {
+		options := s.model.options
+		if options.Model = trust.ReverseOf(options.Model); options.Model != "" {
+			s.reverse = loadModel(s, options, inference.OpenTranslator)
+		}
 	}
+	return s.reverse
 }
 
 // SetAssistant answers clicks and pre-labels with another network; "" is the built-in one.

@@ -36,7 +36,7 @@ func (s *Session) assess() {
 		s.assessing.drop()
 		return
 	}
-	loader, model, reverse, assistant, f := s.loader, s.model, s.reverse, s.assistant, s.shown.loadedFrame
+	loader, model, reverse, assistant, f := s.loader, s.model, s.reverseModel(), s.assistant, s.shown.loadedFrame
 	s.assessing.start(func(ctx context.Context) func() {
 		_, err := loader.assessments.get(translationKey{f.key, model}, func() (*trust.Assessment, error) {
 			var judge trust.Judge
