@@ -37,11 +37,8 @@ func (p *encoderPool) Get() *png.EncoderBuffer {
 
 // EncodePNG writes img with one text chunk for each entry of text.
 func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
-	if paletted, ok := img.(*image.Paletted); ok {
-		img = withByteIndices(paletted)
-	}
 	var encoded bytes.Buffer
-	if err := pngEncoder.Encode(&encoded, img); err != nil {
+	if err := encodePixels(&encoded, img); err != nil {
 		return err
 	}
 	head := slices.Clone(encoded.Next(pngHeaderEnd))
@@ -57,6 +54,18 @@ func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
 	}
 	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(head), &encoded))
 	return err
+}
+
+func encodePixels(file *bytes.Buffer, img image.Image) error {
+	switch img := img.(type) {
+	case *image.Paletted:
+		return pngEncoder.Encode(file, withByteIndices(img))
+	case *image.RGBA:
+		if !img.Rect.Empty() && img.Opaque() {
+			return encodeColour(file, img)
+		}
+	}
+	return pngEncoder.Encode(file, img)
 }
 
 // withByteIndices lengthens a short palette, whose indices the library would pack into bits one pixel at a time.
