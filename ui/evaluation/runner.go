@@ -14,7 +14,7 @@ import (
 
 // runner runs one job at a time, and shows its progress or the last message.
 type runner struct {
-	background *background
+	background *control.Background
 	changed    func()
 	cancel     context.CancelFunc // nil unless a job is running
 	following  bool               // the job was started by a change of the settings
@@ -25,7 +25,7 @@ type runner struct {
 }
 
 // newRunner calls changed when a job starts or ends.
-func newRunner(background *background, changed func()) *runner {
+func newRunner(background *control.Background, changed func()) *runner {
 	r := &runner{background: background, changed: changed, progress: widget.NewProgressBar(), status: control.NewLine()}
 	r.progress.TextFormatter = func() string { return "" } // it would be dark on dark
 	r.progress.Hide()
@@ -40,9 +40,9 @@ func (r *runner) start(job evaluate.Job, following bool, work func(context.Conte
 	if r.busy() {
 		r.cancel()
 	}
-	ctx, cancel := context.WithCancel(r.background.ctx)
+	ctx, cancel := context.WithCancel(r.background.Context())
 	r.cancel, r.following = cancel, following
-	show := newest(ctx, r.background, func(count [2]int) {
+	show := control.Newest(ctx, r.background, func(count [2]int) {
 		r.progress.Max = float64(count[1])
 		r.progress.SetValue(float64(count[0]))
 		r.say(widget.MediumImportance, fmt.Sprintf("%d of %d cases", count[0], count[1]))
@@ -53,7 +53,7 @@ func (r *runner) start(job evaluate.Job, following bool, work func(context.Conte
 	r.say(widget.MediumImportance, "Starting…")
 	r.changed()
 
-	r.background.start(ctx, func() func() {
+	r.background.Start(ctx, func() func() {
 		then, err := work(ctx, job)
 		return func() {
 			if r.stop(""); err != nil {

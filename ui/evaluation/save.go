@@ -42,8 +42,8 @@ func (w *Workspace) saveTo(results savable, folder string, options evaluate.Repo
 	w.saving = true
 	w.runner.say(widget.MediumImportance, "Saving…")
 	w.refresh()
-	w.background.start(w.background.ctx, func() func() {
-		err := results.Save(context.WithoutCancel(w.background.ctx), folder, options)
+	w.background.Start(w.background.Context(), func() func() {
+		err := results.Save(context.WithoutCancel(w.background.Context()), folder, options)
 		return func() {
 			w.saving = false
 			w.refresh()

@@ -32,8 +32,8 @@ type scoresPage struct {
 	reference             *control.Choice[evaluate.Reference]
 	versus                *control.Choice[string]
 	keep                  *widget.Button
-	figure                *figureView
-	table, verdict, cases *textTable
+	figure                *control.Figure
+	table, verdict, cases *control.Table
 	hint, remarks         *widget.Label
 
 	bar, versusBox, plot, middle, results, content *fyne.Container
@@ -52,10 +52,10 @@ func newScoresPage(w *Workspace) *scoresPage {
 	p.bar = container.NewHBox(
 		control.Width(140, p.kind), control.Width(180, p.metric), control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
 
-	p.figure = newFigureView(w.background, w.host.OpenCase)
-	p.table, p.verdict, p.cases = newTextTable(), newTextTable(), newTextTable()
-	p.verdict.whole = true
-	p.cases.onRow, p.cases.onHeading = func(row int) { w.host.OpenCase(p.sheet.cases[row].Index) }, p.sortBy
+	p.figure = control.NewFigure(w.background, w.host.OpenCase)
+	p.table, p.verdict, p.cases = control.NewTable(), control.NewTable(), control.NewTable()
+	p.verdict.Whole = true
+	p.cases.OnRow, p.cases.OnHeading = func(row int) { w.host.OpenCase(p.sheet.cases[row].Index) }, p.sortBy
 	p.remarks = &widget.Label{Wrapping: fyne.TextWrapWord, SizeName: theme.SizeNameCaptionText}
 	p.plot = container.NewStack(p.figure, p.table)
 	p.middle = container.NewBorder(nil, container.NewVBox(p.verdict, p.remarks), nil, nil, p.plot)
@@ -70,7 +70,7 @@ func newScoresPage(w *Workspace) *scoresPage {
 func (p *scoresPage) clear(problem string) {
 	p.stopSheet()
 	p.result, p.kept, p.sheet = nil, nil, nil
-	p.figure.show(nil)
+	p.figure.Display(nil)
 	p.hint.SetText(cmp.Or(problem, hintScores))
 	p.hint.Show()
 	control.SetVisible(p.content, p.results, false)
@@ -138,10 +138,10 @@ func (p *scoresPage) sortBy(column int) {
 // prepare makes the sheet in the background, since resampling a large study takes a while.
 func (p *scoresPage) prepare() {
 	p.stopSheet()
-	ctx, cancel := context.WithCancel(p.w.background.ctx)
+	ctx, cancel := context.WithCancel(p.w.background.Context())
 	p.stopSheet = cancel
 	result, kept, wanted := p.result, p.kept, p.wanted
-	p.w.background.start(ctx, func() func() {
+	p.w.background.Start(ctx, func() func() {
 		made := newSheet(result, kept, wanted)
 		return func() { p.show(made) }
 	})
@@ -158,11 +158,11 @@ func (p *scoresPage) show(s *sheet) {
 	control.SetVisible(p.bar, p.versusBox, s.kind == paired)
 	control.SetVisible(p.plot, p.figure, s.figure != nil)
 	control.SetVisible(p.plot, p.table, s.figure == nil)
-	if p.figure.show(s.figure); s.figure == nil {
-		p.table.show(s.table)
+	if p.figure.Display(s.figure); s.figure == nil {
+		p.table.Display(s.table)
 	}
-	p.verdict.show(s.verdict)
-	p.cases.show(s.caseLines)
+	p.verdict.Display(s.verdict)
+	p.cases.Display(s.caseLines)
 	control.SetText(p.remarks, s.remarks)
 	if s.complaint != "" {
 		p.w.runner.say(widget.WarningImportance, s.complaint)

@@ -66,7 +66,7 @@ type sweepPage struct {
 	scope  scope
 
 	scopes           *control.Choice[scope]
-	figure           *figureView
+	figure           *control.Figure
 	hint, conclusion *widget.Label
 	content          *fyne.Container
 }
@@ -76,7 +76,7 @@ func newSweepPage(w *Workspace) *sweepPage {
 	metric := control.NewChoice(evaluate.Metrics(), evaluate.Metric.Title, func(metric evaluate.Metric) { p.metric = metric })
 	metric.Display(p.metric)
 	p.scopes = control.NewChoice(nil, scope.String, func(chosen scope) { p.scope = chosen })
-	p.figure = newFigureView(w.background, p.apply)
+	p.figure = control.NewFigure(w.background, p.apply)
 	p.hint, p.conclusion = &widget.Label{Alignment: fyne.TextAlignCenter}, control.NewParagraph("")
 	bar := container.NewHBox(p.axes[0].content, widget.NewLabel("by"), p.axes[1].content, layout.NewSpacer(), control.Width(180, metric), control.Width(225, p.scopes))
 	p.content = container.NewBorder(container.NewPadded(bar), p.conclusion, nil, nil, container.NewStack(p.figure, container.NewCenter(p.hint)))
@@ -107,14 +107,14 @@ func (p *sweepPage) saved() (savable, string) {
 // follow frames the cell that has the sliders' settings.
 func (p *sweepPage) follow() {
 	if p.sweep != nil {
-		p.figure.show(new(p.sweep.Figure(p.w.host.Params())))
+		p.figure.Display(new(p.sweep.Figure(p.w.host.Params())))
 	}
 }
 
 // show has no conclusion for a sweep that is not finished.
 func (p *sweepPage) show(sweep *evaluate.Sweep, conclusion string) {
 	if p.sweep = sweep; sweep == nil {
-		p.figure.show(nil)
+		p.figure.Display(nil)
 	}
 	p.hint.Hidden = sweep != nil
 	p.hint.Refresh()
@@ -175,7 +175,7 @@ func (p *sweepPage) run(earlier *evaluate.Record) {
 		sweep = evaluate.Job.Tune
 	}
 	p.w.runner.start(repeating(p.job(), earlier), false, func(ctx context.Context, job evaluate.Job) (func(), error) {
-		done, err := sweep(job, ctx, plan, newest(ctx, p.w.background, func(soFar *evaluate.Sweep) { p.show(soFar, "") }))
+		done, err := sweep(job, ctx, plan, control.Newest(ctx, p.w.background, func(soFar *evaluate.Sweep) { p.show(soFar, "") }))
 		if err != nil {
 			return nil, err
 		}

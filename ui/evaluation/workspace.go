@@ -67,7 +67,7 @@ type page interface {
 // Workspace evaluates the host's study. Its methods are for the UI goroutine, and only Close waits.
 type Workspace struct {
 	host       Host
-	background *background
+	background *control.Background
 	study      *study.Study
 	cache      *evaluate.Cache
 	saving     bool
@@ -83,7 +83,7 @@ type Workspace struct {
 
 // New builds the workspace. It asks nothing of the host before Shown.
 func New(host Host) *Workspace {
-	w := &Workspace{host: host, background: newBackground(host.Do)}
+	w := &Workspace{host: host, background: control.NewBackground(host.Do)}
 	w.runner = newRunner(w.background, w.refresh)
 	w.settings = newSettings(host, w.follow)
 	w.scores, w.sweep = newScoresPage(w), newSweepPage(w)
@@ -123,7 +123,7 @@ func (w *Workspace) Shown() {
 }
 
 // Close cancels what is running and waits for it. A save that has begun is completed.
-func (w *Workspace) Close() { w.background.close() }
+func (w *Workspace) Close() { w.background.Close() }
 
 // problem says why nothing can be run, or is empty.
 func (w *Workspace) problem() string {

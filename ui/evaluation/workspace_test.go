@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 
@@ -23,6 +24,7 @@ import (
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
+	"sonolens/ui/control"
 )
 
 // rig is a host whose UI goroutine is the test's own.
@@ -72,9 +74,14 @@ func newRig(t *testing.T) *rig {
 
 // drain runs the background's updates until it has no more.
 func (r *rig) drain() {
-	for r.background.working.Wait(); len(r.queue) > 0; r.background.working.Wait() {
+	for r.background.Wait(); len(r.queue) > 0; r.background.Wait() {
 		(<-r.queue)()
 	}
+}
+
+func pictureOf(view *control.Figure) image.Image {
+	raster := test.WidgetRenderer(view).Objects()[0].(*fyne.Container).Objects[0].(*canvas.Raster)
+	return raster.Generator(0, 0) // without a size it draws no new one
 }
 
 // paint draws the window and its figure.
@@ -85,20 +92,20 @@ func (r *rig) paint() {
 }
 
 // placeOf is where a point of a figure lies in the window.
-func (r *rig) placeOf(view *figureView, label string) fyne.Position {
+func (r *rig) placeOf(view *control.Figure, label string) fyne.Position {
 	r.t.Helper()
-	i := slices.IndexFunc(view.spots, func(spot plots.Spot) bool { return strings.HasPrefix(spot.Label, label) })
+	i := slices.IndexFunc(view.Spots(), func(spot plots.Spot) bool { return strings.HasPrefix(spot.Label, label) })
 	if i < 0 {
-		r.t.Fatalf("no %q among %v", label, view.spots)
+		r.t.Fatalf("no %q among %v", label, view.Spots())
 	}
-	middle, scale := view.spots[i].Area.Min.Add(view.spots[i].Area.Max).Div(2), r.window.Canvas().Scale()
+	middle, scale := view.Spots()[i].Area.Min.Add(view.Spots()[i].Area.Max).Div(2), r.window.Canvas().Scale()
 	return fyne.CurrentApp().Driver().AbsolutePositionForObject(view).AddXY(float32(middle.X)/scale, float32(middle.Y)/scale)
 }
 
 // tapCase taps the first column in a line of the cases' table; line 0 has the headings.
 func (r *rig) tapCase(line float32) {
 	corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(r.scores.cases)
-	test.TapCanvas(r.window.Canvas(), corner.AddXY(20, (line+0.4)*(r.scores.cases.newCell(fyne.TextStyle{}).MinSize().Height+theme.Padding())))
+	test.TapCanvas(r.window.Canvas(), corner.AddXY(20, (line+0.4)*(r.scores.cases.CreateCell().MinSize().Height+theme.Padding())))
 	r.drain()
 }
 
@@ -162,15 +169,15 @@ func TestTheWorstCaseIsFirstAndAClickOpensIt(t *testing.T) {
 		t.Errorf("status %q", r.runner.status.Text)
 	}
 	cases := r.scores.cases
-	if len(cases.lines) != 4 || cases.lines[1][0] != "val/b.png" || cases.lines[3][1] != "no mask" {
-		t.Fatalf("cases: %q", cases.lines)
+	if len(cases.Lines()) != 4 || cases.Lines()[1][0] != "val/b.png" || cases.Lines()[3][1] != "no mask" {
+		t.Fatalf("cases: %q", cases.Lines())
 	}
 	if r.tapCase(1); len(r.opened) != 1 || r.open.Cases[r.opened[0]].Name != "val/b.png" || r.window.Canvas().Focused() != nil {
 		t.Errorf("opened %v, and the focus is on %T", r.opened, r.window.Canvas().Focused())
 	}
 	for _, want := range []string{"val/a.png", "val/untraced.png"} {
-		if r.tapCase(0); cases.lines[1][0] != want {
-			t.Errorf("sorted by name: %q", cases.lines)
+		if r.tapCase(0); cases.Lines()[1][0] != want {
+			t.Errorf("sorted by name: %q", cases.Lines())
 		}
 	}
 	if size := r.Content().MinSize(); size.Width > 1280 || size.Height > 600 {
@@ -186,12 +193,12 @@ func TestInEveryPlotThePointerNamesACaseAndOpensIt(t *testing.T) {
 		r.window.Canvas().(test.WindowlessCanvas).SetScale(scale)
 		r.scores.kind.SetSelected(string(kind))
 		r.paint()
-		if got, want := figure.picture.Bounds().Dx(), scale*figure.Size().Width; float32(got) < want-1 {
+		if got, want := pictureOf(figure).Bounds().Dx(), scale*figure.Size().Width; float32(got) < want-1 {
 			t.Errorf("%s at scale %v: %d pixels wide, want %v", kind, scale, got, want)
 		}
 		at := r.placeOf(figure, "val/b.png")
-		if test.MoveMouse(r.window.Canvas(), at); !figure.hover.Visible() || !strings.HasPrefix(figure.tip.Text, "val/b.png") {
-			t.Errorf("%s: the tip is %q", kind, figure.tip.Text)
+		if test.MoveMouse(r.window.Canvas(), at); !strings.HasPrefix(figure.Tip(), "val/b.png") {
+			t.Errorf("%s: the tip is %q", kind, figure.Tip())
 		}
 		if test.TapCanvas(r.window.Canvas(), at); len(r.opened) != i+1 || r.open.Cases[r.opened[i]].Name != "val/b.png" {
 			t.Fatalf("%s: opened %v", kind, r.opened)
@@ -206,9 +213,9 @@ func TestScoresFollowTheSlidersAndAreTestedAgainstAKeptRun(t *testing.T) {
 		r.settings.sliders.Numbers[segmenter.Iterations].Slider.SetValue(count)
 	}
 	r.drain()
-	kept := r.scores.verdict.lines[3]
+	kept := r.scores.verdict.Lines()[3]
 	if r.scores.result.Protocol.Params.Iterations != 2 || r.sliders.Iterations != 2 || kept[0] != keptLabel || !strings.HasPrefix(kept[4], "-0.") {
-		t.Errorf("%s\n%q", r.scores.result.Statement(), r.scores.verdict.lines)
+		t.Errorf("%s\n%q", r.scores.result.Statement(), r.scores.verdict.Lines())
 	}
 	r.sliders.Alpha = 250 // in Inspect
 	r.Shown()
@@ -254,8 +261,8 @@ func TestChoosingAFolderOfMasksScoresIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.settings.method.SetSelected(methodName(evaluate.Folder))
-	if r.drain(); !slices.Equal(r.scores.verdict.lines[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
-		t.Errorf("%q; status %q", r.scores.verdict.lines, r.runner.status.Text)
+	if r.drain(); !slices.Equal(r.scores.verdict.Lines()[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
+		t.Errorf("%q; status %q", r.scores.verdict.Lines(), r.runner.status.Text)
 	}
 }
 
@@ -273,7 +280,7 @@ func TestAStoppedRunLeavesNoResults(t *testing.T) {
 
 	close(r.loaded)
 	test.Tap(r.run)
-	r.background.working.Wait() // its result is queued
+	r.background.Wait() // its result is queued
 	r.openDisks(map[string]float64{"b": 20})
 	if r.drain(); r.scores.result != nil {
 		t.Error("the last study's results were shown for the new one")

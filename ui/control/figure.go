@@ -1,4 +1,4 @@
-package evaluation
+package control
 
 import (
 	"image"
@@ -20,11 +20,11 @@ const (
 	tipPadding = 5
 )
 
-// figureView shows a figure with one pixel for each of the screen's, names the point under the
+// Figure shows a figure with one pixel for each of the screen's, names the point under the
 // pointer and reports clicks on it. While a new picture is drawn in the background, the last one stays.
-type figureView struct {
+type Figure struct {
 	widget.BaseWidget
-	background *background
+	background *Background
 	picked     func(id int)
 
 	figure  *plots.Figure
@@ -40,9 +40,10 @@ type figureView struct {
 	hover   *fyne.Container
 }
 
-func newFigureView(background *background, picked func(id int)) *figureView {
+// NewFigure tells picked the ID of each point that is clicked.
+func NewFigure(background *Background, picked func(id int)) *Figure {
 	ink := theme.Color(theme.ColorNameForeground)
-	v := &figureView{
+	v := &Figure{
 		background: background, picked: picked,
 		ring:    &canvas.Circle{StrokeColor: ink, StrokeWidth: 1.5, FillColor: color.Transparent},
 		tipBack: &canvas.Rectangle{FillColor: theme.Color(theme.ColorNameButton), StrokeColor: ink, StrokeWidth: 0.5, CornerRadius: 3},
@@ -57,20 +58,31 @@ func newFigureView(background *background, picked func(id int)) *figureView {
 	return v
 }
 
-func (v *figureView) CreateRenderer() fyne.WidgetRenderer {
+func (v *Figure) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(container.NewStack(v.raster, v.hover))
 }
 
-// show takes nil for no figure.
-func (v *figureView) show(figure *plots.Figure) {
+// Display takes nil for no figure.
+func (v *Figure) Display(figure *plots.Figure) {
 	if v.figure = figure; figure == nil {
 		v.drawn, v.picture, v.spots = nil, nil, nil
 	}
 	v.raster.Refresh()
 }
 
+// Spots are the points of the picture on show, in its pixels.
+func (v *Figure) Spots() plots.Spots { return v.spots }
+
+// Tip is the text beside the pointer, if any.
+func (v *Figure) Tip() string {
+	if !v.hover.Visible() {
+		return ""
+	}
+	return v.tip.Text
+}
+
 // paint is called by Fyne, on the UI goroutine, with the raster's size in the screen's pixels.
-func (v *figureView) paint(width, height int) image.Image {
+func (v *Figure) paint(width, height int) image.Image {
 	size := image.Pt(width, height)
 	if v.figure != nil && !v.drawing && min(width, height) > 0 && (v.drawn != v.figure || v.picture.Bounds().Size() != size) {
 		v.draw(size)
@@ -81,12 +93,12 @@ func (v *figureView) paint(width, height int) image.Image {
 	return v.picture
 }
 
-func (v *figureView) draw(size image.Point) {
+func (v *Figure) draw(size image.Point) {
 	v.drawing = true
 	figure, scale := v.figure, float64(size.X)/float64(v.raster.Size().Width)
 	colors := plots.Dark
 	colors.Background = theme.Color(theme.ColorNameBackground)
-	v.background.start(v.background.ctx, func() func() {
+	v.background.Start(v.background.ctx, func() func() {
 		picture, spots := figure.Image(size, scale, colors)
 		return func() {
 			if v.drawing = false; v.figure != nil {
@@ -99,7 +111,7 @@ func (v *figureView) draw(size image.Point) {
 }
 
 // spotAt also returns the picture's pixels to a point of the window.
-func (v *figureView) spotAt(at fyne.Position) (spot plots.Spot, scale float32, found bool) {
+func (v *Figure) spotAt(at fyne.Position) (spot plots.Spot, scale float32, found bool) {
 	if v.picture == nil {
 		return spot, 0, false
 	}
@@ -109,18 +121,18 @@ func (v *figureView) spotAt(at fyne.Position) (spot plots.Spot, scale float32, f
 }
 
 // Tapped waits for the figure's own picture, because the IDs of an earlier one may mean something else.
-func (v *figureView) Tapped(event *fyne.PointEvent) {
+func (v *Figure) Tapped(event *fyne.PointEvent) {
 	if spot, _, found := v.spotAt(event.Position); found && v.drawn == v.figure {
 		v.hover.Hide()
 		v.picked(spot.ID)
 	}
 }
 
-func (v *figureView) MouseIn(event *desktop.MouseEvent) { v.MouseMoved(event) }
+func (v *Figure) MouseIn(event *desktop.MouseEvent) { v.MouseMoved(event) }
 
-func (v *figureView) MouseOut() { v.hover.Hide() }
+func (v *Figure) MouseOut() { v.hover.Hide() }
 
-func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
+func (v *Figure) MouseMoved(event *desktop.MouseEvent) {
 	spot, scale, found := v.spotAt(event.Position)
 	if !found {
 		v.hover.Hide()
@@ -146,7 +158,7 @@ func (v *figureView) MouseMoved(event *desktop.MouseEvent) {
 }
 
 // Cursor shows that a point can be clicked.
-func (v *figureView) Cursor() desktop.Cursor {
+func (v *Figure) Cursor() desktop.Cursor {
 	if v.hover.Visible() {
 		return desktop.PointerCursor
 	}

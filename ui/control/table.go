@@ -1,4 +1,4 @@
-package evaluation
+package control
 
 import (
 	"fyne.io/fyne/v2"
@@ -7,8 +7,6 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
-
-	"sonolens/ui/control"
 )
 
 const (
@@ -16,17 +14,18 @@ const (
 	cellPadding  = 8
 )
 
-// textTable is a compact table of plain text under a row of headings.
-type textTable struct {
+// Table is a compact table of plain text under a row of headings.
+type Table struct {
 	widget.Table
 	lines [][]string // the headings first
-	whole bool       // it is as tall as its rows
+	Whole bool       // it is as tall as its rows
 	// These, unless nil, are told what the user picks.
-	onRow, onHeading func(int)
+	OnRow, OnHeading func(int)
 }
 
-func newTextTable() *textTable {
-	t := &textTable{lines: [][]string{nil}}
+// NewTable returns an empty table.
+func NewTable() *Table {
+	t := &Table{lines: [][]string{nil}}
 	t.ExtendBaseWidget(t)
 	t.ShowHeaderRow, t.HideSeparators = true, true
 	t.Length = func() (rows, columns int) { return len(t.lines) - 1, len(t.lines[0]) }
@@ -39,12 +38,12 @@ func newTextTable() *textTable {
 // cell takes its own taps: the table would take the focus, and keep keys from the case that a tap opens.
 type cell struct {
 	widget.BaseWidget
-	table *textTable
+	table *Table
 	id    widget.TableCellID
 	text  *canvas.Text
 }
 
-func (t *textTable) newCell(style fyne.TextStyle) *cell {
+func (t *Table) newCell(style fyne.TextStyle) *cell {
 	c := &cell{table: t, text: &canvas.Text{Text: "0", TextSize: cellTextSize, TextStyle: style, Color: theme.Color(theme.ColorNameForeground)}}
 	c.ExtendBaseWidget(c)
 	return c
@@ -55,18 +54,18 @@ func (c *cell) CreateRenderer() fyne.WidgetRenderer {
 }
 
 func (c *cell) Tapped(*fyne.PointEvent) {
-	control.Unfocus(c.table)
-	if t := c.table; c.id.Row < 0 && t.onHeading != nil {
-		t.onHeading(c.id.Col)
-	} else if c.id.Row >= 0 && c.id.Row+1 < len(t.lines) && t.onRow != nil {
-		t.onRow(c.id.Row)
+	Unfocus(c.table)
+	if t := c.table; c.id.Row < 0 && t.OnHeading != nil {
+		t.OnHeading(c.id.Col)
+	} else if c.id.Row >= 0 && c.id.Row+1 < len(t.lines) && t.OnRow != nil {
+		t.OnRow(c.id.Row)
 	}
 }
 
 // Tapped is for the gaps between the cells.
-func (t *textTable) Tapped(*fyne.PointEvent) { control.Unfocus(t) }
+func (t *Table) Tapped(*fyne.PointEvent) { Unfocus(t) }
 
-func (t *textTable) fill(id widget.TableCellID, object fyne.CanvasObject) {
+func (t *Table) fill(id widget.TableCellID, object fyne.CanvasObject) {
 	if c, line := object.(*cell), id.Row+1; line < len(t.lines) && id.Col >= 0 && id.Col < len(t.lines[line]) {
 		if c.id = id; c.text.Text != t.lines[line][id.Col] {
 			c.text.Text = t.lines[line][id.Col]
@@ -75,15 +74,19 @@ func (t *textTable) fill(id widget.TableCellID, object fyne.CanvasObject) {
 	}
 }
 
-func (t *textTable) MinSize() fyne.Size {
+func (t *Table) MinSize() fyne.Size {
 	size := t.Table.MinSize()
-	if t.whole {
+	if t.Whole {
 		size.Height = float32(len(t.lines)) * (t.newCell(fyne.TextStyle{}).MinSize().Height + theme.Padding())
 	}
 	return size
 }
 
-func (t *textTable) show(lines [][]string) {
+// Lines are those on show, the headings first.
+func (t *Table) Lines() [][]string { return t.lines }
+
+// Display takes lines of one length, the headings first.
+func (t *Table) Display(lines [][]string) {
 	t.lines = lines
 	for column := range lines[0] {
 		// Measuring every cell of a large study would hold up the window; bold leaves room for wider letters.
