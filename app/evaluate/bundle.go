@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 	"strconv"
 	"sync"
 
+	"sonolens/app"
 	"sonolens/app/plots"
 	"sonolens/app/safefile"
 	"sonolens/app/study"
@@ -31,10 +33,11 @@ const (
 
 const plotFolder = "plots"
 
-// bundle is the files of one run, by their paths within its folder.
-type bundle map[string]func(io.Writer) error
+// Bundle is the files of one run, by their paths within its folder.
+type Bundle map[string]func(io.Writer) error
 
-func (b bundle) addCSV(name string, records iter.Seq[[]string]) {
+// AddCSV adds a table. Users' text in it must have been through sheet.Text.
+func (b Bundle) AddCSV(name string, records iter.Seq[[]string]) {
 	b[name] = func(w io.Writer) error {
 		writer := csv.NewWriter(w)
 		for record := range records {
@@ -45,14 +48,16 @@ func (b bundle) addCSV(name string, records iter.Seq[[]string]) {
 	}
 }
 
-func (b bundle) addText(name, text string) {
+// AddText adds a text file.
+func (b Bundle) AddText(name, text string) {
 	b[name] = func(w io.Writer) error {
 		_, err := fmt.Fprintln(w, text)
 		return err
 	}
 }
 
-func (b bundle) addJSON(name string, value any) {
+// AddJSON adds a value as indented JSON.
+func (b Bundle) AddJSON(name string, value any) {
 	b[name] = func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
@@ -60,8 +65,8 @@ func (b bundle) addJSON(name string, value any) {
 	}
 }
 
-// addPlot adds a figure in each theme and format, and returns it for a report.
-func (b bundle) addPlot(stem string, figure plots.Figure, caption string) picture {
+// AddPlot adds a figure in each theme and format, and returns it for a report.
+func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) picture {
 	figure.Caption = caption
 	for suffix, theme := range map[string]plots.Theme{"": plots.Light, "-dark": plots.Dark} {
 		for _, format := range []plots.Format{plots.PNG, plots.SVG, plots.PDF} {
@@ -85,8 +90,8 @@ func (b bundle) addPlot(stem string, figure plots.Figure, caption string) pictur
 	return picture{Caption: stem, mediaType: "image/png", data: drawn}
 }
 
-// save replaces the files of an earlier run, but never a scan or a mask.
-func (b bundle) save(ctx context.Context, folder string, s *study.Study) error {
+// Save replaces the files of an earlier run, but never a scan or a mask.
+func (b Bundle) Save(ctx context.Context, folder string, s *study.Study) error {
 	names, isSource := slices.Sorted(maps.Keys(b)), s.Sources()
 	for _, name := range names {
 		if path := filepath.Join(folder, name); isSource(path) && !isSavedPlot(path) {
@@ -97,12 +102,9 @@ func (b bundle) save(ctx context.Context, folder string, s *study.Study) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for _, name := range names {
-		if err := safefile.Write(filepath.Join(folder, name), b[name]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(app.ForEach(context.WithoutCancel(ctx), len(names), nil, func(i int) error {
+		return safefile.Write(filepath.Join(folder, names[i]), b[names[i]])
+	})...)
 }
 
 // isSavedPlot recognises a plot that was saved inside a study, where it would pass for a scan.
@@ -120,8 +122,8 @@ func Holds(folder, record string) bool {
 	return err == nil
 }
 
-// numberCells are empty for undefined scores.
-func numberCells(scores ...float64) []string {
+// NumberCells are empty for undefined scores.
+func NumberCells(scores ...float64) []string {
 	cells := make([]string, len(scores))
 	for i, score := range scores {
 		if !math.IsNaN(score) {

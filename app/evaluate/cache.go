@@ -134,7 +134,7 @@ func stamp(c entry) string {
 		setup, err := store.LoadSetup(*c.Case)
 		facts = append(facts, setup.Area, setup.Fill, setup.MMPerPixel, err == nil)
 	}
-	return digest(facts...)
+	return Digest(facts...)
 }
 
 // withSample calls use on a case's sample, from the cache if it is there.

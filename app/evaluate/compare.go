@@ -61,8 +61,8 @@ func CompareRuns(folders [2]string, methods [2]Method, reference Reference, metr
 
 // Save writes the comparison and its plot into a folder.
 func (p *Pairing) Save(ctx context.Context, folder string) error {
-	files := bundle{}
-	files.addJSON(comparisonFile, p)
-	files.addPlot("comparison", p.Figure(), p.String())
-	return files.save(ctx, folder, &study.Study{})
+	files := Bundle{}
+	files.AddJSON(comparisonFile, p)
+	files.AddPlot("comparison", p.Figure(), p.String())
+	return files.Save(ctx, folder, &study.Study{})
 }

@@ -33,13 +33,12 @@ func (r *Result) gallery(ctx context.Context) []galleryRow {
 	})
 	normals = slices.DeleteFunc(normals, func(c *Case) bool { return slices.Contains(alarms, c) })
 
-	var rows []galleryRow
+	var reasons []string
 	var shown []*Case
 	add := func(why string, cases []*Case, places ...int) {
 		for _, i := range places {
 			if i >= 0 && i < len(cases) && !slices.Contains(shown, cases[i]) {
-				shown = append(shown, cases[i])
-				rows = append(rows, r.bench.galleryRow(ctx, why, cases[i].Index))
+				shown, reasons = append(shown, cases[i]), append(reasons, why)
 			}
 		}
 	}
@@ -51,6 +50,11 @@ func (r *Result) gallery(ctx context.Context) []galleryRow {
 	add("Worst", ranked, 0, 1)
 	add("Normal", normals, 0)
 	add("Normal, with a false alarm", alarms, 0)
+	rows := make([]galleryRow, len(shown))
+	app.ForEach(ctx, len(rows), nil, func(i int) error { // a row shows its own failure
+		rows[i] = r.bench.galleryRow(ctx, reasons[i], shown[i].Index)
+		return nil
+	})
 	return rows
 }
 

@@ -45,7 +45,8 @@ func ParseShard(text string) (Shard, error) {
 	return Shard{index, count}, nil
 }
 
-func (s Shard) holds(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
+// Holds reports whether the piece of work with an index, from 0, is this shard's. The zero shard holds all.
+func (s Shard) Holds(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 
 // outcome is what a run makes of one case.
 type outcome interface{ status() Status }
@@ -80,7 +81,7 @@ func eachCase[T outcome](ctx context.Context, b *bench, compute func(entry) T, t
 	}
 	var missing []int
 	for i, done := range p.done {
-		if !done && b.Journal.Shard.holds(i) {
+		if !done && b.Journal.Shard.Holds(i) {
 			missing = append(missing, i)
 		}
 	}
@@ -141,11 +142,11 @@ func (b *bench) journalStamp(c entry) string {
 			facts = append(facts, stored, err == nil)
 		}
 	}
-	return digest(facts...)[:16]
+	return Digest(facts...)[:16]
 }
 
 // journalName begins the names of this run's journals, and of no other run's.
-func (b *bench) journalName() string { return digest(b.recipe)[:16] }
+func (b *bench) journalName() string { return Digest(b.recipe)[:16] }
 
 func (b *bench) journalPaths() []string {
 	if b.Journal.Folder == "" {
@@ -190,7 +191,7 @@ func (p *pass[T]) resume(ctx context.Context) error {
 			if json.Unmarshal(text, &line) == nil {
 				i, known := places[line.Case]
 				switch {
-				case !known || p.done[i] || !p.Journal.Shard.holds(i) || line.Stamp != p.journalStamp(p.cases[i]):
+				case !known || p.done[i] || !p.Journal.Shard.Holds(i) || line.Stamp != p.journalStamp(p.cases[i]):
 				case line.Outcome.status() == Failed:
 					failures[i] = line.Outcome
 				default:

@@ -83,8 +83,8 @@ func (r Recipe) sources() string {
 	return strings.Join(parts, "; ") + "."
 }
 
-// digest is the SHA-256 of values as JSON, which they must have.
-func digest[T any](values ...T) string {
+// Digest is the SHA-256 of values as JSON, which they must have.
+func Digest[T any](values ...T) string {
 	sum := sha256.New()
 	encoder := json.NewEncoder(sum)
 	for _, value := range values {

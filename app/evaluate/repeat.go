@@ -160,4 +160,4 @@ func compareTwins(first, second *tracedScan) Twins {
 func (r *Repeatability) Failures() []string { return r.failures }
 
 // Record returns what it takes to measure it again.
-func (r *Repeatability) Record() Record { return Record{r.Recipe, digest(r.Twins...)} }
+func (r *Repeatability) Record() Record { return Record{r.Recipe, Digest(r.Twins...)} }

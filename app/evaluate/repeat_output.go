@@ -128,7 +128,7 @@ func (r *Repeatability) records(yield func([]string) bool) {
 		for _, method := range r.methods() {
 			numbers = append(numbers, t.dice(method))
 		}
-		more = more && yield(append([]string{sheet.Text(t.First), sheet.Text(t.Second)}, numberCells(numbers...)...))
+		more = more && yield(append([]string{sheet.Text(t.First), sheet.Text(t.Second)}, NumberCells(numbers...)...))
 	}
 }
 
@@ -148,14 +148,14 @@ func (r *Repeatability) gallery(ctx context.Context) (rows []galleryRow) {
 
 // Save writes the pairs, the plot, the record and a report into a folder.
 func (r *Repeatability) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := bundle{}
-	files.addJSON(repeatabilityFile, r)
-	files.addCSV("pairs.csv", r.records)
+	files := Bundle{}
+	files.AddJSON(repeatabilityFile, r)
+	files.AddCSV("pairs.csv", r.records)
 	page := report{Title: "Repeatability", Paragraphs: append([]string{options.Note, r.Statement()}, r.failures...), Tables: []Table{r.table()}}
-	page.Plots = []picture{files.addPlot("repeatability", r.figure(), r.Statement())}
+	page.Plots = []picture{files.AddPlot("repeatability", r.figure(), r.Statement())}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)
 	}
 	files["repeatability.html"] = page.write
-	return files.save(ctx, folder, r.bench.Study)
+	return files.Save(ctx, folder, r.bench.Study)
 }

@@ -23,7 +23,7 @@ type Result struct {
 func (r *Result) ClearJournal() { r.bench.clearJournal() }
 
 // Record returns what it takes to run the evaluation again.
-func (r *Result) Record() Record { return Record{r.Recipe, digest(r.Cases...)} }
+func (r *Result) Record() Record { return Record{r.Recipe, Digest(r.Cases...)} }
 
 // MethodsAgainst lists the methods that were scored against a reference. There is always one.
 func (r *Result) MethodsAgainst(reference Reference) []Method {

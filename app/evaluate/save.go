@@ -24,29 +24,29 @@ type ReportOptions struct {
 
 // Save writes the scores, the tables, the plots, the record and the report into a folder.
 func (r *Result) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := bundle{casesFile: r.writeCases}
-	files.addJSON(EvaluationFile, r)
-	files.addCSV("scores.csv", r.caseRecords)
-	files.addCSV("table1.csv", r.tableRecords)
-	files.addText("table1.txt", r.String())
-	files.addText("table1.md", r.Markdown())
+	files := Bundle{casesFile: r.writeCases}
+	files.AddJSON(EvaluationFile, r)
+	files.AddCSV("scores.csv", r.caseRecords)
+	files.AddCSV("table1.csv", r.tableRecords)
+	files.AddText("table1.txt", r.String())
+	files.AddText("table1.md", r.Markdown())
 
 	statement, methods := r.Statement(), r.Protocol.Methods
 	page := report{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.unscoredTable())}
 	page.Plots = []picture{
-		files.addPlot("figure5", r.figure5(), statement),
-		files.addPlot("histogram", r.Histograms(Traced, Dice), statement),
-		files.addPlot("bland-altman", r.BlandAltman(Traced, methods[0]), statement),
+		files.AddPlot("figure5", r.figure5(), statement),
+		files.AddPlot("histogram", r.Histograms(Traced, Dice), statement),
+		files.AddPlot("bland-altman", r.BlandAltman(Traced, methods[0]), statement),
 	}
 	if len(methods) > 1 {
 		paired := Pair(r.Side(methods[0]), r.Side(methods[1]), Traced, Dice)
-		page.Plots = append(page.Plots, files.addPlot("paired", paired.Figure(), paired.String()+" "+statement))
+		page.Plots = append(page.Plots, files.AddPlot("paired", paired.Figure(), paired.String()+" "+statement))
 	}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)
 	}
 	files["report.html"] = page.write
-	return files.save(ctx, folder, r.bench.Study)
+	return files.Save(ctx, folder, r.bench.Study)
 }
 
 func (r *Result) unscoredTable() Table {
@@ -114,7 +114,7 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 			string(c.Status), sheet.Text(c.Note), strings.Join(clicks, " | "),
 		}
 		for _, column := range columns {
-			record = append(record, numberCells(c.Score(column.reference, column.method, column.metric))...)
+			record = append(record, NumberCells(c.Score(column.reference, column.method, column.metric))...)
 		}
 		more = yield(record)
 	}
@@ -125,6 +125,6 @@ func (r *Result) tableRecords(yield func([]string) bool) {
 	for _, cell := range r.cells() {
 		s := cell.Summary
 		labels := []string{cell.Reference.String(), cell.Metric.String(), sheet.Text(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
-		more = more && yield(append(labels, numberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
+		more = more && yield(append(labels, NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
 	}
 }

@@ -192,4 +192,4 @@ func (s *Sweep) Failures() []string {
 func (s *Sweep) ClearJournal() { s.bench.clearJournal() }
 
 // Record returns what it takes to run the sweep again.
-func (s *Sweep) Record() Record { return Record{s.Recipe, digest(s.tallies...)} }
+func (s *Sweep) Record() Record { return Record{s.Recipe, Digest(s.tallies...)} }

@@ -49,14 +49,14 @@ func (s *Sweep) heatMap() plots.HeatMap {
 	across := s.Plan.Axes[0]
 	panel := plots.HeatMap{
 		Title:  fmt.Sprintf("Mean %s: %s", s.Plan.Metric.Title(), s.Protocol.Methods[0].Title()),
-		XLabel: across.Setting.String(), Columns: numberCells(across.Values...), Rows: []string{""},
+		XLabel: across.Setting.String(), Columns: NumberCells(across.Values...), Rows: []string{""},
 		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
 	}
 	if len(s.bench.cases) == 1 {
 		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Name, s.Protocol.Methods[0].Title())
 	}
 	if len(s.Plan.Axes) > 1 {
-		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), numberCells(s.Plan.Axes[1].Values...)
+		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), NumberCells(s.Plan.Axes[1].Values...)
 	}
 	if len(s.Plan.Axes) > 2 {
 		panel.Title += fmt.Sprintf(", at the best %v", s.Plan.settings()[2:])
@@ -142,22 +142,22 @@ func (s *Sweep) records(yield func([]string) bool) {
 		for _, setting := range s.Plan.settings() {
 			numbers = append(numbers, s.Params(cell).Get(setting))
 		}
-		more = yield(append(numberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
+		more = yield(append(NumberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
 	}
 }
 
 // Save writes the cells, the heat map, the record and a report into a folder, and a held-out evaluation into one within it.
 func (s *Sweep) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := bundle{}
-	files.addJSON(SweepFile, s)
-	files.addCSV("sweep.csv", s.records)
+	files := Bundle{}
+	files.AddJSON(SweepFile, s)
+	files.AddCSV("sweep.csv", s.records)
 	page := report{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Conclusion(), s.Statement()}, s.failures...), Tables: []Table{s.table()}}
-	page.Plots = []picture{files.addPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
+	page.Plots = []picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
 	if s.Tuning != nil {
-		page.Plots = append(page.Plots, files.addPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
+		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
 	}
 	files["sweep.html"] = page.write
-	if err := files.save(ctx, folder, s.bench.Study); err != nil || s.Tuning == nil {
+	if err := files.Save(ctx, folder, s.bench.Study); err != nil || s.Tuning == nil {
 		return err
 	}
 	return s.Tuning.Tuned.Save(ctx, filepath.Join(folder, "held-out"), options)

@@ -44,6 +44,20 @@ func (t Table) Markdown() string {
 	return text
 }
 
+// Tabled is a result that is shown as tables, over a paragraph on how they were made.
+type Tabled interface {
+	Tables() []Table
+	Statement() string
+}
+
+// Text writes a result for a terminal.
+func Text(result Tabled) string { return joinTables(result.Tables(), Table.String, result.Statement()) }
+
+// Markdown writes a result for a page.
+func Markdown(result Tabled) string {
+	return joinTables(result.Tables(), Table.Markdown, markdownEscapes.Replace(result.Statement()))
+}
+
 // joinTables writes the tables that have rows, and then a paragraph.
 func joinTables(tables []Table, write func(Table) string, paragraph string) string {
 	var parts []string
@@ -161,4 +175,4 @@ func (r *Result) Tables() []Table {
 }
 
 // String prints the tables with the protocol.
-func (r *Result) String() string { return joinTables(r.Tables(), Table.String, r.Statement()) }
+func (r *Result) String() string { return Text(r) }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sonolens/app/safefile"
 	"sonolens/inference/train"
@@ -84,25 +83,13 @@ func Reopen(folder string) (Job, error) {
 func (job Job) checkFolder() error {
 	saved, err := Reopen(job.Output)
 	if errors.Is(err, errNoRun) {
-		return requireEmpty(job.Output)
+		return safefile.RequireEmpty(job.Output)
 	} else if err != nil {
 		return err
 	}
 	if saved.Settings != job.Settings || saved.Reading != job.Reading || !slices.Equal(saved.From, job.From) {
 		return fmt.Errorf("%s holds a run with other settings: repeat those in its %s to resume it, or choose another folder",
 			job.Output, recipeFile)
-	}
-	return nil
-}
-
-// requireEmpty accepts a folder that is missing, or has only hidden files.
-func requireEmpty(folder string) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") }) {
-		return fmt.Errorf("%s already holds other files: choose a new folder", folder)
 	}
 	return nil
 }
