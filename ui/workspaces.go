@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 
 	"fyne.io/fyne/v2/widget"
@@ -11,6 +12,7 @@ import (
 	"sonolens/segmenter"
 	"sonolens/ui/control"
 	"sonolens/ui/evaluation"
+	"sonolens/ui/realism"
 	"sonolens/ui/synthesis"
 	"sonolens/ui/training"
 )
@@ -51,5 +53,11 @@ func (w *window) addWorkspaces() {
 	w.addWorkspace("Train", training.New(training.Host{
 		Window: w.Window, Do: w.dispatcher.post, AskFolder: w.askFolder,
 		Study: w.session.Study, Flush: w.session.Flush, UseModel: w.useKeptModel,
+	}))
+	w.addWorkspace("Realism", realism.New(realism.Host{
+		Window: w.Window, Do: w.dispatcher.post,
+		AskFolder: func(start string, chosen func(string)) { w.askFolder(cmp.Or(start, w.startFolder()), chosen) },
+		AskFile:   func(_ string, chosen func(string)) { w.askFile(w.startFolder(), chosen) },
+		Study:     w.session.Study, Flush: w.session.Flush, UseModel: w.useKeptModel,
 	}))
 }

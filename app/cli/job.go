@@ -73,10 +73,15 @@ func parseMethods(text string) (methods []evaluate.Method, err error) {
 }
 
 // addShardFlags adds --shard and --merge.
-func (f *jobFlags) addShardFlags(cmd *cobra.Command) {
-	parsedFlag(cmd, &f.job.Journal.Shard, evaluate.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
-	cmd.Flags().BoolVar(&f.job.Journal.Merge, "merge", false, "join the shards in the output folder, and fail if any case is missing")
+func addShardFlags(cmd *cobra.Command, shard *evaluate.Shard, merge *bool) {
+	parsedFlag(cmd, shard, evaluate.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
+	cmd.Flags().BoolVar(merge, "merge", false, "join the shards in the output folder, and fail if any is missing")
 	cmd.MarkFlagsMutuallyExclusive("shard", "merge")
+}
+
+func reportShard(cmd *cobra.Command, shard evaluate.Shard) error {
+	return report(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
+		"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
 }
 
 // settle fills in what follows from the flags that were given.
@@ -157,9 +162,8 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
 
 	result, err := run(job)
-	if shard := job.Journal.Shard; errors.Is(err, evaluate.ErrShardDone) {
-		return report(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
-			"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
+	if errors.Is(err, evaluate.ErrShardDone) {
+		return reportShard(cmd, job.Journal.Shard)
 	} else if err != nil {
 		return err
 	}

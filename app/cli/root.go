@@ -62,6 +62,7 @@ func newRootCommand() *cobra.Command {
 		"":      root,
 		"synth": newGroup(root, "synth", "Make labelled synthetic images"),
 		"model": newGroup(root, "model", "List, describe, keep and speed up networks"),
+		"quiz":  newGroup(root, "quiz", "Ask people to tell synthetic images from real ones"),
 		"train": newGroup(root, "train", "Train a network"),
 	}
 	for _, sub := range subcommands {

@@ -38,7 +38,7 @@ func newSweepCommand() *cobra.Command {
 		},
 	}
 	flags.jobFlags = addJobFlags(cmd, 0, "val, else train, else the first that is not test")
-	flags.addShardFlags(cmd)
+	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
 	choiceFlag(cmd, &flags.job.Protocol.Methods[0], []evaluate.Method{evaluate.Translation, evaluate.Scan}, "method", "the picture to outline")
 	repeatedFlag(cmd, &flags.plan.Axes, evaluate.ParseAxis, "vary", "SETTING[=VALUES]", "a setting with a list 1,2,4 or a range FROM:TO:COUNT[:log]; repeat for more")
 	addMetricFlag(cmd, &flags.plan.Metric)

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sonolens/app/distance"
+	"sonolens/app/evaluate"
+	"sonolens/app/imageset"
+)
+
+func init() { register("", newDistanceCommand) }
+
+func newDistanceCommand() *cobra.Command {
+	var job distance.Job
+	cmd := &cobra.Command{
+		Use:   "distance REAL OTHER",
+		Short: "Measure how far a set of images lies from a real one",
+		Long: "Gives the Fréchet distance between two folders on radiomic features, with an interval and the real-against-real floor.\n" +
+			"With --model it is on a network's features, beside the kernel distance. On Inception-v3 these two are FID and KID.",
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			reading := progress(cmd, "reading")
+			job.Real, job.Others, job.Warn = args[0], args[1:], warner(cmd)
+			job.Progress = func(_ string, done, total int) { reading(done, total) }
+			results, err := job.Run(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return reportTabled(cmd, results[0], results)
+		},
+	}
+	addModelFlags(cmd, &job.Network)
+	network := cmd.Flags().Lookup("model")
+	job.Network.Model, network.DefValue, network.Usage = "", "", "an ONNX network whose first output is the features (default: radiomic features)"
+	addExcludeFlag(cmd, &job.Exclude)
+	addAreaFlag(cmd, &job.Area)
+	addMarkdownFlag(cmd)
+	return cmd
+}
+
+func addExcludeFlag(cmd *cobra.Command, target *imageset.Exclusion) {
+	parsedFlag(cmd, target, imageset.ParseExclusion, "exclude", "LIST", "",
+		"real patients whom the generators learned from, such as p7,p301..p450, or "+imageset.Nobody)
+}
+
+func addMarkdownFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("markdown", false, "print the tables as Markdown")
+}
+
+// reportTabled prints object with --json, and else the tables as text or Markdown.
+func reportTabled(cmd *cobra.Command, object any, tables evaluate.Tabled) error {
+	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
+		return report(cmd, object, "%s", evaluate.Markdown(tables))
+	}
+	return report(cmd, object, "%s", evaluate.Text(tables))
+}
+
+// warner prints each message that it is given on stderr.
+func warner(cmd *cobra.Command) func(string) {
+	return func(message string) { say(cmd, "%s", message) }
+}

@@ -1,0 +1,85 @@
+// Package imageset reads the folders of real and synthetic pictures that distances, quizzes and augmentation studies compare.
+package imageset
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sonolens/app/study"
+	"sonolens/app/synthesis"
+)
+
+// Set is one folder's scans. It is not changed once made.
+type Set struct {
+	*study.Study
+	// Name is the folder's, and stands for the set in results.
+	Name string
+	// Generator is the network that `synth tee` passed the pictures through, if any.
+	Generator string
+}
+
+// Open lists a folder's scans, and tells warn what it passed over.
+func Open(folder string, warn func(string)) (*Set, error) {
+	s, err := study.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range s.Warnings {
+		warn(warning)
+	}
+	home := s.Root
+	if strings.EqualFold(filepath.Base(home), "images") {
+		home = filepath.Dir(home)
+	}
+	return &Set{Study: s, Name: filepath.Base(home), Generator: generatorOf(home)}, nil
+}
+
+// generatorOf reads the table of `synth tee`. Other folders have none, or one without that column.
+func generatorOf(folder string) string {
+	file, err := os.Open(filepath.Join(folder, synthesis.IndexFile))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	table := csv.NewReader(file)
+	headings, _ := table.Read()
+	row, _ := table.Read()
+	if column := slices.Index(headings, "generator"); column >= 0 && column < len(row) {
+		return row[column]
+	}
+	return ""
+}
+
+// OpenAll opens sets that are to be told apart by their names.
+func OpenAll(folders []string, warn func(string)) ([]*Set, error) {
+	var sets []*Set
+	for _, folder := range folders {
+		set, err := Open(folder, warn)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(sets, func(other *Set) bool { return strings.EqualFold(other.Name, set.Name) }); i >= 0 {
+			return nil, fmt.Errorf("%s and %s would both be called %s; give the folders different names", folders[i], folder, set.Name)
+		}
+		sets = append(sets, set)
+	}
+	return sets, nil
+}
+
+// CheckApart refuses a folder that lies within one of the sets, where its pictures would join them.
+func CheckApart(folder string, sets ...*Set) error {
+	full, err := filepath.Abs(folder)
+	if err != nil {
+		return err
+	}
+	for _, set := range sets {
+		if relative, err := filepath.Rel(set.Root, full); err == nil && filepath.IsLocal(relative) {
+			return fmt.Errorf("%s is inside %s, and its pictures would be taken for that set's; choose another folder", folder, set.Root)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package realism
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/augment"
+	"sonolens/app/quiz"
+	"sonolens/ui/control"
+)
+
+type augmentationPage struct {
+	page
+	w      *Workspace
+	task   *task
+	report *report
+	figure *control.Figure
+
+	design                                 augment.Design // all but what the entries hold
+	folder, shares, labelled, label, steps *control.Entry
+	mix                                    *control.Choice[augment.Mix]
+	filePerPatient                         *control.Check
+
+	result       *augment.Result
+	resultFolder string
+	chosen       augment.UNet
+	unets        *control.Choice[augment.UNet]
+	use          *widget.Button
+}
+
+func newAugmentationPage(w *Workspace) *augmentationPage {
+	p := &augmentationPage{
+		w: w, report: newReport(), figure: control.NewFigure(w.background, nil),
+		folder: control.NewEntry("New, or one to go on with"), shares: control.NewEntry(""), steps: control.NewEntry(""),
+		labelled: control.NewEntry("All real images"), label: control.NewEntry("LV cavity, or else 1"),
+	}
+	p.task = newTask(w, "Start", "Train U-Nets with and without each synthetic set. A stopped study goes on where it was.", p.prepare)
+	p.mix = control.NewChoice(augment.Mixes(), control.Title, func(mix augment.Mix) { p.design.Mix = mix })
+	p.filePerPatient = control.NewCheck("One real file for each patient", func(on bool) { p.design.FilePerPatient = on })
+	p.unets = control.NewChoice(nil, func(u augment.UNet) string { return fmt.Sprintf("%s: validation Dice %.1f", u.Name, u.Validation) },
+		func(u augment.UNet) { p.chosen = u })
+	p.use = widget.NewButton("Keep and use for pre-labelling", p.keep)
+	open := widget.NewButton("Open…", func() { w.host.AskFolder(text(p.folder), p.open) })
+	export := widget.NewButton("For nnU-Net…", func() { w.host.AskFolder("", p.export) })
+	p.page = page{
+		title:   "Augmentation",
+		results: container.NewBorder(p.task.content, nil, nil, nil, p.report.content),
+		settings: container.NewVBox(
+			pathRow("Results", p.folder, w.host.AskFolder), control.Row("Shares, %", p.shares), control.Row("Labelled", p.labelled),
+			control.Row("Label", p.label), control.Row("Steps", p.steps), control.Row("Mix", p.mix), p.filePerPatient),
+		actions: container.NewVBox(container.NewGridWithColumns(2, open, export), p.task.button),
+	}
+	p.display(augment.DefaultDesign())
+	return p
+}
+
+func (p *augmentationPage) display(d augment.Design) {
+	p.design = d
+	p.shares.Display(strings.ReplaceAll(strings.Trim(fmt.Sprint(d.Shares), "[]"), " ", ", "))
+	for entry, value := range map[*control.Entry]int{p.labelled: d.Labelled, p.label: d.Label, p.steps: d.Steps} {
+		if entry.Display(""); value != 0 {
+			entry.Display(fmt.Sprint(value))
+		}
+	}
+	p.mix.Display(d.Mix)
+	p.filePerPatient.Display(d.FilePerPatient)
+}
+
+func (p *augmentationPage) job(form *reader) augment.Job {
+	job := augment.Job{Design: p.design}
+	job.Real, job.Synthetic, job.Exclude = p.w.sets.read(form)
+	job.Labelled, job.Label, job.Steps = form.number("labelled", p.labelled.Text), form.number("label", p.label.Text), form.number("steps", p.steps.Text)
+	job.Shares = nil
+	for share := range strings.FieldsFuncSeq(p.shares.Text, func(r rune) bool { return strings.ContainsRune(", %", r) }) {
+		job.Shares = append(job.Shares, form.number("share", share))
+	}
+	job.Threads = max(runtime.NumCPU()-1, 1) // one core is the window's
+	return job
+}
+
+func (p *augmentationPage) prepare(form *reader) work {
+	job, quizFolder := p.job(form), text(p.w.quiz.folder)
+	job.Output = outputFolder(p.folder, "study")
+	p.report.clear()
+	return func(ctx context.Context, r reporter) (func(), error) {
+		if _, err := quiz.ReadResults(quizFolder); err == nil && quizFolder != "" {
+			job.Quiz = quizFolder
+		}
+		job.Warn = r.warn
+		job.Progress = func(at augment.Progress) {
+			text := fmt.Sprintf("U-Net %d of %d, %s: step %d of %d", at.Done+1, at.Total, at.Name, at.Step, job.Steps)
+			if at.Done == at.Total {
+				text = "Measuring the distances…"
+			}
+			r.progress(status{text, (float64(at.Done) + float64(at.Step)/float64(job.Steps)) / float64(at.Total)})
+		}
+		result, err := job.Run(ctx)
+		return func() { p.show(result, job.Output) }, err
+	}
+}
+
+func (p *augmentationPage) export(folder string) {
+	var form reader
+	job := p.job(&form)
+	if job.Output = folder; p.task.failed(form.err) || p.task.failed(p.w.host.Flush()) {
+		return
+	}
+	if p.task.cancel != nil {
+		p.task.say(widget.WarningImportance, "Stop the study first. It will go on where it was.")
+		return
+	}
+	p.task.start(func(ctx context.Context, r reporter) (func(), error) {
+		job.Warn = r.warn
+		written, err := job.ExportNNUNet(ctx)
+		return func() {
+			p.task.meter.Display("Exported", 0)
+			p.task.say(widget.SuccessImportance, written.String())
+		}, err
+	})
+}
+
+func (p *augmentationPage) open(folder string) {
+	p.task.aside(func() (func(), error) {
+		result, err := augment.ReadResult(folder)
+		return func() {
+			p.folder.Display(folder)
+			p.display(result.Design)
+			p.show(result, folder)
+		}, err
+	})
+}
+
+func (p *augmentationPage) show(result *augment.Result, folder string) {
+	const figureHeight = 260
+	p.result, p.resultFolder, p.chosen = result, folder, result.Best()
+	p.task.meter.Display("The tables, the plot and the U-Nets are in "+folder, 0)
+	p.unets.SetValues(result.UNets)
+	p.unets.Display(p.chosen)
+	p.figure.Display(new(result.Figure()))
+	room := &canvas.Rectangle{}
+	room.SetMinSize(fyne.NewSize(0, figureHeight))
+	p.report.show(result, container.NewStack(room, p.figure), container.NewPadded(container.NewBorder(nil, nil, nil, p.use, p.unets)))
+}
+
+func (p *augmentationPage) keep() {
+	result, folder, unet := p.result, p.resultFolder, p.chosen
+	p.task.aside(func() (func(), error) {
+		entry, err := result.Keep(folder, unet)
+		return func() {
+			p.w.host.UseModel(entry.Path)
+			p.task.say(widget.SuccessImportance, fmt.Sprintf("%s is now the assistant, so it is what pre-labels a study. It stays in the Model menu.", entry.Name))
+		}, err
+	})
+}

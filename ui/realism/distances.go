@@ -1,0 +1,52 @@
+package realism
+
+import (
+	"context"
+	"fmt"
+
+	"fyne.io/fyne/v2/container"
+
+	"sonolens/app/distance"
+	"sonolens/inference"
+	"sonolens/ui/control"
+)
+
+type distancePage struct {
+	page
+	w              *Workspace
+	task           *task
+	report         *report
+	network, scale *control.Entry
+}
+
+func newDistancePage(w *Workspace) *distancePage {
+	p := &distancePage{w: w, report: newReport(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("")}
+	p.scale.Display("-1,1")
+	p.task = newTask(w, "Measure", "Name a real set and some synthetic ones on the right, and measure how far apart they lie.", p.prepare)
+	p.page = page{
+		title:   "Distances",
+		results: container.NewBorder(p.task.content, nil, nil, nil, p.report.content),
+		settings: container.NewVBox(pathRow("Network", p.network, w.host.AskFile), control.Row("Range", p.scale),
+			newNote("A network is an ONNX file whose first output is the features. Range is its values for black and white.")),
+		actions: p.task.button,
+	}
+	return p
+}
+
+func (p *distancePage) prepare(form *reader) work {
+	job := distance.Job{Network: inference.Options{Model: text(p.network)}}
+	job.Network.Range, form.err = inference.ParseRange(p.scale.Text)
+	job.Real, job.Others, job.Exclude = p.w.sets.read(form)
+	p.report.clear()
+	return func(ctx context.Context, r reporter) (func(), error) {
+		job.Warn = r.warn
+		job.Progress = func(set string, done, total int) {
+			r.progress(status{fmt.Sprintf("%s: %d of %d scans", set, done, total), float64(done) / float64(total)})
+		}
+		results, err := job.Run(ctx)
+		return func() {
+			p.task.meter.Display("Lower is closer. Judge a distance at equal n, against the floor.", 0)
+			p.report.show(results)
+		}, err
+	}
+}

@@ -1,0 +1,97 @@
+package realism
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"sonolens/app/quiz"
+	"sonolens/ui/control"
+)
+
+type quizPage struct {
+	page
+	w      *Workspace
+	task   *task
+	report *report
+
+	folder, realCount, each, seed, participant, cohort *control.Entry
+	take, showResults                                  *widget.Button
+}
+
+func newQuizPage(w *Workspace) *quizPage {
+	usual := quiz.DefaultJob()
+	p := &quizPage{
+		w: w, report: newReport(), folder: control.NewEntry("New, or an earlier quiz"),
+		realCount: newNumberEntry(usual.RealCount), each: newNumberEntry(usual.Each), seed: newNumberEntry(int(usual.Seed)),
+		participant: control.NewEntry("The participant's"), cohort: control.NewEntry("Such as experts"),
+	}
+	p.task = newTask(w, "Build a quiz", "Build a quiz from the sets on the right, or name the folder of one. Then each participant takes it.", p.prepare)
+	p.take, p.showResults = widget.NewButton("Take the quiz", p.sit), widget.NewButton("Show results", p.score)
+	p.page = page{
+		title:   "Quiz",
+		results: container.NewBorder(p.task.content, nil, nil, nil, p.report.content),
+		settings: container.NewVBox(
+			pathRow("Quiz", p.folder, w.host.AskFolder),
+			control.Row("Questions", container.NewGridWithColumns(2,
+				container.NewBorder(nil, nil, nil, widget.NewLabel("real"), p.realCount),
+				container.NewBorder(nil, nil, nil, widget.NewLabel("a set"), p.each))),
+			control.Row("Seed", p.seed), widget.NewSeparator(), control.Row("Name", p.participant), control.Row("Cohort", p.cohort)),
+		actions: container.NewVBox(p.task.button, container.NewGridWithColumns(2, p.take, p.showResults)),
+	}
+	return p
+}
+
+func (p *quizPage) prepare(form *reader) work {
+	job := quiz.DefaultJob()
+	job.Real, job.Synthetic, job.Exclude = p.w.sets.read(form)
+	job.RealCount, job.Each, job.Seed = form.number("questions", p.realCount.Text), form.number("questions", p.each.Text), uint64(form.number("seed", p.seed.Text))
+	job.Output = outputFolder(p.folder, "quiz")
+	p.report.clear()
+	return func(ctx context.Context, r reporter) (func(), error) {
+		job.Warn = r.warn
+		q, err := job.Run(ctx)
+		return func() {
+			p.task.meter.Display(fmt.Sprintf("%d examples and %d questions are ready in %s", q.Examples, q.Questions, job.Output), 0)
+		}, err
+	}
+}
+
+// withFolder runs a short job on the quiz that the form names.
+func (p *quizPage) withFolder(job func(folder string) (then func(), err error)) {
+	if folder := text(p.folder); folder == "" {
+		p.task.failed(errors.New("build a quiz first, or name the folder of one"))
+	} else {
+		p.task.aside(func() (func(), error) { return job(folder) })
+	}
+}
+
+func (p *quizPage) sit() {
+	participant, cohort := p.participant.Text, p.cohort.Text
+	p.withFolder(func(folder string) (func(), error) {
+		q, err := quiz.Open(folder)
+		if err != nil {
+			return nil, err
+		}
+		sitting, err := q.Sit(participant, cohort)
+		return func() {
+			p.report.clear()
+			p.participant.Display("") // or the next participant would change these answers
+			p.w.showSitting(true)
+			p.w.sitting.begin(sitting)
+		}, err
+	})
+}
+
+func (p *quizPage) score() {
+	p.withFolder(func(folder string) (func(), error) {
+		results, err := quiz.ReadResults(folder)
+		return func() {
+			p.task.meter.Display("The results of "+folder, 0)
+			p.report.show(results)
+		}, err
+	})
+}
