@@ -4,7 +4,12 @@ export GOTOOLCHAIN := go1.27.3
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 CONCURRENT := ./app/annotation ./app/edit ./app/session ./app/evaluate ./app/exchange ./app/synthesis ./ui/... ./inference ./viewer/scan
 
-.PHONY: run build headless runtime test lint bench clean
+PREFIX ?= /usr/local
+WINDOW_TAGS := migrated_fynedo,no_emoji
+# For programs that leave this machine: no paths and no debugging tables.
+RELEASE_FLAGS := -trimpath -ldflags '-s -w'
+
+.PHONY: run build headless runtime install install-headless uninstall package windows test lint bench timings clean
 
 # make run SCANS="path/to/folder"
 run: build
@@ -12,7 +17,7 @@ run: build
 
 build: runtime
 	@scripts/packages.sh build run
-	go build -tags migrated_fynedo -o bin/sonolens .
+	go build -tags $(WINDOW_TAGS) -o bin/sonolens .
 
 # For servers: no window, and so no need of OpenGL or X11.
 headless: runtime
@@ -21,6 +26,32 @@ headless: runtime
 
 runtime:
 	@scripts/runtime.sh bin
+
+install: build
+	scripts/install.sh bin/sonolens "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+
+install-headless: headless
+	scripts/install.sh bin/sonolens-headless "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+
+uninstall:
+	scripts/install.sh --remove "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+
+package: runtime
+	@scripts/packages.sh build package
+	go build $(RELEASE_FLAGS) -tags $(WINDOW_TAGS) -o bin/release/sonolens .
+	go build $(RELEASE_FLAGS) -tags headless -o bin/release/sonolens-headless .
+	@scripts/package.sh bin/release/sonolens
+	@scripts/package.sh bin/release/sonolens-headless
+
+# Cross-compiles for Windows, into a folder that runs from anywhere.
+windows: export GOOS := windows
+windows: export GOARCH := amd64
+windows: export CGO_ENABLED := 1
+windows: export CC := x86_64-w64-mingw32-gcc
+windows:
+	@scripts/packages.sh windows
+	@scripts/runtime.sh dist/windows MINGW-x86_64
+	go build $(RELEASE_FLAGS) -tags $(WINDOW_TAGS) -o dist/windows/sonolens.exe .
 
 test: runtime
 	@scripts/packages.sh build run test
@@ -38,6 +69,11 @@ bench: runtime
 	@scripts/packages.sh build run test
 	SONOLENS_PEER_PYTHON="$${SONOLENS_PEER_PYTHON:-$$(scripts/peers.sh python)}" \
 		go test -p 1 -timeout 60m -run '^$$' -bench '$(or $(ONLY),.)' ./...
+
+# Times bin/sonolens as whole processes. With SCALE=10, the inputs are ten times as large.
+timings: build
+	@scripts/packages.sh test
+	SONOLENS_SCALE=$(SCALE) go test -timeout 60m -run '^$$' -bench 'Process/$(ONLY)' -benchtime 1x .
 
 clean:
 	rm -rf bin dist

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Puts ONNX Runtime in the given folder. It comes from Microsoft's npm package, checked against its checksum.
+# runtime.sh FOLDER [SYSTEM-MACHINE] puts ONNX Runtime in a folder. It comes from Microsoft's npm package, checked against its checksum.
 set -eu
 
 version=1.31.1
@@ -8,7 +8,7 @@ target=$1
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/sonolens
 archive=$cache/onnxruntime-node-$version.tgz
 
-case $(uname -s)-$(uname -m) in
+case ${2:-$(uname -s)-$(uname -m)} in
 Linux-x86_64) platform=linux/x64 files=libonnxruntime.so.1 ;;
 Linux-aarch64) platform=linux/arm64 files=libonnxruntime.so.1 ;;
 Darwin-arm64) platform=darwin/arm64 files=libonnxruntime.1.dylib ;;

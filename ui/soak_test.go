@@ -139,7 +139,7 @@ func BenchmarkSoak(b *testing.B) {
 	apptest.Check(b, app.Simulate(context.Background(), folder, app.Simulation{Count: 120, Size: image.Pt(640, 520), Seed: 9}, nil))
 	apptest.Cine(b, filepath.Join(folder, "cine.dcm"), 40)
 	program := exec.Command(os.Args[0])
-	program.Env = append(os.Environ(), startXvfb(b), soakChild+"="+folder, app.HomeVariable+"="+b.TempDir(), "XDG_CONFIG_HOME="+b.TempDir())
+	program.Env = append(os.Environ(), apptest.StartXvfb(b), soakChild+"="+folder, app.HomeVariable+"="+b.TempDir(), "XDG_CONFIG_HOME="+b.TempDir())
 	program.Stdout, program.Stderr = os.Stdout, os.Stderr
 	apptest.Check(b, program.Run())
 }

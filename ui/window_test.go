@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -76,22 +75,6 @@ func describe(w *window, pixel image.Point) string {
 		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, w.session.SaveState())
 }
 
-func startXvfb(t testing.TB) (display string) {
-	for _, program := range []string{"Xvfb", "xdotool", "ffmpeg"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
-			t.Skip(program, "is not installed")
-		}
-	}
-	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp")
-	output, err := server.StdoutPipe()
-	apptest.Check(t, err)
-	apptest.Check(t, server.Start())
-	t.Cleanup(func() { _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait() })
-	_, err = fmt.Fscan(output, &display)
-	apptest.Check(t, err)
-	return "DISPLAY=:" + display
-}
-
 // contourPixels counts the screen's pixels of the contour's colour, on the right pane.
 func contourPixels(t *testing.T, display string) int {
 	screen, err := exec.Command("ffmpeg", "-f", "x11grab", "-video_size", "340x720", "-i", strings.TrimPrefix(display, "DISPLAY=")+"+640,0",
@@ -104,7 +87,7 @@ func TestTheRealWindow(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts an X server")
 	}
-	display, folder := startXvfb(t), apptest.Study(t)
+	display, folder := apptest.StartXvfb(t), apptest.Study(t)
 	path, truth, seed := apptest.First(t, folder)
 	var log strings.Builder
 	program := exec.Command(os.Args[0])
