@@ -11,6 +11,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/safefile"
+	"sonolens/viewer"
 )
 
 // HomeVariable names the environment variable that moves the user's own files.
@@ -34,6 +35,16 @@ func Home() string {
 type Settings struct {
 	Annotator string     `json:"annotator,omitempty"`
 	Recent    [][]string `json:"recent,omitempty"` // the paths of each study, latest first
+	Habits    Habits     `json:"window,omitzero"`
+}
+
+// Habits are how the user left the window.
+type Habits struct {
+	Width       float32           `json:"width"`
+	Height      float32           `json:"height"`
+	Comparison  viewer.Comparison `json:"comparison"`
+	MaskStyle   MaskStyle         `json:"mask_style"`
+	BrushRadius float64           `json:"brush_radius"`
 }
 
 func settingsPath() string { return filepath.Join(Home(), "settings.json") }

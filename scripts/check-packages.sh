@@ -8,8 +8,7 @@ trap 'rm -rf "$work"' EXIT
 fail() { echo "$package: $1" >&2 && exit 1; }
 
 sonolens() {
-	(cd "$place" && env -i HOME="$place" PATH=/usr/bin:/bin strace -f -qq --seccomp-bpf -e trace=socket -o "$place/sockets" "$root/bin/sonolens" "$@")
-	! grep AF_INET "$place/sockets" || fail "sonolens $1 opened a network socket"
+	(cd "$place" && env -i HOME="$place" PATH=/usr/bin:/bin strace -f -qq --seccomp-bpf -e trace=socket -A -o "$place/sockets" "$root/bin/sonolens" "$@")
 }
 
 for package in dist/*.tar.gz dist/*.deb; do
@@ -30,6 +29,7 @@ for package in dist/*.tar.gz dist/*.deb; do
 	sonolens translate scans -o translated >/dev/null
 	sonolens segment "scans/simulated 1 benign.png" --method assist -o mask.png >/dev/null
 	sonolens compare "scans/simulated 1 benign_mask.png" mask.png --json | grep -Eq '"dice": ?0\.[7-9]' || fail "it missed the lesion"
+	! grep AF_INET "$place/sockets" || fail "it opened a network socket"
 	echo "ok  $package"
 	rm -rf "$place"
 done

@@ -2,8 +2,10 @@ package ui
 
 import (
 	"fmt"
+	"image/color"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -47,6 +49,7 @@ func newInspector(s *session.Session, parent fyne.Window, askLabel func(annotati
 	in.buildCineBar()
 	in.warning = &widget.Label{Importance: widget.WarningImportance, Wrapping: fyne.TextWrapWord, Truncation: fyne.TextTruncateEllipsis, SizeName: theme.SizeNameCaptionText}
 	pictures := container.NewBorder(nil, control.Height(warningHeight, in.warning), nil, nil, in.viewport.Content)
+	pictures = container.NewStack(canvas.NewRectangle(color.Black), pictures)
 	in.middle = container.NewBorder(in.viewBar, in.cineBar, nil, nil, pictures)
 	in.sidebar = control.Width(listWidth, in.cases.content)
 	in.content = container.NewBorder(nil, nil, in.sidebar, control.Width(panelWidth, in.panel.content), in.middle)

@@ -73,7 +73,7 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	w.SetCloseIntercept(w.quit)
 	w.SetPadded(false)
 	w.SetMaster()
-	w.Resize(fyne.NewSize(1280, 720))
+	w.recallHabits()
 	w.invalidate(^session.Change(0))
 	return w
 }
@@ -111,6 +111,7 @@ func (w *window) run(ctx context.Context, paths []string) error {
 
 func (w *window) shutDown() error {
 	w.dispatcher.stop()
+	w.rememberHabits()
 	for _, space := range w.workspaces {
 		space.Close()
 	}

@@ -27,6 +27,7 @@ import (
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
+	"sonolens/viewer"
 )
 
 const childVariable = "SONOLENS_TEST_WINDOW"
@@ -190,6 +191,24 @@ func TestQuittingWaitsUntilEditsCanBeSaved(t *testing.T) {
 	apptest.Check(t, os.Remove(obstacles[0]))
 	if w.quit(); !closed {
 		t.Error("the window stayed open with everything saved")
+	}
+}
+
+func TestTheNextWindowIsAsTheLastWasLeft(t *testing.T) {
+	last, _ := testWindow(t)
+	changeLook(last.session, func(look *app.Look) { look.Comparison, look.Style = viewer.Wipe, app.Hidden })
+	last.session.SetBrushRadius(21)
+	last.Resize(fyne.NewSize(1500, 900))
+	last.rememberHabits()
+
+	next := newWindow(last.app, inference.Options{Device: inference.CPU}, apptest.NewLoop().Post)
+	defer func() { apptest.Check(t, next.shutDown()) }()
+	look, size := next.session.Look(), next.Canvas().Size()
+	if look.Comparison != viewer.Wipe || look.Style != app.Filled || next.session.BrushRadius() != 21 || size.Width != 1500 {
+		t.Errorf("it has %+v, a brush of %v and size %v", look, next.session.BrushRadius(), size)
+	}
+	if recent := next.recentMenu().ChildMenu.Items; len(recent) != 1 || !strings.HasSuffix(recent[0].Label, filepath.Base(last.session.Study().Root)) {
+		t.Errorf("the recent studies are %v", recent)
 	}
 }
 

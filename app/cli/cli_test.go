@@ -31,6 +31,19 @@ func mustFail(t *testing.T, want string, args ...string) {
 	}
 }
 
+func TestTheShellCompletesCommandsAndValues(t *testing.T) {
+	for typed, want := range map[string]string{
+		"segm": "segment", "translate --device c": "cpu", "segment --area w": "whole", "segment --model tissue-": "tissue-reverse",
+		"export --format co": "coco", "review --verdict fal": "false-lesion", "--version": "--version",
+	} {
+		var stdout, stderr bytes.Buffer
+		Run(append([]string{"__completeNoDesc"}, strings.Split(typed, " ")...), &stdout, &stderr)
+		if first, _, _ := strings.Cut(stdout.String(), "\n"); first != want {
+			t.Errorf("%q is completed with %q", typed, &stdout)
+		}
+	}
+}
+
 func TestUnknownWordsFail(t *testing.T) {
 	mustFail(t, "unknown command", "synth", "nonsense")
 	mustFail(t, "unknown flag", "--nonsense")

@@ -47,6 +47,7 @@ func (f *exchangeFlags) add(cmd *cobra.Command) {
 	parse := func(name string) (exchange.Format, error) { return annotation.Parse(name, exchange.Formats()) }
 	names := strings.Fields(strings.Trim(fmt.Sprint(exchange.Formats()), "[]"))
 	parsedFlag(cmd, &f.format, parse, "format", "F", "", "one of "+strings.Join(names, ", "))
+	complete(cmd, "format", cobra.ShellCompDirectiveNoFileComp, func() []string { return names })
 	_ = cmd.MarkFlagRequired("format") // fails only for an unknown flag
 	cmd.Flags().StringVar(&f.annotator, "annotator", "", "whose masks (default: the name in the settings, or the login name)")
 }

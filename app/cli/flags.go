@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,11 +33,24 @@ func (p *parsed) Set(text string) error {
 }
 
 // parsedFlag adds a flag that parse reads into target. shown is the default for the help to show.
+// If kind lists alternatives, as NUMBER|auto does, the shell completes those in lower case.
 func parsedFlag[T any](cmd *cobra.Command, target *T, parse func(string) (T, error), name, kind, shown, usage string) {
 	cmd.Flags().Var(&parsed{shown, kind, func(text string) (err error) {
 		*target, err = parse(text)
 		return err
 	}}, name, usage)
+	if words := strings.Split(kind, "|"); len(words) > 1 {
+		words = slices.DeleteFunc(words, func(word string) bool { return word != strings.ToLower(word) })
+		complete(cmd, name, cobra.ShellCompDirectiveNoFileComp, func() []string { return words })
+	}
+}
+
+// complete has the shell offer a flag's values.
+func complete(cmd *cobra.Command, name string, directive cobra.ShellCompDirective, values func() []string) {
+	// It fails only for an unknown flag, or one that has its values already.
+	_ = cmd.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return slices.DeleteFunc(slices.Clone(values()), func(value string) bool { return !strings.HasPrefix(value, typed) }), directive
+	})
 }
 
 // repeatedFlag adds a flag that may be given many times.
@@ -72,6 +86,12 @@ func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
 func modelFlag(cmd *cobra.Command, target *string, name, fallback, usage string) {
 	*target = fallback
 	parsedFlag(cmd, target, func(text string) (string, error) { return models.Resolve(text), nil }, name, "string", fallback, usage)
+	complete(cmd, name, cobra.ShellCompDirectiveDefault, func() (names []string) {
+		for _, model := range models.List() {
+			names = append(names, model.Name)
+		}
+		return names
+	})
 }
 
 // addModelFlags adds --model, --device and --range.
@@ -139,8 +159,13 @@ func choiceFlag[T fmt.Stringer](cmd *cobra.Command, target *T, choices []T, name
 		names[i] = strings.ReplaceAll(choice.String(), " ", "-")
 	}
 	parse := func(text string) (T, error) { return annotation.Parse(text, choices) }
-	parsedFlag(cmd, target, parse, name, strings.Join(names, "|"), strings.ReplaceAll((*target).String(), " ", "-"), usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	const widest = 36 // the help indents every flag's text by the widest kind
+	kind := strings.Join(names, "|")
+	if len(kind) > widest {
+		kind, usage = "NAME", usage+": "+strings.Join(names, ", ")
+	}
+	parsedFlag(cmd, target, parse, name, kind, strings.ReplaceAll((*target).String(), " ", "-"), usage)
+	complete(cmd, name, cobra.ShellCompDirectiveNoFileComp, func() []string { return names })
 }
 
 func addFrameFlag(cmd *cobra.Command, target *int) {

@@ -82,4 +82,11 @@ func addPresetFlag(cmd *cobra.Command, params *segmenter.Params) {
 		}
 		return nil
 	}}, "preset", "start from these named settings; see the presets command")
+	complete(cmd, "preset", cobra.ShellCompDirectiveNoFileComp, func() (names []string) {
+		presets, _ := preset.List() // the readable ones will do
+		for _, p := range presets {
+			names = append(names, p.Name)
+		}
+		return names
+	})
 }

@@ -1,0 +1,44 @@
+package ui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"sonolens/app"
+	"sonolens/viewer"
+)
+
+const defaultWidth, defaultHeight = 1280, 720
+
+// recallHabits sets the window up as it was left. Levels and contour settings belong to a scan, so they start afresh.
+func (w *window) recallHabits() {
+	habits := app.LoadSettings().Habits
+	size := fyne.NewSize(habits.Width, habits.Height)
+	if min(size.Width, size.Height) <= 0 || max(size.Width, size.Height) > 8192 {
+		size = fyne.NewSize(defaultWidth, defaultHeight)
+	}
+	w.Resize(size)
+	changeLook(w.session, func(look *app.Look) {
+		if slices.Contains(viewer.Comparisons(), habits.Comparison) {
+			look.Comparison = habits.Comparison
+		}
+		// Masks that start hidden would seem lost.
+		if slices.Contains(app.MaskStyles(), habits.MaskStyle) && habits.MaskStyle != app.Hidden {
+			look.Style = habits.MaskStyle
+		}
+	})
+	if habits.BrushRadius > 0 {
+		w.session.SetBrushRadius(habits.BrushRadius)
+	}
+}
+
+func (w *window) rememberHabits() {
+	size, look := w.Canvas().Size(), w.session.Look()
+	// No work is lost if they cannot be written.
+	_ = app.UpdateSettings(func(settings *app.Settings) {
+		settings.Habits = app.Habits{
+			Width: size.Width, Height: size.Height, Comparison: look.Comparison, MaskStyle: look.Style, BrushRadius: w.session.BrushRadius(),
+		}
+	})
+}
