@@ -17,7 +17,7 @@ type graph struct {
 	nodes   []*onnx.NodeProto
 	weights []*onnx.TensorProto
 	outputs []*onnx.ValueInfoProto
-	names   int
+	added   int // nodes and constants
 }
 
 func newGraph(s *source) *graph {
@@ -25,8 +25,8 @@ func newGraph(s *source) *graph {
 }
 
 func (g *graph) newName(kind string) string {
-	g.names++
-	return fmt.Sprint("sonolens/", kind, "_", g.names)
+	g.added++
+	return fmt.Sprint("sonolens/", kind, "_", g.added)
 }
 
 // attributes are an operator's, each an int64 or a list of them.

@@ -30,6 +30,8 @@ func forGPU(s *source) *graph {
 func inHalves(halves form, node *onnx.NodeProto) string {
 	var pictures int // how many of its inputs hold values, and not sizes or places
 	switch follows := slices.ContainsFunc(node.Input, halves.holds); {
+	case is(node, "Tanh", "Sigmoid"): // they cost little, and a half-precision tanh crashes Mesa's software driver
+		return ""
 	case is(node, "Conv", "ConvTranspose"), follows && (is(node, elementwise...) || is(node, "Concat", "InstanceNormalization")):
 		pictures = len(node.Input)
 	case follows && is(node, "Resize", "Slice", "AveragePool", "SpaceToDepth", "DepthToSpace") && halves.holds(node.Input[0]),

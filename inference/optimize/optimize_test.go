@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -203,6 +204,27 @@ func TestAFloat16NetworkIsWidenedForTheCPU(t *testing.T) {
 	m.Element = onnx.TensorProto_FLOAT16
 	m.Then("Conv", nil, m.Constant(&onnx.TensorProto{DataType: int32(m.Element), Dims: []int64{3, 1, 1, 1}, RawData: rawBytes(float16.FromFloat32s(1, 0.5, -0.25))}))
 	if result, err := Run(t.Context(), request(m.Save(t), inference.Float32)); err != nil || result.LargestDifference > 1 {
+		t.Errorf("%v\n%v", err, result)
+	}
+}
+
+func TestFloat16OnWebGPU(t *testing.T) {
+	driver := os.Getenv("SONOLENS_TEST_VULKAN")
+	if driver == "" {
+		t.Skip("SONOLENS_TEST_VULKAN does not name a software Vulkan driver")
+	}
+	t.Setenv("VK_DRIVER_FILES", driver) // no other test here has loaded Vulkan
+	m := newMaker(3)
+	r := request(m.conv(8, 3, 3, 1).activate().conv(8, 3, 3, 1).activate().conv(3, 3, 3, 1).Then("Tanh", nil).Save(t), inference.Float16)
+	r.Model.Device = inference.GPU
+	if result, err := Run(t.Context(), r); err != nil || result.Provider != "WebGPU" || result.WorstPSNR < 45 {
+		t.Errorf("%v\n%v", err, result)
+	}
+}
+
+func TestAnUnchangedNetworkIsNeverCalledFaster(t *testing.T) {
+	result, err := Run(t.Context(), request(onnxtest.Negative(t), ""))
+	if err != nil || result.Speedup != 1 || !strings.Contains(result.String(), "unchanged") {
 		t.Errorf("%v\n%v", err, result)
 	}
 }

@@ -75,13 +75,13 @@ func (r Result) String() string {
 	what := map[inference.Precision]string{
 		inference.Float32: "Rewritten exactly, in float32.",
 		inference.Float16: "Rewritten in float16, for a GPU.",
-		inference.Int8:    fmt.Sprintf("%d of %d convolutions are int8, calibrated on %d scans.", r.Int8, r.Convolutions, r.Calibrated),
+		inference.Int8:    fmt.Sprintf("%d of %d convolutions are int8.", r.Int8, r.Convolutions),
 	}[r.Precision]
 	speed := fmt.Sprintf("%.2f times as fast", r.Speedup)
 	if !r.Faster() {
 		speed = "it is NOT faster here"
 	}
-	text := fmt.Sprintf("%s\nPSNR on %d scans that it was not calibrated on: %.1f dB on average, %.1f dB at worst.\nOne picture on %s takes %.0f ms in place of %.0f ms: %s.",
+	text := fmt.Sprintf("%s\nPSNR on scans that it was not calibrated on (%d): %.1f dB on average, %.1f dB at worst.\nOne picture on %s takes %.0f ms in place of %.0f ms: %s.",
 		what, r.Pictures, r.MeanPSNR, r.WorstPSNR, r.Provider, r.MS, r.OriginalMS, speed)
 	if r.Precision == inference.Float16 && !(inference.Placement{Provider: r.Provider}).OnGPU() {
 		text += "\nThe CPU rounds less than a GPU would; check it there with `sonolens model bench`."

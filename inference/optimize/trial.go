@@ -84,7 +84,7 @@ func (t timing) speedup() float64 { return t.original.Seconds() / t.rewritten.Se
 
 // timed runs the original and a rewrite in turns, so that other work on the machine slows both alike.
 func (t *trial) timed(g *graph, precision inference.Precision) (c candidate, err error) {
-	const leastRounds, mostRounds, enough = 3, 25, time.Second
+	const leastRounds, mostRounds, enough = 3, 100, time.Second
 	c = candidate{precision: precision, timing: timing{original: math.MaxInt64, rewritten: math.MaxInt64}}
 	if c.content, err = g.encode(); err != nil {
 		return c, err
@@ -106,6 +106,9 @@ func (t *trial) timed(g *graph, precision inference.Precision) (c candidate, err
 		c.provider = rewritten.Placement().Provider
 		return nil
 	})
+	if g.added == 0 { // nothing was rewritten, so any difference is noise
+		c.rewritten = c.original
+	}
 	return c, err
 }
 
