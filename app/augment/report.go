@@ -87,6 +87,7 @@ func (r *Result) Statement() string {
 	}
 	parts := []string{
 		r.agreement(byDistance), r.agreement(byQuiz),
+		fmt.Sprintf("The labelled patients' mean mask, which looks at no image, has Dice %s.", formatEstimate("%.1f", r.FixedMask)),
 		fmt.Sprintf("Tested on label %d in %d images of %d patients of %s; %d scans of the generators' patients were left out.",
 			r.Real.Label, r.Test.Images, r.Test.Patients, r.Real.Name, r.Excluded),
 		fmt.Sprintf("Each entry is the mean of %d folds, which each leave out a third of the column's patients, with a 95%% interval over test patients and folds.", folds),

@@ -22,6 +22,8 @@ type Result struct {
 	// Excluded counts the real scans of the generators' patients.
 	Excluded int   `json:"excluded"`
 	Test     Count `json:"test"`
+	// FixedMask is the Dice of one mask for every test scan, which a U-Net has to beat.
+	FixedMask metrics.Estimate `json:"fixed_mask_dice"`
 	// Columns has the real pictures behind each of the design's shares.
 	Columns []Count    `json:"columns"`
 	Entries []Entry    `json:"entries"`
@@ -64,7 +66,7 @@ func (s *source) origin() Origin { return Origin{s.Name, s.label, len(s.samples)
 func (p *plan) tabulate(done map[cell]scores) *Result {
 	patients := p.testPatients()
 	r := &Result{
-		Version: app.Version, Design: p.Design, Real: p.real.origin(), Excluded: p.excluded,
+		Version: app.Version, Design: p.Design, Real: p.real.origin(), Excluded: p.excluded, FixedMask: p.fixedMask(),
 		Test: Count{len(p.test), len(slices.Compact(slices.Sorted(slices.Values(patients))))},
 	}
 	for _, share := range p.Shares {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"image"
 	"maps"
 	"slices"
 
@@ -21,6 +22,7 @@ import (
 type sample struct {
 	imageset.Picture
 	truth   *mask.Mask // in the whole frame
+	area    image.Rectangle
 	pixels  [sha256.Size]byte
 	digest  string // of pixels and truth
 	patient string // of a real picture, once patients who share one are joined
@@ -91,7 +93,7 @@ func surveyCase(store *annotation.Store, c *study.Case, label int) ([]*sample, e
 		if err != nil {
 			return nil, err
 		}
-		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: masks[i].Of(label, scan.Size)}
+		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: masks[i].Of(label, scan.Size), area: in.Area}
 		s.pixels = sha256.Sum256(in.Prepared.Gray(frame.Luma).Pix)
 		s.digest = fmt.Sprintf("%x %v %x", s.pixels, in.Area, sha256.Sum256(s.truth.Gray().Pix))
 		samples = append(samples, s)

@@ -2,6 +2,7 @@ package augment
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"sonolens/app/apptest"
 	"sonolens/app/imageset"
 	"sonolens/app/study"
+	"sonolens/segmenter/mask"
 )
 
 // madeUp has patients of one to four pictures, a few of which are also another patient's.
@@ -56,6 +58,16 @@ func TestNoPatientOrPictureIsOnTwoSidesAndSharesNest(t *testing.T) {
 				smaller = training
 			}
 		}
+	}
+}
+
+func TestTheFixedMaskIsWhatMostOfThePoolCovers(t *testing.T) {
+	covering := func(columns int) *sample {
+		return &sample{truth: mask.FromFunc(8, 8, func(x, _ int) bool { return x < columns }), area: image.Rect(0, 0, 8, 8)}
+	}
+	p := plan{split: split{pool: []patient{{covering(1), covering(4)}, {covering(8)}}, test: []*sample{covering(4), covering(6)}}}
+	if got := p.fixedMask().Mean; got != (100+80)/2 {
+		t.Errorf("got %v", got)
 	}
 }
 

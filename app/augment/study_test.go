@@ -139,15 +139,17 @@ func TestNNUNetGetsTheSameSplits(t *testing.T) {
 func TestWhatCouldLeakIsRefused(t *testing.T) {
 	good := newJob(t)
 	for want, change := range map[string]func(*Job){
-		"exclude the patients": func(j *Job) { j.Synthetic = []string{settest.Set{Name: "gan", Count: 4, Generator: "mine.onnx"}.Write(t)} },
-		"has no patient p99":   func(j *Job) { j.Exclude, _ = imageset.ParseExclusion("p99") },
-		"the same picture":     func(j *Job) { j.Synthetic = []string{copyOf(t, j.Real, "")} },
-		"is not known":         func(j *Job) { j.Real = copyOf(t, j.Real, "index.csv") },
-		"has no masks":         func(j *Job) { j.Real = copyOf(t, j.Real, "labels") },
-		"has label 7":          func(j *Job) { j.Label = 7 },
-		"is inside":            func(j *Job) { j.Output = filepath.Join(j.Real, "out") },
-		"as many patients":     func(j *Job) { j.Labelled = 4 },
-		"from 0 to 100":        func(j *Job) { j.Shares = []int{120} },
+		"exclude the patients": func(j *Job) {
+			j.Synthetic = []string{settest.Set{Name: "gan", Count: 4, Generator: "mine.onnx"}.Write(t)}
+		},
+		"has no patient p99": func(j *Job) { j.Exclude, _ = imageset.ParseExclusion("p99") },
+		"the same picture":   func(j *Job) { j.Synthetic = []string{copyOf(t, j.Real, "")} },
+		"is not known":       func(j *Job) { j.Real = copyOf(t, j.Real, "index.csv") },
+		"has no masks":       func(j *Job) { j.Real = copyOf(t, j.Real, "labels") },
+		"has label 7":        func(j *Job) { j.Label = 7 },
+		"is inside":          func(j *Job) { j.Output = filepath.Join(j.Real, "out") },
+		"as many patients":   func(j *Job) { j.Labelled = 4 },
+		"from 0 to 100":      func(j *Job) { j.Shares = []int{120} },
 	} {
 		job := good
 		change(&job)

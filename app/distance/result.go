@@ -93,8 +93,12 @@ func (rs Results) table(name string, of func(Result) realism.Comparison) evaluat
 
 // Format writes an interval with three digits of its widest bound.
 func Format(i realism.Interval) string {
-	const finest = 8
-	decimals := int(min(max(2-math.Floor(math.Log10(max(math.Abs(i.Low), math.Abs(i.High)))), 0), finest))
+	const rounding = 1e-9
+	widest := max(math.Abs(i.Low), math.Abs(i.High))
+	if widest < rounding {
+		return "0 (0 to 0)"
+	}
+	decimals := max(2-int(math.Floor(math.Log10(widest))), 0)
 	return fmt.Sprintf("%.*f (%.*f to %.*f)", decimals, i.Value, decimals, i.Low, decimals, i.High)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -74,12 +75,17 @@ func parseSpan(text string) (span, error) {
 	return span{}, errors.New("a range of patients must be two names that end in rising numbers, such as patient0301..patient0450")
 }
 
-// holds looks at a case's patient and at the start of its file's name, since a copied folder often lacks its table.
+// holds also looks at the names of a case's file and folders, since a copied set often lacks its table.
 func (s span) holds(c study.Case) bool {
-	name := cmp.Or(c.Group, strings.ToLower(scan.Stem(c.Path)))
-	rest, found := strings.CutPrefix(name, s.prefix)
-	number, err := strconv.Atoi(leadingNumber.FindString(rest))
-	return name == s.text || strings.HasPrefix(name, s.text+"_") || found && err == nil && s.first <= number && number <= s.last
+	names := []string{c.Group}
+	if c.Group == "" || s.prefix != "" { // beside a known patient, a bare number in a name is something else
+		names = append(strings.Split(strings.ToLower(path.Dir(c.Name)), "/"), strings.ToLower(scan.Stem(c.Path)), c.Group)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		rest, found := strings.CutPrefix(name, s.prefix)
+		number, err := strconv.Atoi(leadingNumber.FindString(rest))
+		return name == s.text || strings.HasPrefix(name, s.text+"_") || found && err == nil && s.first <= number && number <= s.last
+	})
 }
 
 // Unaccounted lists the sets whose generator learned from patients of whom nothing is known.

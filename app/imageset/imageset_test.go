@@ -23,7 +23,7 @@ func TestExclusionsWorkWithAndWithoutATable(t *testing.T) {
 	withTable := open(t, folder)
 	apptest.Check(t, os.Remove(filepath.Join(folder, "index.csv")))
 	for _, set := range []*Set{withTable, open(t, folder)} {
-		for text, want := range map[string]int{"": 0, "none": 0, "p002": 2, " P002 , p010..p012,": 8, "p9..10": 4, "p001..p012": -1, "p099": -1, "q1..q5": -1} {
+		for text, want := range map[string]int{"": 0, "none": 0, "p002": 2, "P002 , p010..p012,": 8, "p9..10": 4, "p001..p012": -1, "p099": -1, "q1..q5": -1} {
 			exclusion, err := ParseExclusion(text)
 			apptest.Check(t, err)
 			rest, left, err := exclusion.Apply(set, nil)
@@ -47,11 +47,11 @@ func TestTheOptionalGeneratorsPatientsAreExcludedUnasked(t *testing.T) {
 		}
 	}
 	realSet := open(t, settest.Set{Name: "real", Count: 3}.Write(t))
-	realSet.Cases[0].Group = "patient0450"
+	realSet.Cases[0].Group, realSet.Cases[1].Name = "patient0450", "Patient0301/a.png"
 	ours := open(t, filepath.Join(settest.Set{Name: "cut", Count: 1, Generator: "echo-cut.onnx"}.Write(t), "images"))
 	theirs := open(t, settest.Set{Name: "other", Count: 1, Generator: "mine.onnx"}.Write(t))
 	_, left, err := Exclusion{}.Apply(realSet, []*Set{ours, theirs})
-	if unknown := (Exclusion{}).Unaccounted([]*Set{ours, theirs}); err != nil || len(left) != 1 || len(unknown) != 1 || unknown[0] != theirs || ours.Name != "cut" {
+	if unknown := (Exclusion{}).Unaccounted([]*Set{ours, theirs}); err != nil || len(left) != 2 || len(unknown) != 1 || unknown[0] != theirs || ours.Name != "cut" {
 		t.Errorf("left out %v, and nothing is known of %v: %v", left, unknown, err)
 	}
 }

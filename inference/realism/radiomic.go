@@ -84,7 +84,7 @@ func firstOrder(b band) family {
 	moment := func(order float64) float64 { return stat.Moment(order, values, shares) }
 	f := family{stat.Mean(values, shares), math.Sqrt(moment(2)), 0, 0, stat.Entropy(shares)}
 	if sd := f[1]; sd > 0 {
-		f[2], f[3] = moment(3)/math.Pow(sd, 3), moment(4)/math.Pow(sd, 4)
+		f[2], f[3] = moment(3)/(moment(2)*sd), moment(4)/(moment(2)*moment(2))
 	}
 	return f
 }

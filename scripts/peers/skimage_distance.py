@@ -52,7 +52,7 @@ def cooccurrence(band: Array) -> list[float]:
     return [graycoprops(matrix, name).mean() for name in names]
 
 
-def row_runs(band: Array) -> list[float]:
+def row_runs(band: Array) -> list[Any]:
     begins = np.ones(band.shape, bool)
     np.not_equal(band[:, 1:], band[:, :-1], out=begins[:, 1:])
     starts = np.flatnonzero(begins)

@@ -3,7 +3,9 @@ package realism
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -90,7 +92,7 @@ func (p *augmentationPage) prepare(form *reader) work {
 	job.Output = outputFolder(p.folder, "study")
 	p.report.clear()
 	return func(ctx context.Context, r reporter) (func(), error) {
-		if _, err := quiz.ReadResults(quizFolder); err == nil && quizFolder != "" {
+		if asksAbout(quizFolder, job.Synthetic) {
 			job.Quiz = quizFolder
 		}
 		job.Warn = r.warn
@@ -104,6 +106,13 @@ func (p *augmentationPage) prepare(form *reader) work {
 		result, err := job.Run(ctx)
 		return func() { p.show(result, job.Output) }, err
 	}
+}
+
+// asksAbout reports whether the Quiz page's folder, which may be for something else, has a place in a study's ranking.
+func asksAbout(quizFolder string, sets []string) bool {
+	results, err := quiz.ReadResults(quizFolder)
+	return quizFolder != "" && err == nil &&
+		slices.ContainsFunc(sets, func(set string) bool { return slices.Contains(results.Sets, filepath.Base(set)) })
 }
 
 func (p *augmentationPage) export(folder string) {

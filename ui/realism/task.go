@@ -3,6 +3,8 @@ package realism
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -68,7 +70,7 @@ func (t *task) start(job work) {
 	t.showButton()
 	r := reporter{
 		warn:     func(message string) { t.w.host.Do(func() { t.warn(message) }) },
-		progress: control.Newest(ctx, background, func(s status) { t.meter.Display(s.text, s.share) }),
+		progress: seldom(control.Newest(ctx, background, func(s status) { t.meter.Display(s.text, s.share) })),
 	}
 	background.Start(background.Context(), func() func() {
 		then, err := job(ctx, r)
@@ -84,6 +86,18 @@ func (t *task) start(job work) {
 			}
 		}
 	})
+}
+
+// seldom passes on a status only now and then, or at the end, because each one repaints the window.
+func seldom(show func(status)) func(status) {
+	const every = 500 * time.Millisecond
+	var shown atomic.Int64
+	return func(s status) {
+		if s.share == 1 || time.Since(time.Unix(0, shown.Load())) > every {
+			shown.Store(time.Now().UnixNano())
+			show(s)
+		}
+	}
 }
 
 // aside runs a short job beside the task, and shows its failure.
