@@ -22,8 +22,18 @@ import (
 
 const dialogWidth = 560
 
-func (w *window) showDialog(d dialog.Dialog) {
+// takeKeys has Escape close a dialog, and Enter confirm a form, for as long as it is shown.
+func (w *window) takeKeys(d dialog.Dialog) {
 	w.dialog = d
+	d.SetOnClosed(func() {
+		if w.dialog == d {
+			w.dialog = nil
+		}
+	})
+}
+
+func (w *window) showDialog(d dialog.Dialog) {
+	w.takeKeys(d)
 	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height))
 	d.Show()
 	d.Resize(fyne.NewSize(dialogWidth, d.MinSize().Height)) // wrapped text knows its height only once it has its width
@@ -41,6 +51,7 @@ func (w *window) askForm(title, verb string, first *control.Entry, items []*widg
 		first.OnSubmitted = func(string) { form.Submit() }
 		first.OnEscape = form.Hide
 		w.Canvas().Focus(first)
+		first.TypedShortcut(&fyne.ShortcutSelectAll{})
 	}
 }
 
@@ -151,7 +162,6 @@ func (w *window) askLabel(label annotation.Label) {
 	w.askForm(fmt.Sprintf("Label %d", label.ID), "Save", name, items, func() {
 		w.session.SetLabel(annotation.Label{ID: label.ID, Name: name.Text, Color: strings.TrimSpace(tint.Text)})
 	})
-	name.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
 func (w *window) askAnnotator() {
@@ -159,7 +169,6 @@ func (w *window) askAnnotator() {
 	name.SetText(w.session.Annotator())
 	items := []*widget.FormItem{{Text: "Name", Widget: name, HintText: "Each annotator has their own masks, states and notes."}}
 	w.askForm("Annotator", "Change", name, items, func() { w.session.SetAnnotator(name.Text) })
-	name.TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
 func (w *window) askPrelabel() {

@@ -17,7 +17,7 @@ import (
 func (w *window) showSheet(title string, content fyne.CanvasObject) {
 	sheet := dialog.NewCustom(title, "Close", container.NewVScroll(content), w.Window)
 	sheet.Resize(fyne.NewSize(min(w.Canvas().Size().Width*0.92, 1180), w.Canvas().Size().Height*0.94))
-	w.dialog = sheet
+	w.takeKeys(sheet)
 	sheet.Show()
 }
 

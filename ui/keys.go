@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"sonolens/app"
@@ -57,9 +58,8 @@ func (w *window) bindKeys() {
 		if shift {
 			key.Modifier = fyne.KeyModifierShift
 		}
-		if key.KeyName == fyne.KeyEscape && w.dialog != nil && len(w.Canvas().Overlays().List()) == 1 {
-			w.dialog.Hide()
-			w.dialog = nil
+		if w.dialog != nil && len(w.Canvas().Overlays().List()) == 1 {
+			w.answerDialog(key.KeyName)
 		} else if run := plain[key]; run != nil {
 			run()
 		}
@@ -81,6 +81,14 @@ func (w *window) bindKeys() {
 	if c, ok := w.Canvas().(desktop.Canvas); ok {
 		c.SetOnKeyDown(hold(true))
 		c.SetOnKeyUp(hold(false))
+	}
+}
+
+func (w *window) answerDialog(key fyne.KeyName) {
+	if form, ok := w.dialog.(*dialog.FormDialog); ok && key == fyne.KeyReturn {
+		form.Submit()
+	} else if key == fyne.KeyEscape {
+		w.dialog.Hide()
 	}
 }
 

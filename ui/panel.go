@@ -89,7 +89,7 @@ type panel struct {
 
 func newPanel(s *session.Session, parent fyne.Window, askLabel func(annotation.Label)) *panel {
 	p := &panel{session: s, tabs: container.NewAppTabs(), tool: s.Tool(), contour: newContourPage(s, parent)}
-	p.pages = []*page{p.contour.page, newCorrectPage(s, askLabel), newMeasurePage(s), newReviewPage(s)}
+	p.pages = []*page{p.contour.page, newCorrectPage(s, askLabel), newMeasurePage(s, parent), newReviewPage(s)}
 	for _, page := range p.pages {
 		p.tabs.Append(container.NewTabItem(page.title, container.NewVScroll(container.NewPadded(page.box))))
 	}

@@ -3,6 +3,7 @@ package ui
 import (
 	"image"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
@@ -12,7 +13,7 @@ import (
 	"sonolens/viewer"
 )
 
-func newMeasurePage(s *session.Session) *page {
+func newMeasurePage(s *session.Session, parent fyne.Window) *page {
 	p := newPage(s, "Measure")
 	p.addTools(session.CaliperTool, session.CalibrateTool, session.LevelsTool, session.AreaTool, session.FillTool)
 	p.addWhen(func() bool { return s.Tool().Round }, p.brushSize())
@@ -29,6 +30,19 @@ func newMeasurePage(s *session.Session) *page {
 	length.OnSubmitted = func(string) { calibrate() }
 	p.addWhen(func() bool { return s.Calibrating() > 0 },
 		container.NewBorder(nil, nil, widget.NewLabel("That line is"), widget.NewButton("Set scale", calibrate), length))
+	var line float64
+	p.onChange(func() {
+		if s.Calibrating() == line {
+			return
+		}
+		// The length can be typed as soon as the line is drawn.
+		if line = s.Calibrating(); line > 0 {
+			length.Display("")
+			parent.Canvas().Focus(length)
+		} else if length.Editing() {
+			parent.Canvas().Unfocus()
+		}
+	})
 
 	p.add(heading("Calipers and scale"), buttonRow(
 		widget.NewButton("Clear calipers", s.ClearCalipers),

@@ -45,7 +45,7 @@ func newStatusBar(s *session.Session, showDevice func()) *statusBar {
 	b.task.Hide()
 	b.pointer.Importance, b.size.Importance, b.saveState.Importance = widget.LowImportance, widget.LowImportance, widget.LowImportance
 	b.line = container.NewBorder(nil, nil, b.task, container.NewHBox(
-		control.Width(150, b.pointer), control.Width(205, b.size), control.Width(74, b.saveState), control.Width(130, b.device),
+		control.Width(150, b.pointer), control.Width(236, b.size), control.Width(74, b.saveState), control.Width(130, b.device),
 	), b.message)
 	return b
 }

@@ -14,8 +14,10 @@ var themeColors = map[fyne.ThemeColorName]color.Color{
 	theme.ColorNameBackground:      color.NRGBA{R: 0x17, G: 0x19, B: 0x1d, A: 0xff},
 	theme.ColorNameButton:          color.NRGBA{R: 0x29, G: 0x2d, B: 0x34, A: 0xff},
 	theme.ColorNameInputBackground: color.NRGBA{R: 0x22, G: 0x25, B: 0x2b, A: 0xff},
-	// Menus scale this alpha and keep only its low byte, which at 0xff leaves their keys unreadable.
-	theme.ColorNameForeground:          color.NRGBA{R: 0xea, G: 0xee, B: 0xf3, A: 0xee},
+	theme.ColorNameInputBorder:     color.NRGBA{R: 0x4a, G: 0x50, B: 0x5a, A: 0xff},
+	// For their keys, menus keep only the low byte of each 16-bit channel, after scaling the alpha.
+	// That is readable only if the colour is premultiplied and not quite opaque.
+	theme.ColorNameForeground:          color.RGBA{R: 0xda, G: 0xde, B: 0xe3, A: 0xee},
 	theme.ColorNamePrimary:             color.NRGBA{R: 0x35, G: 0xc2, B: 0xb3, A: 0xff},
 	theme.ColorNameForegroundOnPrimary: color.NRGBA{R: 0x08, G: 0x1c, B: 0x1a, A: 0xff},
 	theme.ColorNameSelection:           color.NRGBA{R: 0x35, G: 0xc2, B: 0xb3, A: 0x40},

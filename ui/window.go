@@ -47,7 +47,7 @@ type window struct {
 	workspaces map[*container.TabItem]workspace
 	status     *statusBar
 	commands   []command
-	dialog     dialog.Dialog // the last one shown, which Escape closes
+	dialog     dialog.Dialog // the one that takes Escape and Enter, or nil
 	lastFolder string        // where the user last saved something
 }
 

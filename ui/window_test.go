@@ -212,6 +212,36 @@ func TestTheNextWindowIsAsTheLastWasLeft(t *testing.T) {
 	}
 }
 
+func TestALengthIsTypedStraightAfterItsLineIsDrawn(t *testing.T) {
+	w, settle := testWindow(t)
+	s := w.session
+	s.SetTool(session.CalibrateTool)
+	s.Press(session.Pointer{At: mask.Centre(image.Pt(10, 10))})
+	s.Move(session.Pointer{At: mask.Centre(image.Pt(110, 10))})
+	s.Release()
+	settle()
+	field := w.Canvas().Focused()
+	test.Type(field, "50")
+	field.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	if settle(); s.Setup().MMPerPixel != 0.5 || w.Canvas().Focused() != nil {
+		t.Errorf("the scale is %v, and %T has the keys", s.Setup().MMPerPixel, w.Canvas().Focused())
+	}
+}
+
+func TestEnterConfirmsAFormOnlyWhileItIsShown(t *testing.T) {
+	w, _ := testWindow(t)
+	confirmed := 0
+	for _, keys := range [][]fyne.KeyName{{fyne.KeyReturn, fyne.KeyReturn}, {fyne.KeyEscape, fyne.KeyReturn}} {
+		w.askForm("Form", "Go", nil, nil, func() { confirmed++ })
+		for _, key := range keys {
+			w.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: key})
+		}
+	}
+	if confirmed != 1 || w.Canvas().Overlays().Top() != nil {
+		t.Errorf("it was confirmed %d times", confirmed)
+	}
+}
+
 func TestEachKeyHasOneCommandAndIsInTheHelp(t *testing.T) {
 	w, _ := testWindow(t)
 	owners := map[string]string{}

@@ -102,6 +102,9 @@ func (p pen) text(at r2.Vec, text string, c color.NRGBA) {
 	if !corner.In(p.view.Rect.Inset(-2 * size.Y)) {
 		return
 	}
+	if corner.X+size.X > p.view.Rect.Dx() {
+		corner.Y -= size.Y // pushed back from the edge, it would cover what it labels
+	}
 	corner = image.Pt(max(min(corner.X, p.view.Rect.Dx()-size.X), 0), max(min(corner.Y, p.view.Rect.Dy()-size.Y), 0))
 	plate := image.Rectangle{Max: size}.Add(corner).Intersect(p.view.Rect)
 	for y := plate.Min.Y; y < plate.Max.Y; y++ {

@@ -54,13 +54,13 @@ func (s *Session) UnderPointer() string {
 	return fmt.Sprintf("%d,%d = %s", at.X, at.Y, strings.Trim(fmt.Sprint(s.shown.input.Frame.Values(at)), "[]"))
 }
 
-// Dimensions gives the frame's size, and the scan area's in millimetres if that is known.
+// Dimensions gives the scan area's size, also in millimetres if that is known.
 func (s *Session) Dimensions() string {
 	if s.shown == nil {
 		return ""
 	}
-	size, area := s.shown.doc.Size, s.shown.input.Area
-	text := fmt.Sprintf("%d × %d px", size.X, size.Y)
+	area := s.shown.input.Area
+	text := fmt.Sprintf("%d × %d px", area.Dx(), area.Dy())
 	if mmX, mmY, ok := s.scale()(area.Min.Add(area.Max).Div(2)); ok {
 		text += fmt.Sprintf(", %.1f × %.1f mm", mmX*float64(area.Dx()), mmY*float64(area.Dy()))
 	}

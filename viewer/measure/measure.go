@@ -58,7 +58,11 @@ type Lesion struct {
 }
 
 func (l Lesion) String() string {
-	return fmt.Sprintf("%.1f × %.1f %s, %.1f %s², depth/width %.2f", l.LongAxis, l.ShortAxis, l.Unit, l.Area, l.Unit, l.DepthToWidth)
+	decimals := 1
+	if l.Area >= 1000 {
+		decimals = 0
+	}
+	return fmt.Sprintf("%.1f × %.1f %s, %.*f %s², depth/width %.2f", l.LongAxis, l.ShortAxis, l.Unit, decimals, l.Area, l.Unit, l.DepthToWidth)
 }
 
 // Lesions measures each piece of a mask, largest first.
