@@ -23,9 +23,13 @@ def rectified(layer: nn.Module, channels: int) -> nn.Sequential:
     return nn.Sequential(layer, nn.InstanceNorm2d(channels), nn.ReLU(inplace=True))
 
 
-class Residual(nn.Sequential):
+class Residual(nn.Module):  # type: ignore[misc, unused-ignore]
+    def __init__(self, *layers: nn.Module) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(*layers)
+
     def forward(self, x: Tensor) -> Tensor:
-        change: Tensor = super().forward(x)
+        change: Tensor = self.layers(x)
         return x + change
 
 
