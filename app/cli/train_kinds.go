@@ -20,6 +20,7 @@ func newTrainCycleGANCommand() *cobra.Command {
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
 	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance")
 	flags.IntVar(&s.Batch, "batch", s.Batch, "scans in each step of mask guidance")
+	addMixFlag(cmd, s)
 	flags.IntVar(&s.CycleSteps, "cycle-steps", s.CycleSteps, "steps of CycleGAN")
 	flags.Float64Var(&s.CycleWeight, "cycle-weight", s.CycleWeight, "weight of the cycle loss")
 	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
@@ -43,8 +44,14 @@ func newTrainUNetCommand() *cobra.Command {
 	flags, s := cmd.Flags(), &job.Settings
 	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps of training")
 	flags.IntVar(&s.Batch, "batch", s.Batch, "pictures in each step")
+	flags.BoolVar(&s.BatchNorm, "batch-norm", false, "normalise over batches, not over each picture: better at telling whether there is a lesion")
+	addMixFlag(cmd, s)
 	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
 	return cmd
+}
+
+func addMixFlag(cmd *cobra.Command, s *train.Settings) {
+	cmd.Flags().BoolVar(&s.Mix, "mix", s.Mix, "splice, blend and shade the scans that masks are learned from; for linear probes")
 }
 
 func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {

@@ -61,7 +61,7 @@ func (v view) sample(picture []float32, size int, source *image.Gray) {
 		whole := min(int(position), side-2)
 		return whole, float32(position - float64(whole))
 	}
-	centre := func(i int) float64 { return (float64(i)+0.5)/float64(size) - 0.5 }
+	centre := func(i int) float64 { return centreOf(i, size) - 0.5 }
 	columnX, columnY := make([]float64, size), make([]float64, size)
 	for x := range size {
 		columnX[x], columnY[x] = v.xx*centre(x), v.yx*centre(x)+v.heave.at(centre(x))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Checkpoint is all that a run needs to go on exactly as if it had not stopped.
@@ -65,18 +66,23 @@ func (t *Trainer) Resume(c *Checkpoint) error {
 // called for several runs: a later one replaces only the networks that it has trained.
 func (t *Trainer) StartFrom(c *Checkpoint) error {
 	theirs, ours := c.Settings, t.settings
-	if theirs.Kind != ours.Kind || theirs.Architecture != ours.Architecture || theirs.Guided != ours.Guided || theirs.Grey != ours.Grey {
-		return fmt.Errorf("its networks differ from this run's: it is a %s with architecture %s, guided %t and grey targets %t",
-			theirs.Kind, theirs.Architecture, theirs.Guided, theirs.Grey)
+	if theirs.Kind != ours.Kind || theirs.Architecture != ours.Architecture || theirs.Guided != ours.Guided || theirs.Grey != ours.Grey ||
+		theirs.BatchNorm != ours.BatchNorm {
+		return fmt.Errorf("its networks differ from this run's: it is a %s with architecture %s, guided %t, grey targets %t and batch norm %t",
+			theirs.Kind, theirs.Architecture, theirs.Guided, theirs.Grey, theirs.BatchNorm)
+	}
+	networkOf := func(variable string) string {
+		network, _, _ := strings.Cut(variable, "/")
+		return network
 	}
 	trained := map[string]bool{}
 	for name := range c.Variables {
 		if weight, ok := momentOwner(name); ok {
-			trained[weight] = true
+			trained[networkOf(weight)] = true
 		}
 	}
 	for name, variable := range c.Variables {
-		if _, moment := momentOwner(name); !moment && (trained[name] || t.store.variables[name] == nil) {
+		if _, moment := momentOwner(name); !moment && (trained[networkOf(name)] || t.store.variables[name] == nil) {
 			t.store.set(name, variable.tensor())
 		}
 	}

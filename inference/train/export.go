@@ -43,21 +43,21 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
 		{Key: "sonolens.title", Value: title},
 	}
-	network, input, batch := toTissue[value], value{"input", scanChannels}, fixed(1)
+	network, input, batch, multiple := toTissue[value], value{"input", scanChannels}, fixed(1), s.sizeMultiple()
 	if direction == ToScan {
-		network, input = toScan[value], value{"input", s.targetChannels()}
+		network, input, multiple = toScan[value], value{"input", s.targetChannels()}, sizeMultiple
 	}
 	if direction == ToMask {
 		prompts := value{inference.PromptsInput, cue.Channels}
 		l.graph.Name, batch = "segmenter", free("batch")
-		segmenterLogits(l, averagedNet, input, prompts)
+		segmenterLogits(l, s, averagedNet, input, prompts)
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
 		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
 		metadata = append(metadata,
 			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
 			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors())})
 	} else {
-		output := l.atAnySize(input, func(x value) value { return network(l, s, x) })
+		output := l.atAnySize(input, multiple, func(x value) value { return network(l, s, x) })
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, "")}
 		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", output.channels}, batch, "")}
 	}
@@ -78,9 +78,9 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 }
 
 // atAnySize extends the picture's last row and column to a size that the network accepts, and crops its result.
-func (l onnxLayers) atAnySize(x value, network func(value) value) value {
+func (l onnxLayers) atAnySize(x value, multiple int, network func(value) value) value {
 	shape := l.operator("Shape", []string{x.name})
-	missing := l.operator("Mod", []string{l.operator("Neg", []string{shape}), l.ints(1, 1, sizeMultiple, sizeMultiple)})
+	missing := l.operator("Mod", []string{l.operator("Neg", []string{shape}), l.ints(1, 1, multiple, multiple)})
 	pads := l.operator("Concat", []string{l.ints(0, 0, 0, 0), missing}, intAttribute("axis", 0))
 	y := network(value{l.operator("Pad", []string{x.name, pads}, textAttribute("mode", "edge")), x.channels})
 	size := l.operator("Slice", []string{shape, l.ints(2), l.ints(4)})

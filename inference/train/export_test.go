@@ -53,7 +53,7 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 		network   func(layers[node], Settings, node) node
 		input     array
 	}{
-		"guided":       {trained, ToTissue, toTissue[node], noise(3, 1, 1, 96, 128)},
+		"guided":       {trained, ToTissue, toTissue[node], noise(3, 1, 1, 64, 128)},
 		"reverse":      {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
 		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, toTissue[node], noise(6, 1, 1, 32, 64)},
 		"resnet":       {testTrainer(t, paper), ToTissue, toTissue[node], noise(5, 1, 1, 32, 32)},

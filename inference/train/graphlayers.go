@@ -48,25 +48,56 @@ func (l graphLayers) perChannel(name string, start initial, channels int) node {
 }
 
 func (l graphLayers) norm(name string, x node) node {
-	_, channels, height, width := dims(x)
-	mean := func(x node) node { return graph.ReduceAndKeep(x, graph.ReduceMean, 2, 3) }
+	y, _, _ := l.normalise(name, x, meanOverPicture)
+	return y
+}
+
+func meanOverPicture(x node) node { return graph.ReduceAndKeep(x, graph.ReduceMean, 2, 3) }
+func meanOverBatch(x node) node   { return graph.ReduceAndKeep(meanOverPicture(x), graph.ReduceMean, 0) }
+
+func (l graphLayers) batchNormConv(name string, x node, spec convSpec) node {
+	x = l.conv(name, x, spec)
+	kept := func(statistic string, start initial) node { return l.perChannel(name+statistic, start, spec.channels) }
+	keptMean, keptVariance := kept("/mean", initial{}), kept("/variance", initial{mean: 1})
+	if l.step == nil {
+		gain := graph.Div(kept("/scale", initial{mean: 1}), graph.Sqrt(graph.AddScalar(keptVariance, normEpsilon)))
+		return graph.Add(graph.Mul(graph.Sub(x, keptMean), gain), kept("/shift", initial{}))
+	}
+	y, mean, variance := l.normalise(name, x, meanOverBatch)
+	const rememberedSteps = 50
+	share := graph.MaxScalar(graph.Reciprocal(l.step), 1.0/rememberedSteps)
+	l.assign(name+"/mean", graph.Reshape(towards(keptMean, mean, share), -1))
+	l.assign(name+"/variance", graph.Reshape(towards(keptVariance, variance, share), -1))
+	return y
+}
+
+func towards(from, to, share node) node {
+	return graph.Add(from, graph.Mul(graph.Sub(to, from), share))
+}
+
+// normalise brings each set of values that average covers to a learned scale and shift.
+func (l graphLayers) normalise(name string, x node, average func(node) node) (y, mean, variance node) {
+	_, channels, _, _ := dims(x)
 	total := func(means node) node {
-		return graph.MulScalar(graph.ReduceAndKeep(means, graph.ReduceSum, 0), height*width)
+		return graph.MulScalar(graph.ReduceAndKeep(means, graph.ReduceSum, 0), x.Shape().Size()/means.Shape().Size())
 	}
 	var centred, deviation, gain node
 	inputs := []node{x, l.perChannel(name+"/scale", initial{mean: 1}, channels), l.perChannel(name+"/shift", initial{}, channels)}
-	return withGradient(inputs, func(in []node) node {
-		centred = graph.Sub(in[0], mean(in[0]))
+	y = withGradient(inputs, func(in []node) node {
+		mean = average(in[0])
+		centred = graph.Sub(in[0], mean)
+		variance = average(graph.Mul(centred, centred))
 		// Not Rsqrt: ONNX Runtime 1.31 breaks the graph when it fuses that with a product.
-		deviation = graph.Sqrt(graph.AddScalar(mean(graph.Mul(centred, centred)), normEpsilon))
+		deviation = graph.Sqrt(graph.AddScalar(variance, normEpsilon))
 		gain = graph.Div(in[1], deviation)
 		return graph.Add(graph.Mul(centred, gain), in[2])
 	}, func(incoming node) []node {
-		level := mean(incoming)
-		correlation := graph.Div(mean(graph.Mul(incoming, centred)), deviation)
+		level := average(incoming)
+		correlation := graph.Div(average(graph.Mul(incoming, centred)), deviation)
 		explained := graph.Add(graph.Mul(centred, graph.Div(correlation, deviation)), level)
 		return []node{graph.Mul(graph.Sub(incoming, explained), gain), total(correlation), total(level)}
 	})
+	return y, mean, variance
 }
 
 // relu finds its slopes by a product and a clamp, which ONNX Runtime vectorises; a selection or a sign it does not.

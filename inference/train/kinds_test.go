@@ -99,11 +99,13 @@ func TestSimulatedClicksAreOnTheRightSide(t *testing.T) {
 }
 
 func TestSegmenterExportEqualsTheTrainedGraph(t *testing.T) {
-	trainer := testTrainer(t, tinyOf(UNet))
+	s := tinyOf(UNet)
+	s.BatchNorm, s.Mix = true, true
+	trainer := testTrainer(t, s)
 	finish(trainer)
 	scans, maps := noise(1, 2, 1, tinySize, tinySize), noise(2, 2, cue.Channels, tinySize/cue.Cell, tinySize/cue.Cell)
 	want := must(trainer.store.program(func(p *program, in []node) []node {
-		return []node{segmenterLogits[node](graphLayers{p}, averagedNet, in[0], in[1])}
+		return []node{segmenterLogits[node](graphLayers{p}, trainer.settings, averagedNet, in[0], in[1])}
 	}).run(scans, maps))[0]
 	if got := runONNX(exported(trainer, ToMask), scans, maps); !(largestDifference(got.Data, want.Data) < 1e-3) {
 		t.Errorf("shapes %v and %v differ by %v", got.Dims, want.Dims, largestDifference(got.Data, want.Data))

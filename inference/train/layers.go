@@ -11,6 +11,8 @@ type layers[T any] interface {
 	upConv(name string, x T, channels int) T
 	// norm is instance normalisation with a learned scale and shift.
 	norm(name string, x T) T
+	// batchNormConv is a convolution followed by batch normalisation. Outside a step of learning it uses running statistics.
+	batchNormConv(name string, x T, spec convSpec) T
 	// relu multiplies negative values by slope.
 	relu(x T, slope float64) T
 	tanh(x T) T

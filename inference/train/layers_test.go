@@ -45,15 +45,20 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		}
 	}
 	for name, layer := range map[string]func(graphLayers, node) node{
-		"1x1":             conv(1, 1, 0),
-		"3x3":             conv(3, 1, 1),
-		"3x3 unpadded":    conv(3, 1, 0),
-		"3x3 stride 2":    conv(3, 2, 1),
-		"4x4":             conv(4, 1, 1),
-		"4x4 stride 2":    conv(4, 2, 1),
-		"5x5 stride 3":    conv(5, 3, 0),
-		"transposed":      func(l graphLayers, x node) node { return l.upConv("net/up", x, 3) },
-		"normalisation":   func(l graphLayers, x node) node { return l.norm("net/norm", x) },
+		"1x1":           conv(1, 1, 0),
+		"3x3":           conv(3, 1, 1),
+		"3x3 unpadded":  conv(3, 1, 0),
+		"3x3 stride 2":  conv(3, 2, 1),
+		"4x4":           conv(4, 1, 1),
+		"4x4 stride 2":  conv(4, 2, 1),
+		"5x5 stride 3":  conv(5, 3, 0),
+		"transposed":    func(l graphLayers, x node) node { return l.upConv("net/up", x, 3) },
+		"normalisation": func(l graphLayers, x node) node { return l.norm("net/norm", x) },
+		"batch normalisation": func(l graphLayers, x node) node {
+			y, _, _ := l.normalise("net/norm", x, meanOverBatch)
+			return y
+		},
+		"folding":         func(l graphLayers, x node) node { return l.unfold(l.tanh(l.fold(x, 2)), 2) },
 		"leaky rectifier": func(l graphLayers, x node) node { return l.relu(x, 0.2) },
 		"resampling":      func(l graphLayers, x node) node { return l.enlarge(l.double(l.halve(l.reflect(x, 2))), 2) },
 		"thinning":        func(l graphLayers, x node) node { return l.thin(l.thin(l.stack(x, l.tanh(x)))) },
@@ -106,5 +111,20 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestKeptBatchStatisticsGiveWhatTheBatchDid(t *testing.T) {
+	s, x := testStore(t), noise(1, 4, 2, 6, 8)
+	layer := func(p *program, in []node) []node {
+		if len(in) > 1 {
+			p.step = in[1]
+		}
+		return []node{graphLayers{p}.batchNormConv("net/conv", in[0], plain3x3(3))}
+	}
+	learning := must(s.program(layer).run(x, scalar(1)))[0]
+	alone := must(s.program(layer).run(x.item(2)))[0]
+	if difference := largestDifference(alone.Data, learning.item(2).Data); !(difference < 1e-4) {
+		t.Errorf("a picture by itself differs by %v from the same in its batch", difference)
 	}
 }

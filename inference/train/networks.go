@@ -23,16 +23,26 @@ const (
 	tissueChannels = 3
 	// sizeMultiple divides the height and width that every network accepts.
 	sizeMultiple = 32
-	// lesionCell is the side of the square of pixels that shares one lesion logit.
-	lesionCell = 4
-	// outlineCell is the same for the segmenter.
+	// outlineCell is the side of the square of pixels that shares one of the segmenter's logits.
 	outlineCell = 2
+	// lesionShrink is how many times smaller than the scan the lesion branch sees it. A finer view finds no more lesions.
+	lesionShrink = 2
 )
 
-// unit is the 3×3 convolution, normalisation and rectifier that the U-shaped networks are made of.
-func unit[T any](l layers[T], name string, x T, channels int) T {
-	x = l.conv(name, x, convSpec{channels: channels, kernel: 3, stride: 1, padding: 1})
-	return l.relu(l.norm(name, x), 0)
+// A unit is a 3×3 convolution, normalisation and rectifier: what the U-shaped networks are made of.
+type unit[T any] func(l layers[T], name string, x T, channels int) T
+
+func plain3x3(channels int) convSpec {
+	return convSpec{channels: channels, kernel: 3, stride: 1, padding: 1}
+}
+
+func instanceUnit[T any](l layers[T], name string, x T, channels int) T {
+	return l.relu(l.norm(name, l.conv(name, x, plain3x3(channels))), 0)
+}
+
+// batchUnit is the better at telling whether there is a lesion at all: it does not stretch each picture's features to one spread.
+func batchUnit[T any](l layers[T], name string, x T, channels int) T {
+	return l.relu(l.batchNormConv(name, x, plain3x3(channels)), 0)
 }
 
 func pointwise(channels int) convSpec {
@@ -42,7 +52,7 @@ func pointwise(channels int) convSpec {
 // level is one resolution of a U-shaped network; each has half the height and width of the one before.
 type level struct{ channels, residuals int }
 
-func uNet[T any](l layers[T], name string, x T, levels []level) T {
+func uNet[T any](l layers[T], unit unit[T], name string, x T, levels []level) T {
 	here := levels[0]
 	x = unit(l, name+"/in", x, here.channels)
 	for i := range here.residuals {
@@ -51,31 +61,39 @@ func uNet[T any](l layers[T], name string, x T, levels []level) T {
 	if x = l.tap(x); len(levels) == 1 {
 		return x
 	}
-	context := uNet(l, name+"/down", l.halve(x), levels[1:])
+	context := uNet(l, unit, name+"/down", l.halve(x), levels[1:])
 	context = l.double(l.conv(name+"/up", context, pointwise(here.channels)))
 	return unit(l, name+"/out", l.add(x, context), here.channels)
 }
 
-// lesionLogits scores each cell of a scan. All its work is at 1/4 to 1/32 of the scan's resolution.
-func lesionLogits[T any](l layers[T], scan T) T {
-	features := uNet(l, lesionNet, l.fold(scan, lesionCell), []level{{24, 1}, {48, 1}, {80, 1}, {128, 2}})
+// outlineLogits scores a picture that has been folded into cells. All its work is at 1/4 to 1/32 of the picture's resolution.
+func outlineLogits[T any](l layers[T], unit unit[T], name string, cells T) T {
+	const finer = cue.Cell / outlineCell
+	features := uNet(l, unit, name, cells, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
 	// Lesions are rare, so an untrained network starts by doubting them.
-	return l.affine(l.conv(lesionNet+"/head", features, pointwise(1)), 2, -2)
+	return l.affine(l.unfold(l.conv(name+"/head", features, pointwise(finer*finer)), finer), 2, -2)
 }
 
-// segmenterLogits scores each cell of a scan, given the maps of a user's prompts.
-func segmenterLogits[T any](l layers[T], name string, scan, maps T) T {
-	const promptGain, finer = 6, cue.Cell / outlineCell
-	x := l.stack(l.fold(scan, cue.Cell), l.affine(maps, promptGain, 0))
-	features := uNet(l, name, x, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
-	return l.affine(l.unfold(l.conv(name+"/head", features, pointwise(finer*finer)), finer), 2, -2)
+// lesionLogits scores a scan that has been shrunk by lesionShrink.
+func lesionLogits[T any](l layers[T], shrunk T) T {
+	return outlineLogits(l, batchUnit[T], lesionNet, l.fold(shrunk, cue.Cell))
+}
+
+// segmenterLogits scores a scan, given the maps of a user's prompts.
+func segmenterLogits[T any](l layers[T], s Settings, name string, scan, maps T) T {
+	const promptGain = 6
+	unit := instanceUnit[T]
+	if s.BatchNorm {
+		unit = batchUnit[T]
+	}
+	return outlineLogits(l, unit, name, l.stack(l.fold(scan, cue.Cell), l.affine(maps, promptGain, 0)))
 }
 
 // lesionMatte turns logits into each pixel's share of lesion colour. A steep step at even odds
 // gives a contour a rim to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
 func lesionMatte[T any](l layers[T], logits T) T {
 	const doubtShare = 0.4
-	logits = l.enlarge(logits, lesionCell)
+	logits = l.enlarge(logits, lesionShrink*outlineCell)
 	likely := l.sigmoid(l.affine(logits, 4, 0))
 	possible := l.sigmoid(l.affine(logits, 0.5, 2.6))
 	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
@@ -87,7 +105,7 @@ func generator[T any](l layers[T], s Settings, name string, x T, channels int) T
 		return l.tanh(resNet(l, name, x, channels, s.Kind == CUT))
 	}
 	const fold = 2
-	features := uNet(l, name, l.fold(x, fold), []level{{16, 0}, {24, 0}, {32, 0}, {48, 0}, {48, 1}})
+	features := uNet(l, instanceUnit[T], name, l.fold(x, fold), []level{{16, 0}, {24, 0}, {32, 0}, {48, 0}, {48, 1}})
 	return l.tanh(l.unfold(l.conv(name+"/head", features, pointwise(channels*fold*fold)), fold))
 }
 
@@ -120,7 +138,7 @@ func resNet[T any](l layers[T], name string, x T, channels int, antialiased bool
 	for i, width := range []int{2 * filters, filters} {
 		layer := fmt.Sprint(name, "/up", i)
 		if antialiased {
-			x = unit(l, layer, l.enlarge(x, 2), width)
+			x = instanceUnit(l, layer, l.enlarge(x, 2), width)
 		} else {
 			x = l.relu(l.norm(layer, l.upConv(layer, x, width)), 0)
 		}
@@ -179,8 +197,9 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 		return drawings
 	}
 	// What is found only in the scan, or only in its mirror image, comes out half pale.
-	matte := func(scan T) T { return lesionMatte(l, lesionLogits(l, scan)) }
-	return blend(l, drawings, l.affine(l.add(matte(scan), l.mirror(matte(l.mirror(scan)))), 0.5, 0))
+	shrunk := l.halve(scan)
+	matte := func(shrunk T) T { return lesionMatte(l, lesionLogits(l, shrunk)) }
+	return blend(l, drawings, l.affine(l.add(matte(shrunk), l.mirror(matte(l.mirror(shrunk)))), 0.5, 0))
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

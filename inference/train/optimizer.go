@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gomlx/gomlx/core/autodiff"
@@ -16,7 +17,8 @@ type optimizer func(p *program, name string, gradient node, c clock) node
 
 // minimize makes each run of the program one step down the loss for the networks' weights.
 func (p *program) minimize(loss node, update optimizer, c clock, networks ...string) {
-	names := p.weights(networks...)
+	// Batch statistics have been given their new values already.
+	names := slices.DeleteFunc(p.weights(networks...), func(name string) bool { return slices.Contains(p.written, name) })
 	weights := make([]node, len(names))
 	for i, name := range names {
 		weights[i] = p.parameters[name]

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
 
 	"sonolens/assets/sharedtest"
 	"sonolens/inference/internal/cue"
@@ -27,10 +28,19 @@ func peerRuns(tb testing.TB) (runs []Settings) {
 		s.Guided, s.WarmSteps = false, 0
 		if runs = append(runs, s); kind != UNet {
 			s.Architecture = ResNet
-			runs = append(runs, s)
+		} else {
+			s.BatchNorm = true
 		}
+		runs = append(runs, s)
 	}
 	return runs
+}
+
+func peerName(s Settings) string {
+	if s.BatchNorm {
+		return fmt.Sprint(s.Kind, "/batch-norm")
+	}
+	return fmt.Sprint(s.Kind, "/", s.Architecture)
 }
 
 // peerInputs returns the arrays of one step, and their names for the peer.
@@ -82,7 +92,8 @@ func allLosses(trainer *Trainer, l graphLayers, in []node) []node {
 	c, scan, target := translation{Trainer: trainer}, in[0], in[1]
 	switch trainer.settings.Kind {
 	case UNet:
-		total, terms := maskLoss(segmenterLogits[node](l, segmenterNet, scan, in[2]), target)
+		l.step = graph.ScalarOne(l.graph, scan.DType())
+		total, terms := maskLoss(segmenterLogits[node](l, trainer.settings, segmenterNet, scan, in[2]), target)
 		return append([]node{total}, terms...)
 	case CUT:
 		total, outputs := c.contrastLoss(l, scan, target, in[2:])
@@ -95,7 +106,7 @@ func allLosses(trainer *Trainer, l graphLayers, in []node) []node {
 
 func TestLossesAndGradientsEqualPyTorchs(t *testing.T) {
 	for _, s := range peerRuns(t) {
-		t.Run(fmt.Sprint(s.Kind, "/", s.Architecture), func(t *testing.T) {
+		t.Run(peerName(s), func(t *testing.T) {
 			s.Size = tinySize
 			trainer, firstKernel := testTrainer(t, s), toTissueNet+"/in/kernel"
 			if s.Kind == UNet {
@@ -131,7 +142,7 @@ func TestLossesAndGradientsEqualPyTorchs(t *testing.T) {
 // Ours includes drawing each batch, and PyTorch's does not. Both have one thread.
 func BenchmarkStepAgainstPyTorch(b *testing.B) {
 	for _, s := range peerRuns(b) {
-		b.Run(fmt.Sprint(s.Kind, "/", s.Architecture), func(b *testing.B) {
+		b.Run(peerName(s), func(b *testing.B) {
 			trainer := must(New(s, diskScans(), diskTissue(), oneCore))
 			defer trainer.Close()
 			must(trainer.Step()) // compiles

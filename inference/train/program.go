@@ -96,6 +96,9 @@ type program struct {
 	store *store
 	build func(p *program, inputs []node) []node
 
+	// step is the number of the step, in a program that sets it in order to learn batch statistics.
+	step node
+
 	graph      *graph.Graph
 	read       []string
 	parameters map[string]node

@@ -62,6 +62,10 @@ type Settings struct {
 	Unmirrored bool `json:"unmirrored,omitempty"`
 	// Batch is the number of pictures in a step that learns from masks.
 	Batch int `json:"batch,omitempty"`
+	// BatchNorm gives a segmenter batch normalisation in place of instance normalisation.
+	BatchNorm bool `json:"batch_norm,omitempty"`
+	// Mix joins, blends and shades the scans that masks are learned from. It suits linear probes.
+	Mix bool `json:"mix,omitempty"`
 	// Grey is set by New when every target picture is grey.
 	Grey bool `json:"-"`
 
@@ -89,7 +93,7 @@ type Settings struct {
 // puts its opposite loss "0.03 lower", read here as 0.03 of the cycle weight.
 func DefaultSettings() Settings {
 	return Settings{
-		Architecture: Compact, Size: 256, Seed: 1, Guided: true, Batch: 8,
+		Architecture: Compact, Size: 256, Seed: 1, Guided: true, Batch: 16, Mix: true,
 		LesionSteps: 10000, WarmSteps: 1000, CycleSteps: 3000,
 		Rate: 2e-4, Adversarial: LeastSquares, CycleWeight: 10, Anchor: Opposite, AnchorWeight: 0.3,
 		SketchWeight: 10, Pool: 50,
@@ -105,13 +109,12 @@ func Kinds() []Kind { return []Kind{CycleGAN, CUT, UNet} }
 // Defaults returns a kind's settings for the compact networks.
 func (k Kind) Defaults() Settings {
 	s := DefaultSettings()
-	s.Kind = k
+	s.Kind, s.Mix = k, k == CycleGAN
 	switch k {
 	case CUT:
 		s.Guided, s.LesionSteps, s.CycleSteps, s.NCEWeight = false, 0, 6000, 1
 	case UNet:
 		s.Guided, s.Size, s.LesionSteps, s.WarmSteps, s.CycleSteps = false, 160, 9000, 0, 0
-		s.Batch = 16
 	}
 	return s
 }
@@ -143,6 +146,13 @@ func (s Settings) targetChannels() int {
 	return tissueChannels
 }
 
+func (s Settings) sizeMultiple() int {
+	if s.Guided {
+		return lesionShrink * sizeMultiple
+	}
+	return sizeMultiple
+}
+
 // mirrors reports whether pictures are also shown with left and right swapped.
 func (s Settings) mirrors() bool { return !s.Rigid && !s.Unmirrored }
 
@@ -169,8 +179,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("adversarial loss %q is neither %s nor %s", s.Adversarial, LeastSquares, Logarithmic)
 	case s.Anchor != Opposite && s.Anchor != Identity:
 		return fmt.Errorf("anchor %q is neither %s nor %s", s.Anchor, Opposite, Identity)
-	case s.Size < smallest || s.Size > largest || s.Size%sizeMultiple != 0:
-		return fmt.Errorf("size %d is not a multiple of %d from %d to %d", s.Size, sizeMultiple, smallest, largest)
+	case s.Size < smallest || s.Size > largest || s.Size%s.sizeMultiple() != 0:
+		return fmt.Errorf("size %d is not a multiple of %d from %d to %d", s.Size, s.sizeMultiple(), smallest, largest)
 	case s.NeedsMasks() && (s.Batch < 1 || s.Batch > largestBatch):
 		return fmt.Errorf("batch of %d pictures is not from 1 to %d", s.Batch, largestBatch)
 	case min(s.LesionSteps, s.WarmSteps, s.CycleSteps) < 0:

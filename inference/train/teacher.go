@@ -16,6 +16,7 @@ type teacher struct {
 	settings Settings
 	scans    []Example
 	lesions  []knownLesion
+	healthy  []Example
 }
 
 type knownLesion struct {
@@ -28,6 +29,9 @@ func newTeacher(settings Settings, scans []Example) teacher {
 	t := teacher{settings: settings, scans: scans}
 	for _, scan := range scans {
 		m := mask.FromFunc(scan.lesions.Rect.Dx(), scan.lesions.Rect.Dy(), func(x, y int) bool { return scan.lesions.GrayAt(x, y).Y > 127 })
+		if m.Empty() {
+			t.healthy = append(t.healthy, scan)
+		}
 		for _, piece := range m.Pieces() {
 			if piece.Area() >= fewestPixels {
 				t.lesions = append(t.lesions, knownLesion{scan, cue.Within(piece.Bounds(), m.Size())})
@@ -54,7 +58,7 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 		cues:  make([]cue.Cues, count),
 	}
 	for i := range count {
-		scan, v := t.scans[random.IntN(len(t.scans))], t.settings.allowed(warpedView(random), wholeView())
+		scan, v := t.scans[random.IntN(len(t.scans))], t.farView(random)
 		prompt := t.settings.Prompts && len(t.lesions) > 0 && (i < prompted || random.Float64() > unpromptedShare)
 		if prompt {
 			lesion := t.lesions[random.IntN(len(t.lesions))]
@@ -62,14 +66,16 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 				v = t.settings.allowed(closeViews(lesion.bounds, random))
 			}
 		}
-		picture := drawn.pictures.item(i).Data
-		v.sample(picture, size, scan.planeFor(v, size, random))
+		one := batch{drawn.pictures.item(i), drawn.lesions.item(i)}
+		one.show(scan, v, random)
+		if t.mixes() {
+			t.mix(one, v, !prompt, random)
+		}
 		if !t.settings.Rigid {
 			for range 1 + random.IntN(4)/3 { // a quarter of the time twice, for scanners that differ more
-				varyGain(picture, size, random)
+				varyGain(one.pictures.Data, size, random)
 			}
 		}
-		v.sample(drawn.lesions.item(i).Data, size/outlineCell, scan.lesions)
 		if prompt {
 			drawn.cues[i] = firstPrompt(drawn.lesions.item(i).above(0.5), random)
 			drawn.cues[i].Draw(drawn.maps.item(i).Data, size/cue.Cell)
@@ -77,6 +83,24 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 	}
 	signed(drawn.pictures)
 	return drawn
+}
+
+func (t teacher) mixes() bool { return t.settings.Mix && !t.settings.Rigid }
+
+// farView shows most or all of a scan.
+func (t teacher) farView(random *rand.Rand) view {
+	v := warpedView(random)
+	if t.mixes() {
+		v = v.strained(random)
+	}
+	return t.settings.allowed(v, wholeView())
+}
+
+// show fills a batch of one with a view of a scan, in values from 0 to 1.
+func (b batch) show(scan Example, v view, random *rand.Rand) {
+	size := b.pictures.Dims[3]
+	v.sample(b.pictures.Data, size, scan.planeFor(v, size, random))
+	v.sample(b.lesions.Data, b.lesions.Dims[3], scan.lesions)
 }
 
 // closeViews frames a lesion as the assistant's second look does, when its first was only roughly right.

@@ -12,15 +12,16 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 	const name = "segment"
 	corrected := (t.settings.Batch + 5) / 6
 	learn := t.store.program(func(p *program, in []node) []node {
-		logits := segmenterLogits[node](graphLayers{p}, segmenterNet, in[0], in[1])
-		total, terms := maskLoss(logits, in[2])
 		c := clock{in[3], in[4]}
+		p.step = c.step
+		logits := segmenterLogits[node](graphLayers{p}, t.settings, segmenterNet, in[0], in[1])
+		total, terms := maskLoss(logits, in[2])
 		p.minimize(total, muon(name), c, segmenterNet)
 		p.follow(segmenterNet, averagedNet, c.step)
 		return terms
 	})
 	guess := t.store.program(func(p *program, in []node) []node {
-		return []node{segmenterLogits[node](graphLayers{p}, segmenterNet, in[0], in[1])}
+		return []node{segmenterLogits[node](graphLayers{p}, t.settings, segmenterNet, in[0], in[1])}
 	})
 	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
 	return phase{
@@ -46,6 +47,6 @@ func (p *program) follow(network, averaged string, step node) {
 	for _, name := range p.weights(network) {
 		weight, averageName := p.parameters[name], averaged+strings.TrimPrefix(name, network)
 		old := p.variable(averageName, initial{}, weight.Shape().Dimensions...)
-		p.assign(averageName, graph.Add(old, graph.Mul(graph.Sub(weight, old), share)))
+		p.assign(averageName, towards(old, weight, share))
 	}
 }

@@ -58,6 +58,8 @@ class Run:
 
     def norm(self, name: str, x: Tensor) -> Tensor:
         scale, shift = self.arrays[name + "/scale"], self.arrays[name + "/shift"]
+        if self.settings.get("batch_norm"):
+            return F.batch_norm(x, None, None, scale, shift, training=True)
         return F.instance_norm(x, weight=scale, bias=shift)
 
     def unit(self, name: str, x: Tensor, stride: int = 1) -> Tensor:
