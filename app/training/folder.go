@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"sonolens/app/safefile"
 	"sonolens/inference/train"
 )
@@ -21,6 +23,7 @@ const (
 	checkpointFile = "checkpoint"
 	lossFile       = "losses.csv"
 	splitFile      = "split.csv"
+	lockFile       = ".lock"
 	sheetFolder    = "samples"
 )
 
@@ -92,6 +95,23 @@ func (job Job) checkFolder() error {
 			job.Output, recipeFile)
 	}
 	return nil
+}
+
+// claimFolder keeps other windows and commands from training into the run's folder, until release is called or the process ends.
+func (job Job) claimFolder() (release func(), err error) {
+	if err := os.MkdirAll(job.Output, 0o777); err != nil {
+		return nil, err
+	}
+	lock := flock.New(job.path(lockFile))
+	if locked, err := lock.TryLock(); err == nil && !locked { // some network drives have no locks
+		return nil, fmt.Errorf("%s is being trained by another window or command", job.Output)
+	}
+	release = func() { _ = lock.Unlock() }
+	if err := job.checkFolder(); err != nil { // another run may have begun while the pictures were read
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 // UnusedFolder returns path, with a number added if something is there.

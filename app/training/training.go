@@ -86,6 +86,11 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	defer trainer.Close()
+	release, err := job.claimFolder()
+	if err != nil {
+		return Result{}, err
+	}
+	defer release()
 	if err := job.restore(trainer); err != nil {
 		return Result{}, err
 	}

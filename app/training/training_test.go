@@ -150,3 +150,18 @@ func TestBadJobsNameTheirCause(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondRunCannotShareTheFolder(t *testing.T) {
+	first := tinyJob(t)
+	first.Settings.LesionSteps, first.Settings.WarmSteps = 1, 0
+	second := first
+	var refusal error
+	first.OnStep = func(train.Record, int) { _, refusal = second.Run(t.Context()) }
+	must(first.Run(t.Context()))
+	if refusal == nil || !strings.Contains(refusal.Error(), "another window or command") {
+		t.Errorf("the second run gave %v", refusal)
+	}
+	if result := must(second.Run(t.Context())); result.ResumedAt != 1 {
+		t.Errorf("afterwards it gave %+v", result)
+	}
+}
