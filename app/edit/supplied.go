@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
+	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
 
@@ -53,6 +54,19 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 		suppliedVolumes.keep(key, frames)
 	}
 	return frames, nil
+}
+
+// Tracings reads the first frame of each mask file that came with a case, with its labels joined.
+func Tracings(c study.Case, size image.Point) ([]*mask.Mask, error) {
+	var tracings []*mask.Mask
+	for _, path := range c.MaskPaths {
+		frames, err := readSupplied(path, size)
+		if err != nil {
+			return nil, err
+		}
+		tracings = append(tracings, annotation.Layers(frames[0]).Union(size))
+	}
+	return tracings, nil
 }
 
 func readSupplied(path string, size image.Point) ([]scan.LabelMasks, error) {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"sonolens/app"
+	"sonolens/app/edit"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
@@ -62,7 +63,7 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	tracings, err := c.References(own.Frame.Size())
+	tracings, err := edit.Tracings(c, own.Frame.Size())
 	if err != nil {
 		return nil, err
 	}

@@ -4,14 +4,12 @@ package study
 import (
 	"errors"
 	"fmt"
-	"image"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
 
@@ -119,44 +117,6 @@ func (s *Study) walk(path string, folders *listing, visited map[string]bool) {
 			s.walk(filepath.Join(path, name), folders, visited)
 		}
 	}
-}
-
-// References reads the masks that came with the case, which must have the scan's size.
-func (c Case) References(size image.Point) ([]*mask.Mask, error) {
-	return c.ReferencesAt(size, 0)
-}
-
-// ReferencesAt is References for one frame of a cine or volume.
-func (c Case) ReferencesAt(size image.Point, frameIndex int) ([]*mask.Mask, error) {
-	var masks []*mask.Mask
-	for _, path := range c.MaskPaths {
-		m, err := readMaskFrame(path, frameIndex)
-		if err != nil {
-			return nil, err
-		}
-		if m == nil {
-			continue
-		}
-		if m.Size() != size {
-			return nil, fmt.Errorf("%s is %d×%d but its scan is %d×%d", path, m.W, m.H, size.X, size.Y)
-		}
-		masks = append(masks, m)
-	}
-	return masks, nil
-}
-
-// readMaskFrame returns nil for a later frame that the mask file does not have.
-func readMaskFrame(path string, frameIndex int) (*mask.Mask, error) {
-	if frameIndex > 0 {
-		file, err := scan.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := file.Close(); err != nil || frameIndex >= file.Frames {
-			return nil, err
-		}
-	}
-	return scan.ReadMaskFrame(path, frameIndex)
 }
 
 // OutputStems gives each case a relative path, without extension, for files made from it.

@@ -136,11 +136,8 @@ func (r reader) masks(c study.Case, size image.Point) (map[int]*mask.Mask, error
 	if len(masks) > 0 {
 		return masks, nil
 	}
-	references, err := c.References(size)
-	masks[0] = mask.New(size.X, size.Y)
-	for _, reference := range references {
-		masks[0].Union(reference)
-	}
+	supplied, err := edit.Supplied(c, size, 0)
+	masks[0] = supplied.Union(size)
 	return masks, err
 }
 
