@@ -2,7 +2,7 @@ package session
 
 import (
 	"context"
-	"strings"
+	"fmt"
 
 	"sonolens/app/models"
 	"sonolens/app/trust"
@@ -26,8 +26,10 @@ func (s *Session) OptimizeModel(kept func(path string)) {
 		if err != nil {
 			return "", []error{err}
 		}
-		entry = made
-		return strings.ReplaceAll(result.String(), "\n", " "), nil
+		if entry = made; entry.Path == "" {
+			return result.String(), nil
+		}
+		return fmt.Sprintf("%s is %.1f times as fast, at %.0f dB or better. Its card has more.", entry.Name, result.Speedup, result.WorstPSNR), nil
 	}, func() {
 		if entry.Path != "" && s.workers.ctx.Err() == nil && s.model.options == job.Model {
 			kept(entry.Path)

@@ -18,6 +18,9 @@ const LeastPSNR = 35
 // worthwhile is the least gain in speed that counts as one, and that is worth any loss of fidelity.
 const worthwhile = 1.1
 
+// leastChecks is how many scans must vouch for int8 before it is chosen unasked: it clips values that calibration never saw.
+const leastChecks = 4
+
 // Request asks for a faster version of a translator.
 type Request struct {
 	Model inference.Options
@@ -119,9 +122,12 @@ func (t *trial) candidates() ([]candidate, error) {
 	var exact candidate
 	var err error
 	if t.Precision != inference.Int8 {
-		if exact, err = t.timed(forCPU(t.source, nil), inference.Float32); err != nil || t.Precision == inference.Float32 {
-			return []candidate{exact}, err
+		if exact, err = t.timed(forCPU(t.source, nil), inference.Float32); err != nil {
+			return nil, err
 		}
+	}
+	if t.Precision == inference.Float32 || t.Precision == "" && len(t.Check) < leastChecks {
+		return []candidate{exact}, nil
 	}
 	t.reached(2)
 	toBeat := 0.0

@@ -176,7 +176,7 @@ func TestScansUnlikeTheCalibrationAreRefused(t *testing.T) {
 	if _, err := Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "under 35 dB") {
 		t.Errorf("error = %v", err)
 	}
-	r.Precision = ""
+	r.Precision, r.Check = "", slices.Repeat(r.Check, leastChecks)
 	if result, err := Run(t.Context(), r); err != nil || result.Precision == inference.Int8 || result.WorstPSNR < 70 {
 		t.Errorf("%v\n%v", err, result)
 	}
@@ -233,7 +233,7 @@ func TestRunCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	r := request(resNet(1, 17).Save(t), "")
 	r.Progress = func(done, _ int) {
-		if done == 2 {
+		if done == 1 {
 			cancel()
 		}
 	}
