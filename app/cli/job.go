@@ -153,7 +153,8 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	if err := os.MkdirAll(f.output, 0o777); err != nil {
 		return err
 	}
-	f.assistant.Device = f.model.Device
+	f.model.Lanes = inference.LanesFor(len(job.Study.Cases))
+	f.assistant.Device, f.assistant.Lanes = f.model.Device, f.model.Lanes
 	var models openModels
 	defer models.close()
 	translator, assistant := openOnce(&models, f.model, inference.OpenTranslator), openOnce(&models, f.assistant, inference.OpenAssistant)

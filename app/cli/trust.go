@@ -31,6 +31,7 @@ func newTrustCommand() *cobra.Command {
 			if s.Cases = slices.DeleteFunc(s.Cases, func(c study.Case) bool { return split != "" && !strings.EqualFold(c.Split, split) }); len(s.Cases) == 0 {
 				return fmt.Errorf("no case is in a split called %q", split)
 			}
+			model.Lanes = inference.LanesFor(len(s.Cases))
 			return withJudge(model, func(judge trust.Judge) error {
 				findings, problems := judge.Survey(cmd.Context(), s, output, progress(cmd, "assessing"))
 				if len(findings) > 0 {
@@ -51,7 +52,7 @@ func withJudge(model inference.Options, use func(trust.Judge) error) error {
 	back.Model = trust.ReverseOf(model.Model)
 	return withTranslator(true, model, func(translator *inference.Translator) error {
 		return withTranslator(back.Model != "", back, func(reverse *inference.Translator) error {
-			return withAssistant(inference.Options{Device: model.Device}, func(assistant *inference.Assistant) error {
+			return withAssistant(inference.Options{Device: model.Device, Lanes: model.Lanes}, func(assistant *inference.Assistant) error {
 				return use(trust.Judge{Translator: translator, Reverse: reverse, Assistant: assistant})
 			})
 		})

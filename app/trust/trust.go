@@ -52,13 +52,15 @@ func ReverseOf(model string) string {
 	if name := cmp.Or(model, inference.DefaultModel) + "-reverse"; slices.Contains(inference.Translators(), name) {
 		return name
 	}
-	// As the trainer writes them.
-	if reverse := filepath.Join(filepath.Dir(model), "to-scan.onnx"); filepath.Base(model) == "to-tissue.onnx" {
-		if _, err := os.Stat(reverse); err == nil {
-			return reverse
-		}
+	// As `model keep` names it, and as the trainer does.
+	reverse := strings.TrimSuffix(model, ".onnx") + "-reverse.onnx"
+	if filepath.Base(model) == "to-tissue.onnx" {
+		reverse = filepath.Join(filepath.Dir(model), "to-scan.onnx")
 	}
-	return ""
+	if _, err := os.Stat(reverse); err != nil {
+		return ""
+	}
+	return reverse
 }
 
 // paintsBreastLesions reports whether a model is one of ours, whose training data and colours are known.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -96,5 +97,21 @@ func TestAUROCIsTheShareOfPairsInOrder(t *testing.T) {
 	}
 	if got := *MeritOf(findings).AUROC; math.Abs(got-inOrder/pairs) > 1e-12 {
 		t.Errorf("AUROC %v, want %v", got, inOrder/pairs)
+	}
+}
+
+func TestReverseIsFoundBesideItsModel(t *testing.T) {
+	folder := t.TempDir()
+	for model, reverse := range map[string]string{"kept.onnx": "kept-reverse.onnx", "to-tissue.onnx": "to-scan.onnx"} {
+		model, reverse = filepath.Join(folder, model), filepath.Join(folder, reverse)
+		if found := ReverseOf(model); found != "" {
+			t.Errorf("found %s before it was there", found)
+		}
+		if err := os.WriteFile(reverse, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if found := ReverseOf(model); found != reverse {
+			t.Errorf("the reverse of %s is %q", model, found)
+		}
 	}
 }
