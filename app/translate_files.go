@@ -28,6 +28,7 @@ type Translations struct {
 	Translator *inference.Translator
 	Folder     string
 	DICOM      bool // in place of PNG
+	KeepText   bool // leave lettering on the echoes, which stays legible in a translation
 	Frame      int  // or AllFrames
 	Area       AreaChoice
 }
@@ -51,7 +52,7 @@ func (t Translations) Write(ctx context.Context, s *study.Study, progress func(d
 			return err
 		}
 		defer func() { _ = source.Close() }()
-		setup.HideText = t.DICOM // such a file is made to be sent on
+		setup.HideText = !t.KeepText
 		write := b.writePNGs
 		if t.DICOM {
 			write = b.writeDICOM

@@ -1,12 +1,19 @@
 package cli
 
 import (
+	"bytes"
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/basicfont"
+	"golang.org/x/image/math/fixed"
+
 	"sonolens/app"
+	"sonolens/app/apptest"
 	"sonolens/inference/onnxtest"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -93,4 +100,22 @@ func TestOptimizeChecksOnOtherScansAndSparesTheTestSplit(t *testing.T) {
 	}
 	mustFail(t, "optimised already", "model", "optimize", out, "--calibrate", scans, "-o", out+".onnx")
 	runJSON(t, "translate", scans, "-o", t.TempDir(), "--model", out)
+}
+
+func TestTranslateHidesANameUnlessAskedToKeepIt(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	gray := image.NewGray(image.Rect(0, 0, 320, 240))
+	gray.Pix = bytes.Repeat([]byte{60}, len(gray.Pix))
+	(&font.Drawer{Dst: gray, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(100, 120)}).DrawString("DOE, JANE")
+	path, out := filepath.Join(t.TempDir(), "named.png"), t.TempDir()
+	apptest.Check(t, app.WritePNG(path, gray, ""))
+	darkestNegative := func(flags ...string) uint8 {
+		runJSON(t, append([]string{"translate", path, "-o", out, "--model", onnxtest.Negative(t), "--area", "whole"}, flags...)...)
+		picture, err := scan.ReadFrame(filepath.Join(out, "named.png"), 0)
+		apptest.Check(t, err)
+		return slices.Min(picture.Gray(frame.Luma).Pix)
+	}
+	if kept, hidden := darkestNegative("--keep-text"), darkestNegative(); kept > 10 || hidden < 180 {
+		t.Errorf("the name's level is %d when kept and %d by default, on a ground of 195", kept, hidden)
+	}
 }
