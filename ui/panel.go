@@ -91,7 +91,8 @@ func newPanel(s *session.Session, parent fyne.Window, askLabel func(annotation.L
 	p := &panel{session: s, tabs: container.NewAppTabs(), tool: s.Tool(), contour: newContourPage(s, parent)}
 	p.pages = []*page{p.contour.page, newCorrectPage(s, askLabel), newMeasurePage(s, parent), newReviewPage(s)}
 	for _, page := range p.pages {
-		p.tabs.Append(container.NewTabItem(page.title, container.NewVScroll(container.NewPadded(page.box))))
+		// Append would refresh all the pages so far.
+		p.tabs.Items = append(p.tabs.Items, container.NewTabItem(page.title, container.NewVScroll(container.NewPadded(page.box))))
 	}
 	p.tabs.OnSelected = func(*container.TabItem) {
 		page := p.pages[p.tabs.SelectedIndex()]

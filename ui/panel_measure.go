@@ -18,7 +18,7 @@ func newMeasurePage(s *session.Session, parent fyne.Window) *page {
 	p.addTools(session.CaliperTool, session.CalibrateTool, session.LevelsTool, session.AreaTool, session.FillTool)
 	p.addWhen(func() bool { return s.Tool().Round }, p.brushSize())
 
-	length := control.NewEntry("mm")
+	length := control.NewEntry("")
 	calibrate := func() {
 		if mm, ok := control.ParseNumber(length.Text); ok && mm > 0 && s.Calibrating() > 0 {
 			s.SetScale(mm / s.Calibrating())
@@ -29,7 +29,7 @@ func newMeasurePage(s *session.Session, parent fyne.Window) *page {
 	}
 	length.OnSubmitted = func(string) { calibrate() }
 	p.addWhen(func() bool { return s.Calibrating() > 0 },
-		container.NewBorder(nil, nil, widget.NewLabel("That line is"), widget.NewButton("Set scale", calibrate), length))
+		container.NewBorder(nil, nil, widget.NewLabel("Length in mm"), widget.NewButton("Set scale", calibrate), length))
 	var line float64
 	p.onChange(func() {
 		if s.Calibrating() == line {

@@ -78,16 +78,21 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	return w
 }
 
+// addWorkspace leaves the tab empty until it is shown, since laying out every one would delay the start.
 func (w *window) addWorkspace(title string, space workspace) {
-	tab := container.NewTabItem(title, space.Content())
+	tab := container.NewTabItem(title, container.NewStack())
 	w.workspaces[tab] = space
-	w.tabs.Append(tab)
+	w.tabs.Items = append(w.tabs.Items, tab)
 }
 
 func (w *window) showWorkspace() {
 	w.Canvas().Unfocus()
 	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
 		w.session.Pause()
+		if page := w.tabs.Selected().Content.(*fyne.Container); len(page.Objects) == 0 {
+			page.Add(space.Content())
+			w.tabs.Refresh()
+		}
 		space.Shown()
 	} else {
 		w.inspect.panel.contour.reloadPresets()
