@@ -50,6 +50,7 @@ var timedCommands = []struct {
 	{"review", "review study", 5},
 	{"export", "export study --format coco -o coco", 1},
 	{"import", "import study coco --format coco --annotator second", 1},
+	{"import-again", "import study coco --format coco --annotator third", 1},
 	{"agreement", "agreement study", 1},
 	{"synth-scan", "synth scan --count CASES -o OUT", 1},
 	{"synth-tee", "synth tee --view me-4ch --count CASES -o OUT", 1},
@@ -112,6 +113,10 @@ func (w workbench) command(b *testing.B, line string) *exec.Cmd {
 	return command
 }
 
+func cpuTime(ended *exec.Cmd) time.Duration {
+	return ended.ProcessState.UserTime() + ended.ProcessState.SystemTime()
+}
+
 // timings gathers measurements by their unit.
 type timings map[string][]time.Duration
 
@@ -141,7 +146,7 @@ func BenchmarkProcess(b *testing.B) {
 					b.Fatalf("%v: %s", err, output)
 				}
 				times.add("ms", time.Since(began))
-				times.add("cpu-ms", command.ProcessState.UserTime()+command.ProcessState.SystemTime())
+				times.add("cpu-ms", cpuTime(command))
 			}
 			times.reportMedians(b)
 		})
@@ -181,6 +186,7 @@ func (w workbench) timeWindow(b *testing.B, line string) {
 		await(image.Pt(790, 300), func(blue, red byte) bool { return red > blue })
 		times.add("ms-to-translation", time.Since(began))
 		_, _ = command.Process.Kill(), command.Wait()
+		times.add("cpu-ms", cpuTime(command))
 		await(corner, func(blue, _ byte) bool { return blue == 0 })
 	}
 	times.reportMedians(b)
