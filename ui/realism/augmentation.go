@@ -147,7 +147,7 @@ func (p *augmentationPage) open(folder string) {
 }
 
 func (p *augmentationPage) show(result *augment.Result, folder string) {
-	const figureHeight = 260
+	const figureHeight = 240
 	p.result, p.resultFolder, p.chosen = result, folder, result.Best()
 	p.task.meter.Display("The tables, the plot and the U-Nets are in "+folder, 0)
 	p.unets.SetValues(result.UNets)

@@ -2,7 +2,9 @@ package realism
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -12,7 +14,7 @@ import (
 
 // report shows a result's tables over its statement, as the command line prints them.
 type report struct {
-	tables    []*control.Table
+	tables    []evaluate.Table
 	statement *widget.Label
 	box       *fyne.Container
 	content   fyne.CanvasObject
@@ -20,8 +22,23 @@ type report struct {
 
 func newReport() *report {
 	r := &report{statement: newNote(""), box: container.NewVBox()}
-	r.content = container.NewVScroll(r.box)
+	r.content = container.NewScroll(r.box)
 	return r
+}
+
+// newGrid lays out plain text. A table widget scrolls by itself, and within a scrolled page it
+// would keep the wheel, and take clicks on whatever it had been scrolled behind.
+func newGrid(lines [][]string) fyne.CanvasObject {
+	const textSize, gap = 12, 8
+	columns := container.NewHBox()
+	for column := range lines[0] {
+		cells := container.NewVBox()
+		for row, line := range lines {
+			cells.Add(&canvas.Text{Text: line[column], TextSize: textSize, TextStyle: fyne.TextStyle{Bold: row == 0}, Color: theme.Color(theme.ColorNameForeground)})
+		}
+		columns.Add(container.New(layout.NewCustomPaddedLayout(0, 0, gap, 0), cells))
+	}
+	return columns
 }
 
 func (r *report) clear() {
@@ -36,10 +53,9 @@ func (r *report) show(result evaluate.Tabled, further ...fyne.CanvasObject) {
 		if len(table.Lines) < 2 {
 			continue
 		}
-		title, view := control.NewLine(), control.NewTable()
-		title.Text, title.TextStyle.Bold, view.Whole = table.Title, true, true
-		view.Display(table.Lines)
-		r.tables, r.box.Objects = append(r.tables, view), append(r.box.Objects, title, view)
+		title := control.NewLine()
+		title.Text, title.TextStyle.Bold = table.Title, true
+		r.tables, r.box.Objects = append(r.tables, table), append(r.box.Objects, title, newGrid(table.Lines))
 	}
 	r.statement.SetText(result.Statement())
 	copyAll := &widget.Button{Text: "Copy as Markdown", Icon: theme.ContentCopyIcon(), Importance: widget.LowImportance, OnTapped: func() {

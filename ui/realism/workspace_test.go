@@ -47,7 +47,7 @@ func (r *rig) run(job *task) string {
 
 func TestDistancesAreShownAndBadFieldsNamed(t *testing.T) {
 	r := newRig(t)
-	if message := r.run(r.distances.task); message != "" || r.distances.report.tables[0].Lines()[1][0] != "made" {
+	if message := r.run(r.distances.task); message != "" || r.distances.report.tables[0].Lines[1][0] != "made" {
 		t.Fatal(message)
 	}
 	r.sets.exclude.SetText("p9..p1")
@@ -76,7 +76,7 @@ func TestAQuizIsBuiltTakenByKeyboardAndScored(t *testing.T) {
 	}
 	test.Tap(r.quiz.showResults)
 	r.Until(t, func() bool { return r.quiz.report.statement.Text != "" })
-	if got := strings.Join(r.quiz.report.tables[0].Lines()[1][2:6], " "); got != "2 0 1 0" || r.sitting.Visible() {
+	if got := strings.Join(r.quiz.report.tables[0].Lines[1][2:6], " "); got != "2 0 1 0" || r.sitting.Visible() {
 		t.Errorf("the counts are %s", got)
 	}
 }
