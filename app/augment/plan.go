@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sonolens/app"
 	"sonolens/app/evaluate"
 	"sonolens/app/imageset"
 	"sonolens/inference/realism"
@@ -166,7 +167,7 @@ func (p *plan) lessons(c cell) (realSamples, synthetic []*sample) {
 // stamp follows all that decides a U-Net's scores, and nothing else, so that a study can gain shares and sets.
 func (p *plan) stamp(c cell) string {
 	realSamples, synthetic := p.lessons(c)
-	facts := []any{p.Training, c.mix}
+	facts := []any{app.Version, p.Training, c.mix}
 	for _, samples := range [][]*sample{realSamples, synthetic, p.validation(c.fold), p.test} {
 		var digests strings.Builder
 		for _, s := range samples {

@@ -86,7 +86,7 @@ var (
 		}
 		return s.Caught.Value, s.Caught.String(), true
 	}}
-	byDelta = yardstick{"Δ", "Mean Δ", func(s Standing) (float64, string, bool) {
+	byDelta = yardstick{"the gain", "Mean Δ", func(s Standing) (float64, string, bool) {
 		if s.Delta == nil {
 			return 0, "", false
 		}

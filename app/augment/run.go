@@ -82,7 +82,7 @@ func (p *plan) resume() (done map[cell]scores, untrained []cell, err error) {
 		case err != nil:
 			return nil, nil, err
 		case json.Unmarshal(text, &saved) == nil && saved.Stamp != p.stamp(c):
-			return nil, nil, fmt.Errorf("%s holds a study with other settings or other pictures; repeat those, or choose another folder", p.Output)
+			return nil, nil, fmt.Errorf("%s holds a study with other settings or pictures, or of another version; repeat those, or choose another folder", p.Output)
 		case len(saved.Test) != len(p.test) || len(saved.Validation) != len(p.validation(c.fold)):
 			return nil, nil, fmt.Errorf("%s is damaged; delete it to train that U-Net again", p.path(c, ".json"))
 		default:
