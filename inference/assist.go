@@ -149,6 +149,8 @@ func (a *Assistant) surveyed(size image.Point) []image.Rectangle {
 func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask, error) {
 	// A candidate reaches out to the rim logit, and must somewhere pass the sure one. Beside a larger one it must be certain.
 	const rimLogit, sureLogit, certainLogit = -2, 0, 3
+	// Where there is none, a fainter one will do: a wrong pre-label costs a key, and a missing one may never be noticed.
+	const allowance = 3
 	const mostRefined, leastShare = 4, 0.001
 	size := scan.Size()
 	survey, err := a.look(scan, Prompt{}, a.surveyed(size)...)
@@ -159,7 +161,11 @@ func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask,
 	if a.model.prompted {
 		rim = rimLogit // the close look will settle it
 	}
-	candidates := survey.above(rim).Touching(survey.above(sureLogit)).FillHoles()
+	sure := survey.above(sureLogit)
+	if sure.Empty() && a.model.prompted {
+		sure, rim = survey.above(sureLogit-allowance), rimLogit-allowance
+	}
+	candidates := survey.above(rim).Touching(sure).FillHoles()
 	candidates.Subtract(candidates.Touching(marked(size, rejected)))
 	if !a.model.prompted {
 		return candidates, nil

@@ -89,13 +89,16 @@ func segmenterLogits[T any](l layers[T], s Settings, name string, scan, maps T) 
 	return outlineLogits(l, unit, name, l.stack(l.fold(scan, cue.Cell), l.affine(maps, promptGain, 0)))
 }
 
-// lesionMatte turns logits into each pixel's share of lesion colour. A steep step at even odds
-// gives a contour a rim to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
+// lesionMatte turns logits into each pixel's share of lesion colour. A steep step gives a contour a rim
+// to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
 func lesionMatte[T any](l layers[T], logits T) T {
-	const doubtShare = 0.4
+	// The step is below even odds, since a miss is the worse error. That would swell the lesions
+	// that are not in doubt, so logits above it are damped, which draws their rims back in.
+	const lean, damping, doubtShare = 1, 0.4, 0.4
+	logits = l.affine(l.relu(l.affine(logits, -1, -lean), damping), -1, 0)
 	logits = l.enlarge(logits, lesionShrink*outlineCell)
 	likely := l.sigmoid(l.affine(logits, 4, 0))
-	possible := l.sigmoid(l.affine(logits, 0.5, 2.6))
+	possible := l.sigmoid(l.affine(logits, 0.5, 1.5))
 	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
 }
 
@@ -196,10 +199,9 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 	if !s.Guided {
 		return drawings
 	}
-	// What is found only in the scan, or only in its mirror image, comes out half pale.
 	shrunk := l.halve(scan)
-	matte := func(shrunk T) T { return lesionMatte(l, lesionLogits(l, shrunk)) }
-	return blend(l, drawings, l.affine(l.add(matte(shrunk), l.mirror(matte(l.mirror(shrunk)))), 0.5, 0))
+	both := l.add(lesionLogits(l, shrunk), l.mirror(lesionLogits(l, l.mirror(shrunk))))
+	return blend(l, drawings, lesionMatte(l, l.affine(both, 0.5, 0)))
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

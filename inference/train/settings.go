@@ -94,7 +94,7 @@ type Settings struct {
 func DefaultSettings() Settings {
 	return Settings{
 		Architecture: Compact, Size: 256, Seed: 1, Guided: true, Batch: 16, Mix: true,
-		LesionSteps: 10000, WarmSteps: 1000, CycleSteps: 3000,
+		LesionSteps: 16000, WarmSteps: 1000, CycleSteps: 3000,
 		Rate: 2e-4, Adversarial: LeastSquares, CycleWeight: 10, Anchor: Opposite, AnchorWeight: 0.3,
 		SketchWeight: 10, Pool: 50,
 	}
