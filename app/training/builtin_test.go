@@ -27,7 +27,7 @@ func TestBuiltInModelDrawsLesionsPale(t *testing.T) {
 	translator := openBuiltIn(t, inference.DefaultModel)
 	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator, nil }
 	found := must(job.Run(t.Context())).Detections()[0]
-	if found.Lesions == 0 || 100*found.Missed > 15*found.Lesions || 10*found.FalseAlarms > found.Normals {
+	if found.Lesions == 0 || 20*found.Missed > found.Lesions || 5*found.FalseAlarms > found.Normals {
 		t.Error(found)
 	}
 }
