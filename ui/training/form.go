@@ -30,6 +30,7 @@ type form struct {
 	preset                     *control.Choice[training.Preset]
 	scans, target, name, steps *control.Entry
 	guided, prompts, augment   *control.Check
+	mirror, mix, batchNorm     *control.Check
 	targetRow                  *fyne.Container
 	note                       *widget.Label
 	inputs                     []fyne.Disableable
@@ -51,8 +52,14 @@ func newForm(askFolder func(start string, chosen func(string))) *form {
 		f.display()
 	})
 	f.prompts = control.NewCheck("Learn clicks and boxes", func(on bool) { f.chosen.Settings.Prompts = on })
-	f.augment = control.NewCheck("Mirror and vary the pictures", func(on bool) { f.chosen.Settings.Rigid = !on })
-	f.inputs = []fyne.Disableable{f.kind, f.preset, f.scans, f.target, f.name, f.steps, f.guided, f.prompts, f.augment}
+	f.augment = control.NewCheck("Vary the pictures", func(on bool) {
+		f.chosen.Settings.Rigid = !on
+		f.showVariations()
+	})
+	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
+	f.mix = control.NewCheck("Mix them (for linear probes)", func(on bool) { f.chosen.Settings.Mix = on })
+	f.batchNorm = control.NewCheck("Normalise over batches", func(on bool) { f.chosen.Settings.BatchNorm = on })
+	f.inputs = []fyne.Disableable{f.kind, f.preset, f.scans, f.target, f.name, f.steps, f.guided, f.prompts, f.batchNorm, f.augment, f.mirror, f.mix}
 	folderRow := func(label string, entry *control.Entry) *fyne.Container {
 		browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { askFolder(entry.Text, entry.SetText) })
 		f.inputs = append(f.inputs, browse)
@@ -61,7 +68,7 @@ func newForm(askFolder func(start string, chosen func(string))) *form {
 	f.targetRow = folderRow("Target", f.target)
 	f.content = container.NewVBox(
 		control.Row("Kind", f.kind), control.Row("Preset", f.preset), folderRow("Scans", f.scans), f.targetRow,
-		control.Row("Name", f.name), control.Row("Steps", f.steps), f.guided, f.prompts, f.augment, f.note)
+		control.Row("Name", f.name), control.Row("Steps", f.steps), f.guided, f.prompts, f.batchNorm, f.augment, f.mirror, f.mix, f.note)
 	f.choose(train.CycleGAN, training.Compact)
 	return f
 }
@@ -95,10 +102,12 @@ func (f *form) display() {
 	f.steps.Display(strconv.Itoa(s.Steps()))
 	f.guided.Display(s.Guided)
 	f.prompts.Display(s.Prompts)
-	f.augment.Display(!s.Rigid)
+	f.batchNorm.Display(s.BatchNorm)
+	f.showVariations()
 	control.SetVisible(f.content, f.targetRow, s.Kind != train.UNet)
 	control.SetVisible(f.content, f.guided, s.Kind == train.CycleGAN && preset == training.Compact)
 	control.SetVisible(f.content, f.prompts, s.Kind == train.UNet)
+	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet)
 
 	note := "It learns from the scans' masks and your saved annotations, on the train split if there is one."
 	if s.Kind != train.UNet {
@@ -108,6 +117,15 @@ func (f *form) display() {
 		note += "\n\nThe published networks need a GPU, or many days."
 	}
 	control.SetText(f.note, note)
+}
+
+func (f *form) showVariations() {
+	s := f.chosen.Settings
+	f.augment.Display(!s.Rigid)
+	f.mirror.Display(!s.Unmirrored)
+	f.mix.Display(s.Mix)
+	control.SetVisible(f.content, f.mirror, !s.Rigid)
+	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
 }
 
 func (f *form) setEnabled(enabled bool) {
