@@ -66,12 +66,18 @@ func muon(phase string) optimizer {
 	others := adam(phase, 0.9, 0.99)
 	return func(p *program, name string, gradient node, c clock) node {
 		shape := gradient.Shape()
-		if shape.Rank() != 4 || shape.Dimensions[0] < fewestRows {
+		if shape.Rank() != 4 {
+			return others(p, name, gradient, c)
+		}
+		rows := shape.Dimensions[0]
+		if rows < fewestRows {
+			// Adam moves every tap alike, which at this rate would saturate the ResNet's wide last layer at once.
+			const mostTaps = 128.0
+			c.rate = graph.MulScalar(c.rate, min(mostTaps/float64(shape.Size()/rows), 1))
 			return others(p, name, gradient, c)
 		}
 		mean := p.average(phase+"/mean/"+name, gradient, momentum)
 		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(gradient, 1-momentum))
-		rows := shape.Dimensions[0]
 		direction := graph.ReshapeWithShape(orthogonalize(graph.Reshape(ahead, rows, -1)), shape)
 		// Scaled so that a step has the size of Adam's, and one learning rate serves both.
 		size := graph.MulScalar(c.rate, adamStepSize*math.Sqrt(float64(max(rows, shape.Size()/rows))))
