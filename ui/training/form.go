@@ -114,7 +114,7 @@ func (f *form) display() {
 		note = "Target holds the pictures to translate into. The command \"sonolens synth tissue\" makes pictures of tissue."
 	}
 	if preset == training.Paper {
-		note += "\n\nThe published networks need a GPU, or many days."
+		note += "\n\nThe published networks need a GPU, or weeks."
 	}
 	control.SetText(f.note, note)
 }
