@@ -65,7 +65,7 @@ const (
 	Int8    Precision = "int8"
 )
 
-// The metadata that the optimiser records.
+// The metadata that the optimiser records; the trainer records the range too.
 const (
 	RangeKey     = "sonolens.range"
 	PrecisionKey = "sonolens.precision"

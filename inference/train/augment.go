@@ -103,36 +103,24 @@ func varyGain(picture []float32, size int, random *rand.Rand) {
 // batch is pictures with values from -1 to 1, and each pixel's or cell's share of lesion.
 type batch struct{ pictures, lesions array }
 
-// sampling says how a batch is drawn.
-type sampling struct {
-	settings          Settings
-	count, lesionSize int
-	warp              bool // vary shape and gain, as suits scans; else only mirror
-}
-
-func (s sampling) draw(examples []Example, random *rand.Rand) batch {
-	size := s.settings.Size
-	area := size * size
-	drawn := batch{
-		pictures: newArray(s.count, len(examples[0].planes), size, size),
-		lesions:  newArray(s.count, 1, s.lesionSize, s.lesionSize),
+// drawOne makes a batch of one for a translator. Warp varies shape and gain, as suits scans; else it is only mirrored.
+func (s Settings) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
+	example, v := examples[random.IntN(len(examples))], flippedView(random)
+	if warp {
+		v = warpedView(random)
 	}
-	for i := range s.count {
-		example, v := examples[random.IntN(len(examples))], flippedView(random)
-		if s.warp {
-			v = warpedView(random)
-		}
-		v = s.settings.allowed(v, wholeView())
-		v.sample(drawn.lesions.item(i).Data, s.lesionSize, example.lesions)
-		for channel, plane := range example.planes {
-			picture := drawn.pictures.item(i).Data[channel*area:][:area]
-			v.sample(picture, size, plane)
-			if s.warp && !s.settings.Rigid {
-				varyGain(picture, size, random)
-			}
+	v = s.allowed(v, wholeView())
+	pictures, lesions := newArray(1, len(example.planes), s.Size, s.Size), newArray(1, 1, s.Size, s.Size)
+	v.sample(lesions.Data, s.Size, example.lesions)
+	area := s.Size * s.Size
+	for channel, plane := range example.planes {
+		picture := pictures.Data[channel*area:][:area]
+		v.sample(picture, s.Size, plane)
+		if warp && !s.Rigid {
+			varyGain(picture, s.Size, random)
 		}
 	}
-	return batch{signed(drawn.pictures), drawn.lesions}
+	return batch{signed(pictures), lesions}
 }
 
 // signed moves values from 0 to 1, in place, to the networks' range of -1 to 1.

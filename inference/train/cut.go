@@ -34,7 +34,7 @@ func (c translation) contrastPhase() phase {
 	return phase{
 		name: name, steps: steps, losses: []string{"critic", "adversarial", "nce", "identity_nce"},
 		step: func(step int, random *rand.Rand) ([]array, error) {
-			scan, target := c.drawOne(c.scans, true, random), c.drawOne(c.tissue, false, random)
+			scan, target := c.settings.drawOne(c.scans, true, random), c.settings.drawOne(c.tissue, false, random)
 			rate, count := c.adversarialRate(step), scalar(float64(step+1))
 			outputs, err := generator.run(append([]array{scan.pictures, target.pictures, rate, count}, drawPlaces(c.settings, random)...)...)
 			if err != nil {

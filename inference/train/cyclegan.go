@@ -28,7 +28,7 @@ func (c translation) cyclePhase() phase {
 	}
 	steps := c.settings.CycleSteps
 	return phase{name: name, steps: steps, losses: losses, step: func(step int, random *rand.Rand) ([]array, error) {
-		scan, tissue := c.drawOne(c.scans, true, random), c.drawOne(c.tissue, false, random)
+		scan, tissue := c.settings.drawOne(c.scans, true, random), c.settings.drawOne(c.tissue, false, random)
 		rate, count := c.adversarialRate(step), scalar(float64(step+1))
 		outputs, err := generators.run(scan.pictures, scan.lesions, tissue.pictures, tissue.lesions, rate, count)
 		if err != nil {

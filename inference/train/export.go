@@ -39,7 +39,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	s := t.settings
 	l := onnxLayers{store: t.store, graph: &onnx.GraphProto{Name: "generator"}}
 	metadata := []*onnx.StringStringEntryProto{
-		{Key: "sonolens.range", Value: "-1,1"},
+		{Key: inference.RangeKey, Value: "-1,1"},
 		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
 		{Key: "sonolens.title", Value: title},
 	}

@@ -48,7 +48,7 @@ func TestGreyTargetsStartFromTheIdentity(t *testing.T) {
 		trainer := must(New(s, diskScans(), grey, oneCore))
 		t.Cleanup(trainer.Close)
 		finish(trainer)
-		scan := sampling{count: 1, lesionSize: tinySize, settings: s}.draw(diskScans(), rand.New(rand.NewPCG(1, 1))).pictures
+		scan := s.drawOne(diskScans(), false, rand.New(rand.NewPCG(1, 1))).pictures
 		drawn := runONNX(exported(trainer, ToTissue), scan)
 		if !slices.Equal(drawn.Dims, scan.Dims) {
 			t.Fatalf("%s: the output has shape %v", kind, drawn.Dims)
@@ -65,7 +65,7 @@ func TestGreyTargetsStartFromTheIdentity(t *testing.T) {
 func TestRigidPicturesAreLeftAsTheyAre(t *testing.T) {
 	one := diskScans()[:1]
 	draw := func(seed uint64) batch {
-		return sampling{count: 1, lesionSize: tinySize, warp: true, settings: Settings{Size: tinySize, Rigid: true}}.draw(one, rand.New(rand.NewPCG(seed, 0)))
+		return Settings{Size: tinySize, Rigid: true}.drawOne(one, true, rand.New(rand.NewPCG(seed, 0)))
 	}
 	for seed := range uint64(10) {
 		if got := draw(seed); !reflect.DeepEqual(got, draw(99)) || got.lesions.above(0.5).Bounds().Max.X > tinySize/2 {

@@ -28,7 +28,7 @@ func (t teacher) mix(one batch, v view, maySplice bool, random *rand.Rand) {
 		one.splice(another(t.scans, t.farView(random)), random)
 	}
 	if len(t.healthy) > 0 && random.Float64() < blendShare {
-		// Healthy echoes laid over a lesion make it one of the faint kind that is most often missed.
+		// Healthy echoes laid over a lesion make it faint, and faint ones are easily missed.
 		share := float32(between(random, 0.1, 0.5))
 		for i, value := range another(t.healthy, v).pictures.Data {
 			one.pictures.Data[i] = lerp(one.pictures.Data[i], value, share)
@@ -68,7 +68,7 @@ func (b batch) splice(other batch, random *rand.Rand) {
 	join(b.lesions, other.lesions)
 }
 
-// castShadow darkens a band of columns from some depth down. Shadows are what is most often taken for a lesion.
+// castShadow darkens a band of columns from some depth down. It teaches that a dark patch need not be a lesion.
 func castShadow(picture array, random *rand.Rand) {
 	const onset = 0.25
 	side := picture.Dims[3]

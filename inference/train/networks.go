@@ -25,7 +25,7 @@ const (
 	sizeMultiple = 32
 	// outlineCell is the side of the square of pixels that shares one of the segmenter's logits.
 	outlineCell = 2
-	// lesionShrink is how many times smaller than the scan the lesion branch sees it. A finer view finds no more lesions.
+	// lesionShrink is how many times smaller than the scan the lesion branch sees it. It makes a step cheap.
 	lesionShrink = 2
 )
 

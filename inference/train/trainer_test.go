@@ -145,7 +145,7 @@ func TestDivergenceStopsTheRun(t *testing.T) {
 func TestMasksFollowTheirWarpedScans(t *testing.T) {
 	scans := diskScans()
 	for seed := range uint64(100) {
-		drawn := sampling{count: 1, settings: Settings{Size: tinySize}, lesionSize: tinySize, warp: true}.draw(scans, rand.New(rand.NewPCG(seed, 0)))
+		drawn := Settings{Size: tinySize}.drawOne(scans, true, rand.New(rand.NewPCG(seed, 0)))
 		if slices.Min(drawn.pictures.Data) < -1 || slices.Max(drawn.pictures.Data) > 1 {
 			t.Fatalf("seed %d: values are out of range", seed)
 		}

@@ -13,10 +13,6 @@ type translation struct {
 	palette       palette
 }
 
-func (c translation) drawOne(examples []Example, warp bool, random *rand.Rand) batch {
-	return sampling{count: 1, lesionSize: c.settings.Size, warp: warp, settings: c.settings}.draw(examples, random)
-}
-
 // warmPhase teaches the generators to turn scans into their sketches and back. From random
 // weights, short runs settle on a tinted copy of the scan, and no loss shows it.
 func (c translation) warmPhase() phase {
@@ -41,7 +37,7 @@ func (c translation) warmPhase() phase {
 	return phase{
 		name: name, steps: steps, losses: losses,
 		step: func(step int, random *rand.Rand) ([]array, error) {
-			scan := c.drawOne(c.scans, true, random)
+			scan := c.settings.drawOne(c.scans, true, random)
 			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
 		},
 	}
