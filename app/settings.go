@@ -2,7 +2,6 @@ package app
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -62,11 +61,7 @@ func LoadSettings() Settings {
 func UpdateSettings(change func(*Settings)) error {
 	settings := LoadSettings()
 	change(&settings)
-	return safefile.Write(settingsPath(), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(settings)
-	})
+	return safefile.WriteJSON(settingsPath(), settings)
 }
 
 // Remember puts a study first among the recent ones.

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/distance"
-	"sonolens/app/evaluate"
 	"sonolens/app/imageset"
 )
 
@@ -41,21 +40,4 @@ func newDistanceCommand() *cobra.Command {
 func addExcludeFlag(cmd *cobra.Command, target *imageset.Exclusion) {
 	parsedFlag(cmd, target, imageset.ParseExclusion, "exclude", "LIST", "",
 		"real patients whom the generators learned from, such as p7,p301..p450, or "+imageset.Nobody)
-}
-
-func addMarkdownFlag(cmd *cobra.Command) {
-	cmd.Flags().Bool("markdown", false, "print the tables as Markdown")
-}
-
-// reportTabled prints object with --json, and else the tables as text or Markdown.
-func reportTabled(cmd *cobra.Command, object any, tables evaluate.Tabled) error {
-	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
-		return report(cmd, object, "%s", evaluate.Markdown(tables))
-	}
-	return report(cmd, object, "%s", evaluate.Text(tables))
-}
-
-// warner prints each message that it is given on stderr.
-func warner(cmd *cobra.Command) func(string) {
-	return func(message string) { say(cmd, "%s", message) }
 }

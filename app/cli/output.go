@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+
+	"sonolens/app/evaluate"
 )
 
 // report prints a command's result on stdout: object with --json, else the formatted text.
@@ -45,4 +47,21 @@ func progress(cmd *cobra.Command, label string) func(done, total int) {
 			cmd.PrintErrf("%s %d/%d\r", label, done, total)
 		}
 	}
+}
+
+func addMarkdownFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("markdown", false, "print the tables as Markdown")
+}
+
+// reportTabled prints object with --json, and else the tables as text or Markdown.
+func reportTabled(cmd *cobra.Command, object any, tables evaluate.Tabled) error {
+	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
+		return report(cmd, object, "%s", evaluate.Markdown(tables))
+	}
+	return report(cmd, object, "%s", evaluate.Text(tables))
+}
+
+// warner prints each message that it is given on stderr.
+func warner(cmd *cobra.Command) func(string) {
+	return func(message string) { say(cmd, "%s", message) }
 }

@@ -21,6 +21,6 @@ func newRepeatabilityCommand() *cobra.Command {
 	}
 	flags = addJobFlags(cmd, evaluate.PaperProtocol().Size, usualTestSplit)
 	flags.addMethodFlags(cmd)
-	cmd.Flags().Bool("markdown", false, "print the table as Markdown")
+	addMarkdownFlag(cmd)
 	return cmd
 }

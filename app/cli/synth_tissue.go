@@ -16,7 +16,7 @@ func newSynthTissueCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Photographs = args[0]
-			job.Warn = func(message string) { say(cmd, "%s", message) }
+			job.Warn = warner(cmd)
 			job.Progress = progress(cmd, "drawing")
 			if err := job.Run(cmd.Context()); err != nil {
 				return err

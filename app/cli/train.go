@@ -26,7 +26,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 				return err
 			}
 			job.Scans, job.Settings.Rigid, job.Settings.Unmirrored = args[0], !augment, !mirror
-			job.Warn = func(message string) { say(cmd, "%s", message) }
+			job.Warn = warner(cmd)
 			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
 			result, err := job.Run(cmd.Context())
 			if err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -130,11 +129,7 @@ func Save(p Preset) error {
 	if _, err := read(pathOf(p.Name)); errors.Is(err, errNewer) {
 		return err
 	}
-	return safefile.Write(pathOf(p.Name), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(file{formatVersion, p})
-	})
+	return safefile.WriteJSON(pathOf(p.Name), file{formatVersion, p})
 }
 
 // Delete removes one of the user's presets.

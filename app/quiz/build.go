@@ -166,8 +166,8 @@ func (job Job) write(k key, items []item) (*Quiz, error) {
 	}
 	q.ID = hex.EncodeToString(shown.Sum(nil)[:8])
 	k.ID = q.ID
-	if err := writeJSON(filepath.Join(job.Output, keyFile), k); err != nil {
+	if err := safefile.WriteJSON(filepath.Join(job.Output, keyFile), k); err != nil {
 		return nil, err
 	}
-	return q, writeJSON(filepath.Join(q.folder, manifestFile), q)
+	return q, safefile.WriteJSON(filepath.Join(q.folder, manifestFile), q)
 }

@@ -3,10 +3,8 @@ package quiz
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -52,14 +50,6 @@ func (s sheet) answered() int {
 	return len(slices.DeleteFunc(slices.Clone(s.Answers), func(a Answer) bool { return a == Unanswered }))
 }
 
-func writeJSON(path string, value any) error {
-	return safefile.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	})
-}
-
 // tidy writes a name one way, however it was spaced and its accents typed.
 func tidy(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
 
@@ -89,7 +79,7 @@ func (q *Quiz) Sit(participant, cohort string) (*Sitting, error) {
 		s.page = max(slices.Index(s.sheet.Answers, Unanswered), 0)
 	}
 	s.sheet.Cohort = cmp.Or(tidy(cohort), s.sheet.Cohort)
-	return s, writeJSON(s.path, s.sheet) // a folder that takes no answers is found out now
+	return s, safefile.WriteJSON(s.path, s.sheet) // a folder that takes no answers is found out now
 }
 
 // AtExample reports whether the picture on show is known to be real.
@@ -137,7 +127,7 @@ func (s *Sitting) Give(answer Answer) error {
 		changed.Answers = slices.Clone(changed.Answers)
 	}
 	changed.Answers[s.page] = answer
-	if err := writeJSON(s.path, changed); err != nil {
+	if err := safefile.WriteJSON(s.path, changed); err != nil {
 		return err
 	}
 	s.sheet = changed

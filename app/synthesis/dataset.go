@@ -3,7 +3,6 @@ package synthesis
 import (
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -250,9 +249,5 @@ func writeLabelNames(folder string) error {
 		c := part.Color()
 		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.String(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
 	}
-	return safefile.Write(filepath.Join(folder, study.AnnotationFolder, "labels.json"), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(file)
-	})
+	return safefile.WriteJSON(filepath.Join(folder, study.AnnotationFolder, "labels.json"), file)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,11 +45,7 @@ type recipe struct {
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
 
 func (job Job) writeRecipe() error {
-	return safefile.Write(job.path(recipeFile), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
-	})
+	return safefile.WriteJSON(job.path(recipeFile), recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
 }
 
 // absolute makes a path hold from any working folder, where it can.

@@ -2,9 +2,13 @@ package control
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
+
+// SpareThreads is how many threads a long job may take, and leave a core to the window.
+func SpareThreads() int { return max(runtime.NumCPU()-1, 1) }
 
 // Background runs work off the UI goroutine and brings the outcome back to it.
 type Background struct {

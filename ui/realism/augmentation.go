@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -83,7 +82,7 @@ func (p *augmentationPage) job(form *reader) augment.Job {
 	for share := range strings.FieldsFuncSeq(p.shares.Text, func(r rune) bool { return strings.ContainsRune(", %", r) }) {
 		job.Shares = append(job.Shares, form.number("share", share))
 	}
-	job.Threads = max(runtime.NumCPU()-1, 1) // one core is the window's
+	job.Threads = control.SpareThreads()
 	return job
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -152,6 +151,3 @@ func (f *form) job() (training.Job, error) {
 	job.Output = training.UnusedFolder(filepath.Join(runsFolder(), models.FileName(job.Title)))
 	return job, nil
 }
-
-// spareThreads leaves a core to the window.
-func spareThreads() int { return max(runtime.NumCPU()-1, 1) }

@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app/training"
 	"sonolens/inference/train"
+	"sonolens/ui/control"
 )
 
 // showEvery keeps the drawing of curves from slowing the training.
@@ -47,7 +48,7 @@ func (w *Workspace) startOrStop() {
 func (w *Workspace) watched(job training.Job) training.Job {
 	history, firstStep := w.history, 0
 	var first, shown time.Time
-	job.Threads = spareThreads()
+	job.Threads = control.SpareThreads()
 	job.Warn = func(message string) { w.host.Do(func() { w.warn(message) }) }
 	job.OnSave = func(checkpoint training.Checkpoint) { w.host.Do(func() { w.gallery.add(checkpoint) }) }
 	job.OnStep = func(record train.Record, total int) {
