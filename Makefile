@@ -2,7 +2,7 @@
 export GOTOOLCHAIN := go1.27.3
 
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-CONCURRENT := ./app/annotation ./app/edit ./app/session ./app/evaluate ./app/exchange ./app/synthesis ./app/distance ./app/quiz ./ui/... ./inference ./viewer/scan
+CONCURRENT := ./app/annotation ./app/edit ./app/session ./app/evaluate ./app/exchange ./app/synthesis ./app/realism/distance ./app/realism/quiz ./ui/... ./inference ./viewer/scan
 
 PREFIX ?= /usr/local
 WINDOW_TAGS := migrated_fynedo,no_emoji

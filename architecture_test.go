@@ -14,6 +14,19 @@ func under(path string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
 }
 
+// levels lists the packages of app from the bottom up. The root, "", stands above output, which saves its settings.
+var levels = [][]string{
+	{"output"}, {""}, {"batch"}, {"study"}, {"annotation"}, {"edit"}, {"pipeline"}, {"report"},
+	{"evaluate", "exchange", "training", "models", "trust", "preset"},
+	{"synthesis"}, {"realism"}, {"session", "apptest"}, {"cli"},
+}
+
+// level is the place of a package of app among the levels, or -1.
+func level(path string) int {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path+"/", "sonolens/app/"), "/")
+	return slices.IndexFunc(levels, func(names []string) bool { return slices.Contains(names, name) })
+}
+
 // forbidden says why a package may not import another, or "".
 func forbidden(importer, imported string) string {
 	engine := slices.IndexFunc([]string{"viewer", "segmenter", "inference"}, func(name string) bool { return under(importer, "sonolens/"+name) })
@@ -27,6 +40,10 @@ func forbidden(importer, imported string) string {
 		return "only the command line opens the window"
 	case engine >= 0 && under(imported, "sonolens") && !under(imported, ownEngine, "sonolens/assets", "sonolens/viewer/frame", "sonolens/segmenter/mask"):
 		return "engines share only frames and masks"
+	case under(imported, "sonolens/app") && level(imported) < 0:
+		return "every package of app has a level"
+	case under(importer, "sonolens/app") && level(imported) > level(importer) && !strings.HasSuffix(importer, "test"):
+		return "a package of app imports none above it"
 	case imported == "net/http":
 		return "the program opens no network connection"
 	}

@@ -1,5 +1,4 @@
-// Package app is what the window and the command line both call: the open
-// session, and the steps from a file to a translation or an outline.
+// Package app has the program's version, the user's home folder and settings, and the check-up.
 package app
 
 // Version is the program's version; FyneApp.toml repeats it.

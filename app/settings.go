@@ -3,13 +3,10 @@ package app
 import (
 	"encoding/json"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"sonolens/app/annotation"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/viewer"
 )
 
@@ -42,7 +39,7 @@ type Habits struct {
 	Width       float32           `json:"width"`
 	Height      float32           `json:"height"`
 	Comparison  viewer.Comparison `json:"comparison"`
-	MaskStyle   MaskStyle         `json:"mask_style"`
+	MaskStyle   string            `json:"mask_style"`
 	BrushRadius float64           `json:"brush_radius"`
 }
 
@@ -61,25 +58,11 @@ func LoadSettings() Settings {
 func UpdateSettings(change func(*Settings)) error {
 	settings := LoadSettings()
 	change(&settings)
-	return safefile.WriteJSON(settingsPath(), settings)
+	return output.WriteJSON(settingsPath(), settings)
 }
 
 // Remember puts a study first among the recent ones.
 func (s *Settings) Remember(paths []string) {
 	others := slices.DeleteFunc(s.Recent, func(recent []string) bool { return slices.Equal(recent, paths) })
 	s.Recent = append([][]string{paths}, others[:min(len(others), maxRecent-1)]...)
-}
-
-// OpenStore returns an annotator's store. With no name it is the one in the settings, or else the login name.
-func OpenStore(annotator string) (*annotation.Store, error) {
-	if annotator == "" {
-		annotator = LoadSettings().Annotator
-	}
-	if annotator == "" {
-		annotator = "annotator"
-		if login, err := user.Current(); err == nil && login.Username != "" {
-			annotator = login.Username[strings.LastIndex(login.Username, `\`)+1:] // without a Windows domain
-		}
-	}
-	return annotation.NewStore(annotator, filepath.Join(Home(), "annotations"))
 }

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/ui/control"
 	"sonolens/viewer"
@@ -133,7 +133,7 @@ func following[T comparable](values []T, current T) T {
 
 func (w *window) viewCommands() []command {
 	s, view := w.session, w.inspect.viewport
-	look := func(change func(*app.Look)) func() { return func() { changeLook(s, change) } }
+	look := func(change func(*pipeline.Look)) func() { return func() { changeLook(s, change) } }
 	contour := func(change func(*session.Contour)) func() { return func() { changeContour(s, change) } }
 	return []command{
 		item("Fit", view.Fit, "Ctrl+F"),
@@ -142,9 +142,9 @@ func (w *window) viewCommands() []command {
 		item("Zoom out", func() { view.Zoom(0.8) }, "Ctrl+-"),
 		separator,
 		item("Case list", func() { control.SetVisible(w.inspect.content, w.inspect.sidebar, w.inspect.sidebar.Hidden) }, "Ctrl+L"),
-		item("Next comparison", look(func(l *app.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
-		item("Next mask style", look(func(l *app.Look) { l.Style = following(app.MaskStyles(), l.Style) }), "Q"),
-		item("Invert", look(func(l *app.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),
+		item("Next comparison", look(func(l *pipeline.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
+		item("Next mask style", look(func(l *pipeline.Look) { l.Style = following(pipeline.MaskStyles(), l.Style) }), "Q"),
+		item("Invert", look(func(l *pipeline.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),
 		item("Unreliable areas", func() { s.ShowUnreliable(!s.ShowsUnreliable()) }, "X"),
 		item("Edge map", contour(func(c *session.Contour) { c.ShowEdges = !c.ShowEdges }), "Shift+E"),
 		item("Balloon gate", contour(func(c *session.Contour) { c.ShowGate = !c.ShowGate }), "Shift+G"),

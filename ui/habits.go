@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
@@ -19,13 +20,13 @@ func (w *window) recallHabits() {
 		size = fyne.NewSize(defaultWidth, defaultHeight)
 	}
 	w.Resize(size)
-	changeLook(w.session, func(look *app.Look) {
+	changeLook(w.session, func(look *pipeline.Look) {
 		if slices.Contains(viewer.Comparisons(), habits.Comparison) {
 			look.Comparison = habits.Comparison
 		}
 		// Masks that start hidden would seem lost.
-		if slices.Contains(app.MaskStyles(), habits.MaskStyle) && habits.MaskStyle != app.Hidden {
-			look.Style = habits.MaskStyle
+		if slices.Contains(pipeline.MaskStyles(), pipeline.MaskStyle(habits.MaskStyle)) && pipeline.MaskStyle(habits.MaskStyle) != pipeline.Hidden {
+			look.Style = pipeline.MaskStyle(habits.MaskStyle)
 		}
 	})
 	if habits.BrushRadius > 0 {
@@ -38,7 +39,7 @@ func (w *window) rememberHabits() {
 	// No work is lost if they cannot be written.
 	_ = app.UpdateSettings(func(settings *app.Settings) {
 		settings.Habits = app.Habits{
-			Width: size.Width, Height: size.Height, Comparison: look.Comparison, MaskStyle: look.Style, BrushRadius: w.session.BrushRadius(),
+			Width: size.Width, Height: size.Height, Comparison: look.Comparison, MaskStyle: string(look.Style), BrushRadius: w.session.BrushRadius(),
 		}
 	})
 }

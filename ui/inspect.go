@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/ui/control"
 	"sonolens/ui/viewport"
@@ -36,7 +36,7 @@ type inspector struct {
 	middle, viewBar, cineBar *fyne.Container
 	caseName, frameNumber    *widget.Label
 	comparison               *control.Choice[viewer.Comparison]
-	style                    *control.Choice[app.MaskStyle]
+	style                    *control.Choice[pipeline.MaskStyle]
 	warning                  *widget.Label
 	amountBox                fyne.CanvasObject
 	amount, scrubber         *control.Slider
@@ -57,7 +57,7 @@ func newInspector(s *session.Session, parent fyne.Window, askLabel func(annotati
 }
 
 // changeLook applies a change to how frames are shown.
-func changeLook(s *session.Session, change func(*app.Look)) {
+func changeLook(s *session.Session, change func(*pipeline.Look)) {
 	look := s.Look()
 	change(&look)
 	s.SetLook(look)
@@ -68,13 +68,13 @@ func (in *inspector) buildViewBar() {
 	in.caseName = control.NewLine()
 	in.caseName.TextStyle.Bold = true
 	in.comparison = control.NewChoice(viewer.Comparisons(), control.Title, func(c viewer.Comparison) {
-		changeLook(s, func(look *app.Look) { look.Comparison = c })
+		changeLook(s, func(look *pipeline.Look) { look.Comparison = c })
 	})
-	in.style = control.NewChoice(app.MaskStyles(), func(style app.MaskStyle) string { return "Mask: " + style.String() }, func(style app.MaskStyle) {
-		changeLook(s, func(look *app.Look) { look.Style = style })
+	in.style = control.NewChoice(pipeline.MaskStyles(), func(style pipeline.MaskStyle) string { return "Mask: " + style.String() }, func(style pipeline.MaskStyle) {
+		changeLook(s, func(look *pipeline.Look) { look.Style = style })
 	})
 	in.amount = control.NewSlider(0, 1, 0.01, func(amount float64) {
-		changeLook(s, func(look *app.Look) { look.Amount = amount })
+		changeLook(s, func(look *pipeline.Look) { look.Amount = amount })
 	})
 	in.amountBox = control.Width(130, in.amount)
 	in.viewBar = container.NewBorder(nil, nil, nil, container.NewHBox(

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/preset"
 	"sonolens/app/session"
 	"sonolens/segmenter"
@@ -15,8 +15,8 @@ import (
 	"sonolens/viewer/frame"
 )
 
-var methodNames = map[app.Method]string{
-	app.Assist: "Click assistant", app.Refined: "Click assistant, then MorphGAC", app.MorphGAC: "MorphGAC from seeds",
+var methodNames = map[pipeline.Method]string{
+	pipeline.Assist: "Click assistant", pipeline.Refined: "Click assistant, then MorphGAC", pipeline.MorphGAC: "MorphGAC from seeds",
 }
 
 type contourPage struct {
@@ -54,14 +54,14 @@ func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
 
 func (p *contourPage) addPicture() {
 	s := p.session
-	picture := control.NewChoice(app.Pictures(), func(on app.Picture) string { return "On " + on.String() }, func(on app.Picture) {
+	picture := control.NewChoice(pipeline.Pictures(), func(on pipeline.Picture) string { return "On " + on.String() }, func(on pipeline.Picture) {
 		changeContour(s, func(c *session.Contour) { c.On = on })
 	})
 	name := func(channel frame.Channel) string { return "Channel: " + cmp.Or(string(channel), "auto") }
 	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), name, func(channel frame.Channel) {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})
-	method := control.NewChoice(app.Methods(), func(m app.Method) string { return methodNames[m] }, func(m app.Method) {
+	method := control.NewChoice(pipeline.Methods(), func(m pipeline.Method) string { return methodNames[m] }, func(m pipeline.Method) {
 		s.SetContour(s.Contour().WithMethod(m))
 	})
 	p.add(method, buttonRow(picture, channel))
@@ -79,8 +79,8 @@ func (p *contourPage) addParams(parent fyne.Window) {
 	sliders := control.NewParams(current, set)
 	presets := control.NewPresets(parent, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
 		changeContour(s, func(c *session.Contour) {
-			if c.Params = chosen.Params; c.Method == app.Assist {
-				c.Method = app.MorphGAC // as with --preset
+			if c.Params = chosen.Params; c.Method == pipeline.Assist {
+				c.Method = pipeline.MorphGAC // as with --preset
 			}
 		})
 		s.Say("%s", chosen.Caveat())

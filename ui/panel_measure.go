@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/ui/control"
 	"sonolens/viewer"
@@ -48,10 +48,10 @@ func newMeasurePage(s *session.Session, parent fyne.Window) *page {
 		widget.NewButton("Clear calipers", s.ClearCalipers),
 		widget.NewButton("File's own scale", func() { s.SetScale(0) })))
 
-	invert := control.NewCheck("Invert", func(on bool) { changeLook(s, func(look *app.Look) { look.Levels.Invert = on }) })
+	invert := control.NewCheck("Invert", func(on bool) { changeLook(s, func(look *pipeline.Look) { look.Levels.Invert = on }) })
 	p.onChange(func() { invert.Display(s.Look().Levels.Invert) })
 	p.add(heading("Window and level"), buttonRow(invert, widget.NewButton("Reset", func() {
-		changeLook(s, func(look *app.Look) { look.Levels = viewer.FullLevels })
+		changeLook(s, func(look *pipeline.Look) { look.Levels = viewer.FullLevels })
 	})))
 
 	p.add(heading("What the network and exports see"), buttonRow(

@@ -20,7 +20,9 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
+	"sonolens/app/synthesis"
 	"sonolens/inference"
 )
 
@@ -118,7 +120,7 @@ func TestLongUseKeepsMemoryAndGoroutinesFlat(t *testing.T) {
 			settle()
 		}
 		w.tabs.SelectIndex(0)
-		w.session.SetLook(app.DefaultLook)
+		w.session.SetLook(pipeline.DefaultLook)
 		w.session.ResetContour()
 		settle()
 		apptest.Check(t, w.session.Flush())
@@ -136,7 +138,7 @@ func BenchmarkSoak(b *testing.B) {
 		b.Skip(soakVariable, "is not set")
 	}
 	folder := b.TempDir()
-	apptest.Check(b, app.Simulate(context.Background(), folder, app.Simulation{Count: 120, Size: image.Pt(640, 520), Seed: 9}, nil))
+	apptest.Check(b, synthesis.Simulate(context.Background(), folder, synthesis.Simulation{Count: 120, Size: image.Pt(640, 520), Seed: 9}, nil))
 	apptest.Cine(b, filepath.Join(folder, "cine.dcm"), 40)
 	program := exec.Command(os.Args[0])
 	program.Env = append(os.Environ(), apptest.StartXvfb(b), soakChild+"="+folder, app.HomeVariable+"="+b.TempDir(), "XDG_CONFIG_HOME="+b.TempDir())

@@ -23,6 +23,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/app/study"
 	"sonolens/inference"
@@ -81,7 +82,7 @@ func contourPixels(t *testing.T, display string) int {
 	screen, err := exec.Command("ffmpeg", "-f", "x11grab", "-video_size", "340x720", "-i", strings.TrimPrefix(display, "DISPLAY=")+"+640,0",
 		"-frames:v", "1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
 	apptest.Check(t, err)
-	return bytes.Count(screen, []byte{app.PreviewColor.R, app.PreviewColor.G, app.PreviewColor.B})
+	return bytes.Count(screen, []byte{pipeline.PreviewColor.R, pipeline.PreviewColor.G, pipeline.PreviewColor.B})
 }
 
 func TestTheRealWindow(t *testing.T) {
@@ -136,7 +137,7 @@ func TestTheRealWindow(t *testing.T) {
 		t.Errorf("the window ended with %v and logged:\n%s", err, &log)
 	}
 
-	store, err := app.OpenStore("")
+	store, err := annotation.OpenStore("")
 	apptest.Check(t, err)
 	record, err := store.Load(study.Case{Path: path}, apptest.Size)
 	apptest.Check(t, err)
@@ -196,7 +197,7 @@ func TestQuittingWaitsUntilEditsCanBeSaved(t *testing.T) {
 
 func TestTheNextWindowIsAsTheLastWasLeft(t *testing.T) {
 	last, _ := testWindow(t)
-	changeLook(last.session, func(look *app.Look) { look.Comparison, look.Style = viewer.Wipe, app.Hidden })
+	changeLook(last.session, func(look *pipeline.Look) { look.Comparison, look.Style = viewer.Wipe, pipeline.Hidden })
 	last.session.SetBrushRadius(21)
 	last.Resize(fyne.NewSize(1500, 900))
 	last.rememberHabits()
@@ -204,7 +205,7 @@ func TestTheNextWindowIsAsTheLastWasLeft(t *testing.T) {
 	next := newWindow(last.app, inference.Options{Device: inference.CPU}, apptest.NewLoop().Post)
 	defer func() { apptest.Check(t, next.shutDown()) }()
 	look, size := next.session.Look(), next.Canvas().Size()
-	if look.Comparison != viewer.Wipe || look.Style != app.Filled || next.session.BrushRadius() != 21 || size.Width != 1500 {
+	if look.Comparison != viewer.Wipe || look.Style != pipeline.Filled || next.session.BrushRadius() != 21 || size.Width != 1500 {
 		t.Errorf("it has %+v, a brush of %v and size %v", look, next.session.BrushRadius(), size)
 	}
 	if recent := next.recentMenu().ChildMenu.Items; len(recent) != 1 || !strings.HasSuffix(recent[0].Label, filepath.Base(last.session.Study().Root)) {

@@ -6,8 +6,8 @@ import (
 
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app"
 	"sonolens/app/evaluate"
+	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
@@ -31,7 +31,7 @@ func (w *window) addWorkspaces() {
 		Assistant:  func(ctx context.Context) (evaluate.Assistant, error) { return w.session.Assistant(ctx) },
 		Params:     func() segmenter.Params { return w.session.Contour().Params },
 		SetParams: func(params segmenter.Params) {
-			changeContour(w.session, func(c *session.Contour) { c.Method, c.Params = app.MorphGAC, params })
+			changeContour(w.session, func(c *session.Contour) { c.Method, c.Params = pipeline.MorphGAC, params })
 		},
 		OpenCase: func(index int) {
 			w.session.Select(index)

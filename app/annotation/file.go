@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 )
 
 // FormatVersion is written into every JSON file. Files with a higher one are left alone.
@@ -88,7 +88,7 @@ func damaged(path string, cause error) error {
 }
 
 func writeJSON(path string, content any) error {
-	return safefile.Write(path, func(w io.Writer) error {
+	return output.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
@@ -163,7 +163,7 @@ func keepAside(path string) (string, error) {
 		return "", err
 	}
 	kept := path + ".kept-" + digest(content)
-	return kept, safefile.Write(kept, func(w io.Writer) error {
+	return kept, output.Write(kept, func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err
 	})

@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/viewer/scan"
 )
 
@@ -54,7 +54,7 @@ func (s *Store) writeMasks(folder string, record, previous *Record) error {
 		}
 		labels, size := record.Labels, record.Size()
 		writing.Go(func() error {
-			return safefile.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, Paletted(f.Layers, size, labels), nil) })
+			return output.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, Paletted(f.Layers, size, labels), nil) })
 		})
 	}
 	return writing.Wait()

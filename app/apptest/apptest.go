@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"sonolens/app"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
+	"sonolens/app/synthesis"
 	"sonolens/inference/synth"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
@@ -35,7 +36,7 @@ func Study(tb testing.TB) string {
 	tb.Helper()
 	tb.Setenv(app.HomeVariable, tb.TempDir())
 	folder := filepath.Join(tb.TempDir(), "étude 1")
-	Check(tb, app.Simulate(context.Background(), folder, app.Simulation{Count: 3, Size: Size, Seed: 1}, nil))
+	Check(tb, synthesis.Simulate(context.Background(), folder, synthesis.Simulation{Count: 3, Size: Size, Seed: 1}, nil))
 	return folder
 }
 
@@ -71,7 +72,7 @@ func Cine(tb testing.TB, path string, frames int) []*mask.Mask {
 		truths = append(truths, truth.Crop(window))
 		return frame.New(picture).Crop(window), nil
 	}
-	Check(tb, safefile.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }))
+	Check(tb, output.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }))
 	return truths
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 )
 
 func init() { register("", newAgreementCommand) }
@@ -21,7 +21,7 @@ func newAgreementCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withStudy(cmd, args, access(saveConsensus), func(library *edit.Library) error {
-				agreements, problems := app.CompareAnnotators(cmd.Context(), library, saveConsensus, progress(cmd, "comparing"))
+				agreements, problems := pipeline.CompareAnnotators(cmd.Context(), library, saveConsensus, progress(cmd, "comparing"))
 				if len(agreements)+len(problems) == 0 {
 					return fmt.Errorf("%s: no frame has been annotated by two people", args[0])
 				}
@@ -32,7 +32,7 @@ func newAgreementCommand() *cobra.Command {
 					fmt.Fprintf(&text, "%.3f  %s and %s  %s, frame %d\n", a.Dice, a.First, a.Second, a.Case, a.Frame)
 				}
 				result := map[string]any{"agreements": agreements, "mean_dice": mean}
-				return errors.Join(report(cmd, result, "%s%.3f  mean Dice", &text, mean), batchError(cmd, problems))
+				return errors.Join(printResult(cmd, result, "%s%.3f  mean Dice", &text, mean), batchError(cmd, problems))
 			})
 		},
 	}

@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/pipeline"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference/onnxtest"
 	"sonolens/viewer/frame"
@@ -45,7 +46,7 @@ func TestTwoAnnotatorsAndTheirConsensus(t *testing.T) {
 func TestCarryAndRenderACine(t *testing.T) {
 	folder := apptest.Study(t)
 	cine, start, video := filepath.Join(folder, "cine.dcm"), filepath.Join(t.TempDir(), "start.png"), filepath.Join(t.TempDir(), "cine.mp4")
-	apptest.Check(t, app.WriteMask(start, apptest.Cine(t, cine, 4)[0]))
+	apptest.Check(t, pipeline.WriteMask(start, apptest.Cine(t, cine, 4)[0]))
 	mustFail(t, "no mask to carry", "carry", cine, "--to", "3")
 	runJSON(t, "edit", cine, "--add", start)
 	if changed := runJSON(t, "carry", cine, "--to", "3")["frames_changed"]; changed != 3.0 {

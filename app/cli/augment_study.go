@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app/augment"
-	"sonolens/app/evaluate"
+	"sonolens/app/batch"
+	"sonolens/app/realism/augment"
 )
 
 func init() { register("", newAugmentStudyCommand) }
@@ -27,7 +27,7 @@ func newAugmentStudyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return report(cmd, export, "%s", export)
+				return printResult(cmd, export, "%s", export)
 			}
 			job.Progress = func(p augment.Progress) {
 				if p.Name != "" && p.Step == 0 {
@@ -35,12 +35,12 @@ func newAugmentStudyCommand() *cobra.Command {
 				}
 			}
 			result, err := job.Run(cmd.Context())
-			if errors.Is(err, evaluate.ErrShardDone) {
+			if errors.Is(err, batch.ErrShardDone) {
 				return reportShard(cmd, job.Shard)
 			} else if err != nil {
 				return err
 			}
-			return reportTabled(cmd, result, result)
+			return printTables(cmd, result, result)
 		},
 	}
 	flags := cmd.Flags()

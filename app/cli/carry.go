@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
 func init() { register("", newCarryCommand) }
 
 func newCarryCommand() *cobra.Command {
-	var carry app.Carry
+	var carry pipeline.Carry
 	var contour *contourFlags
 	cmd := &cobra.Command{
 		Use:   "carry FILE --from N --to M",
@@ -24,13 +24,13 @@ func newCarryCommand() *cobra.Command {
 				return err
 			}
 			return withCase(cmd, args[0], carry.From, editing, func(c openCase) error {
-				return withTranslator(contour.on == app.OnTranslation, contour.model, func(translator *inference.Translator) error {
+				return withTranslator(contour.on == pipeline.OnTranslation, contour.model, func(translator *inference.Translator) error {
 					carry.Params, carry.Channel, carry.Translator = contour.params, contour.channel, translator
 					count, err := carry.Run(cmd.Context(), c.source, c.doc, progress(cmd, "carrying"))
 					if err = errors.Join(err, c.library.Flush()); err != nil {
 						return err
 					}
-					return report(cmd, map[string]any{"frames_changed": count}, "frames changed: %d", count)
+					return printResult(cmd, map[string]any{"frames_changed": count}, "frames changed: %d", count)
 				})
 			})
 		},

@@ -35,7 +35,7 @@ func newCompareCommand() *cobra.Command {
 				}
 				object[metric], lines = metrics.Defined(scores[metric]), append(lines, fmt.Sprintf("%-22s %s", metric.Title(), text))
 			}
-			return report(cmd, object, "%s", strings.Join(lines, "\n"))
+			return printResult(cmd, object, "%s", strings.Join(lines, "\n"))
 		},
 	}
 	cmd.Flags().Float64Var(&mmPerPixel, "mm-per-pixel", 0, "the size of a pixel, for distances in millimetres")

@@ -33,7 +33,7 @@ func newCompareRunsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, pairing, "%s", pairing)
+			return printResult(cmd, pairing, "%s", pairing)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "also write the test and its plot into this folder")

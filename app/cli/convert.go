@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/viewer/scan"
 )
 
@@ -28,7 +28,7 @@ func newConvertCommand() *cobra.Command {
 				return err
 			}
 			result := map[string]any{"output": args[1], "width": s.Size.X, "height": s.Size.Y, "frame": index, "frames": s.Frames}
-			return report(cmd, result, "%s: %d×%d, frame %d of 0 to %d", args[1], s.Size.X, s.Size.Y, index, s.Frames-1)
+			return printResult(cmd, result, "%s: %d×%d, frame %d of 0 to %d", args[1], s.Size.X, s.Size.Y, index, s.Frames-1)
 		},
 	}
 	cmd.Flags().IntVar(&index, "frame", 0, "the frame to write, counting from 0")
@@ -36,12 +36,12 @@ func newConvertCommand() *cobra.Command {
 }
 
 // convertFrame returns the scan, closed.
-func convertFrame(input, output string, index int) (*scan.Scan, error) {
-	if safefile.Same(input, output) {
-		return nil, fmt.Errorf("%s: the output would overwrite the input", output)
+func convertFrame(input, path string, index int) (*scan.Scan, error) {
+	if output.Same(input, path) {
+		return nil, fmt.Errorf("%s: the path would overwrite the input", path)
 	}
-	if !strings.EqualFold(filepath.Ext(output), ".png") {
-		return nil, fmt.Errorf("%s: the output's name must end in .png", output)
+	if !strings.EqualFold(filepath.Ext(path), ".png") {
+		return nil, fmt.Errorf("%s: the output's name must end in .png", path)
 	}
 	s, err := scan.Open(input)
 	if err != nil {
@@ -52,5 +52,5 @@ func convertFrame(input, output string, index int) (*scan.Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, safefile.Write(output, func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
+	return s, output.Write(path, func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
 }

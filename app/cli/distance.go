@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"sonolens/app/distance"
-	"sonolens/app/imageset"
+	"sonolens/app/realism/distance"
+	"sonolens/app/realism/imageset"
 )
 
 func init() { register("", newDistanceCommand) }
@@ -25,7 +25,7 @@ func newDistanceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return reportTabled(cmd, results[0], results)
+			return printTables(cmd, results[0], results)
 		},
 	}
 	addModelFlags(cmd, &job.Network)

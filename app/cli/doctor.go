@@ -20,7 +20,7 @@ func newDoctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := app.Doctor(model)
-			err := report(cmd, map[string]any{"version": app.Version, "findings": findings}, "%s", findings)
+			err := printResult(cmd, map[string]any{"version": app.Version, "findings": findings}, "%s", findings)
 			if err == nil && slices.ContainsFunc(findings, func(f app.Finding) bool { return !f.OK && !f.Optional }) {
 				return errors.New("translation will not work; everything else does")
 			}

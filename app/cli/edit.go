@@ -46,7 +46,7 @@ func newEditCommand() *cobra.Command {
 				if err = errors.Join(err, c.library.Flush()); err != nil {
 					return err
 				}
-				return report(cmd, map[string]any{"label": chosen.Name, "area": m.Area()}, "%s: %d pixels", chosen.Name, m.Area())
+				return printResult(cmd, map[string]any{"label": chosen.Name, "area": m.Area()}, "%s: %d pixels", chosen.Name, m.Area())
 			})
 		},
 	}

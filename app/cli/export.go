@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/exchange"
@@ -60,7 +59,7 @@ func (f *exchangeFlags) open(cmd *cobra.Command, path string) (*study.Study, *an
 	for _, warning := range s.Warnings {
 		say(cmd, "%s", warning)
 	}
-	store, err := app.OpenStore(f.annotator)
+	store, err := annotation.OpenStore(f.annotator)
 	return s, store, err
 }
 
@@ -75,7 +74,7 @@ func reportExchange(cmd *cobra.Command, verb string, result exchange.Result, err
 		}
 	}
 	if err == nil {
-		err = report(cmd, result, "%s %s", verb, result)
+		err = printResult(cmd, result, "%s %s", verb, result)
 	}
 	switch {
 	case err != nil || len(result.Problems) == 0:

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/models"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
@@ -172,8 +172,8 @@ func addFrameFlag(cmd *cobra.Command, target *int) {
 	cmd.Flags().IntVar(target, "frame", 0, "the frame of a cine or volume, counting from 0")
 }
 
-func addAreaFlag(cmd *cobra.Command, target *app.AreaChoice) {
-	parsedFlag(cmd, target, func(text string) (choice app.AreaChoice, err error) {
+func addAreaFlag(cmd *cobra.Command, target *pipeline.AreaChoice) {
+	parsedFlag(cmd, target, func(text string) (choice pipeline.AreaChoice, err error) {
 		if choice.Whole, choice.Find = text == "whole", text == "find"; !choice.Whole && !choice.Find {
 			choice.Area, err = parseRectangle(text)
 		}
@@ -184,15 +184,15 @@ func addAreaFlag(cmd *cobra.Command, target *app.AreaChoice) {
 // contourFlags choose the picture that a contour runs on, and how.
 type contourFlags struct {
 	params  segmenter.Params
-	on      app.Picture
+	on      pipeline.Picture
 	channel frame.Channel
 	model   inference.Options
 }
 
 func addContourFlags(cmd *cobra.Command) *contourFlags {
-	c := &contourFlags{params: segmenter.DefaultParams(), on: app.OnScan}
+	c := &contourFlags{params: segmenter.DefaultParams(), on: pipeline.OnScan}
 	addParamFlags(cmd, &c.params)
-	choiceFlag(cmd, &c.on, app.Pictures(), "on", "the picture to outline")
+	choiceFlag(cmd, &c.on, pipeline.Pictures(), "on", "the picture to outline")
 	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour picture (default: a scan's luma, a translation's blue)")
 	addModelFlags(cmd, &c.model)
 	return c

@@ -44,7 +44,7 @@ func newInfoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, info, "%s", info)
+			return printResult(cmd, info, "%s", info)
 		},
 	}
 }

@@ -14,8 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/evaluate"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
@@ -73,14 +74,14 @@ func parseMethods(text string) (methods []evaluate.Method, err error) {
 }
 
 // addShardFlags adds --shard and --merge.
-func addShardFlags(cmd *cobra.Command, shard *evaluate.Shard, merge *bool) {
-	parsedFlag(cmd, shard, evaluate.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
+func addShardFlags(cmd *cobra.Command, shard *batch.Shard, merge *bool) {
+	parsedFlag(cmd, shard, batch.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
 	cmd.Flags().BoolVar(merge, "merge", false, "join the shards in the output folder, and fail if any is missing")
 	cmd.MarkFlagsMutuallyExclusive("shard", "merge")
 }
 
-func reportShard(cmd *cobra.Command, shard evaluate.Shard) error {
-	return report(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
+func reportShard(cmd *cobra.Command, shard batch.Shard) error {
+	return printResult(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
 		"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
 }
 
@@ -163,13 +164,13 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
 
 	result, err := run(job)
-	if errors.Is(err, evaluate.ErrShardDone) {
+	if errors.Is(err, batch.ErrShardDone) {
 		return reportShard(cmd, job.Journal.Shard)
 	} else if err != nil {
 		return err
 	}
 	// Checked before saving, which may replace the earlier record.
-	if f.earlier != nil && f.earlier.Digest != result.Record().Digest && safefile.Same(filepath.Dir(f.from), f.output) {
+	if f.earlier != nil && f.earlier.Digest != result.Record().Digest && output.Same(filepath.Dir(f.from), f.output) {
 		return fmt.Errorf("%s: %w; to keep both, choose another folder", f.from, evaluate.ErrOtherScores)
 	}
 	if err := result.Save(cmd.Context(), f.output, f.report); err != nil {
@@ -217,7 +218,7 @@ func openOnce[T io.Closer](models *openModels, options inference.Options, open f
 // reportTables prints a result as text, or as Markdown if that flag is set.
 func reportTables(cmd *cobra.Command, result interface{ Markdown() string }) error {
 	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
-		return report(cmd, result, "%s", result.Markdown())
+		return printResult(cmd, result, "%s", result.Markdown())
 	}
-	return report(cmd, result, "%s", result)
+	return printResult(cmd, result, "%s", result)
 }

@@ -40,7 +40,7 @@ func newLabelsCommand() *cobra.Command {
 				for _, label := range library.Labels() {
 					lines = append(lines, fmt.Sprintf("%3d  %s  %s", label.ID, label.Color, label.Name))
 				}
-				return report(cmd, map[string]any{"labels": library.Labels()}, "%s", strings.Join(lines, "\n"))
+				return printResult(cmd, map[string]any{"labels": library.Labels()}, "%s", strings.Join(lines, "\n"))
 			})
 		},
 	}

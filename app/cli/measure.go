@@ -49,7 +49,7 @@ func newMeasureCommand() *cobra.Command {
 				for _, caliper := range calipers {
 					lines = append(lines, fmt.Sprintf("%v to %v: %v", caliper.From.Pixel(), caliper.To.Pixel(), caliper.Length))
 				}
-				return report(cmd, map[string]any{"lesions": lesions, "calipers": calipers}, "%s", strings.Join(lines, "\n"))
+				return printResult(cmd, map[string]any{"lesions": lesions, "calipers": calipers}, "%s", strings.Join(lines, "\n"))
 			})
 		},
 	}

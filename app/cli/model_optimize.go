@@ -45,7 +45,7 @@ func newModelOptimizeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, result, "%s\nWrote %s", result, output)
+			return printResult(cmd, result, "%s\nWrote %s", result, output)
 		},
 	}
 	addOutputFlag(cmd, &output, "the ONNX file to write")
@@ -72,7 +72,7 @@ func newModelBenchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, comparison, "%s", comparison)
+			return printResult(cmd, comparison, "%s", comparison)
 		},
 	}
 	addModelFlags(cmd, &model)

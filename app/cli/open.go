@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
@@ -32,7 +32,7 @@ func addAnnotatorFlag(cmd *cobra.Command) {
 // withLibrary calls use on the annotations of s, and returns once its edits are on the disk.
 func withLibrary(cmd *cobra.Command, s *study.Study, mode access, use func(*edit.Library) error) error {
 	annotator, _ := cmd.Flags().GetString("annotator") // empty if the command has no such flag
-	store, err := app.OpenStore(annotator)
+	store, err := annotation.OpenStore(annotator)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func openStudy(cmd *cobra.Command, paths []string) (*study.Study, error) {
 
 // openCase is one scan with its annotations.
 type openCase struct {
-	source  *app.Source
+	source  *pipeline.Source
 	library *edit.Library
 	doc     *edit.Document
 }
@@ -83,7 +83,7 @@ func withCase(cmd *cobra.Command, path string, frameIndex int, mode access, use 
 	if err != nil {
 		return err
 	}
-	source, err := app.OpenSource(s.Cases[0])
+	source, err := pipeline.OpenSource(s.Cases[0])
 	if err != nil {
 		return err
 	}

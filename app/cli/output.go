@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app/evaluate"
+	"sonolens/app/report"
 )
 
-// report prints a command's result on stdout: object with --json, else the formatted text.
-func report(cmd *cobra.Command, object any, format string, args ...any) error {
+// printResult prints a command's result on stdout: object with --json, else the formatted text.
+func printResult(cmd *cobra.Command, object any, format string, args ...any) error {
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		encoder := json.NewEncoder(cmd.OutOrStdout())
 		encoder.SetEscapeHTML(false)
@@ -53,12 +53,12 @@ func addMarkdownFlag(cmd *cobra.Command) {
 	cmd.Flags().Bool("markdown", false, "print the tables as Markdown")
 }
 
-// reportTabled prints object with --json, and else the tables as text or Markdown.
-func reportTabled(cmd *cobra.Command, object any, tables evaluate.Tabled) error {
+// printTables prints object with --json, and else the tables as text or Markdown.
+func printTables(cmd *cobra.Command, object any, tables report.Tabled) error {
 	if markdown, _ := cmd.Flags().GetBool("markdown"); markdown {
-		return report(cmd, object, "%s", evaluate.Markdown(tables))
+		return printResult(cmd, object, "%s", report.Markdown(tables))
 	}
-	return report(cmd, object, "%s", evaluate.Text(tables))
+	return printResult(cmd, object, "%s", report.Text(tables))
 }
 
 // warner prints each message that it is given on stderr.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
@@ -22,9 +22,9 @@ func newPrelabelCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withStudy(cmd, args, editing, func(library *edit.Library) error {
 				return withAssistant(model, func(assistant *inference.Assistant) error {
-					count, problems := app.Prelabel(cmd.Context(), library, assistant, withSupplied, nil, progress(cmd, "pre-labelling"))
+					count, problems := pipeline.Prelabel(cmd.Context(), library, assistant, withSupplied, nil, progress(cmd, "pre-labelling"))
 					cases := len(library.Study.Cases)
-					return errors.Join(report(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
+					return errors.Join(printResult(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
 				})
 			})
 		},

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 )
 
 func init() { register("", newPrepareCommand) }
 
 type prepareFlags struct {
-	area       app.AreaChoice
+	area       pipeline.AreaChoice
 	boxes      []image.Rectangle
 	fillMask   string
 	mmPerPixel float64
@@ -30,7 +30,7 @@ func newPrepareCommand() *cobra.Command {
 		Long:  "Show or set a case's scan area, burned-in text to fill in, and scale.\nThey are stored with its annotations; the window and every command use them.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			mode := access(flags.reset || flags.area != app.AreaChoice{} || flags.boxes != nil || flags.fillMask != "" || cmd.Flags().Changed("mm-per-pixel"))
+			mode := access(flags.reset || flags.area != pipeline.AreaChoice{} || flags.boxes != nil || flags.fillMask != "" || cmd.Flags().Changed("mm-per-pixel"))
 			return withCase(cmd, args[0], 0, mode, func(c openCase) error { return flags.run(cmd, c, mode) })
 		},
 	}
@@ -50,8 +50,8 @@ func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
 	}
 	in, err := c.source.Input(0, setup)
 	if err == nil && f.output != "" {
-		if err = app.CheckOutput(c.library.Study, f.output); err == nil {
-			err = app.WritePNG(f.output, in.Prepared.EightBit(), c.source.Synthetic)
+		if err = pipeline.CheckOutput(c.library.Study, f.output); err == nil {
+			err = pipeline.WritePNG(f.output, in.Prepared.EightBit(), c.source.Synthetic)
 		}
 	}
 	if err == nil && mode == editing {
@@ -60,8 +60,8 @@ func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
 	if err != nil {
 		return err
 	}
-	area, filled := app.FormatArea(in.Area), setup.FillMask(c.source.Size).Area()
-	return report(cmd, map[string]any{"scan_area": area, "filled_pixels": filled, "mm_per_pixel": setup.MMPerPixel},
+	area, filled := pipeline.FormatArea(in.Area), setup.FillMask(c.source.Size).Area()
+	return printResult(cmd, map[string]any{"scan_area": area, "filled_pixels": filled, "mm_per_pixel": setup.MMPerPixel},
 		"scan area %s, %d pixels filled in", area, filled)
 }
 

@@ -51,7 +51,7 @@ func listPresets(cmd *cobra.Command) error {
 		}
 		lines = append(lines, line)
 	}
-	if err := report(cmd, map[string]any{"presets": presets}, "%s", strings.Join(lines, "\n")); err != nil {
+	if err := printResult(cmd, map[string]any{"presets": presets}, "%s", strings.Join(lines, "\n")); err != nil {
 		return err
 	}
 	return unreadable

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app/quiz"
+	"sonolens/app/realism/quiz"
 )
 
 func init() {
@@ -30,7 +30,7 @@ func newQuizBuildCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, q, "%d examples and %d questions. Give participants only %s, after looking through it for lettering that was missed.",
+			return printResult(cmd, q, "%d examples and %d questions. Give participants only %s, after looking through it for lettering that was missed.",
 				q.Examples, q.Questions, filepath.Join(job.Output, quiz.HandoutFolder))
 		},
 	}
@@ -66,7 +66,7 @@ func newQuizTakeCommand() *cobra.Command {
 				return err
 			}
 			answered, questions := sitting.Progress()
-			return report(cmd, map[string]int{"answered": answered, "questions": questions}, "%d of %d questions are answered and saved.", answered, questions)
+			return printResult(cmd, map[string]int{"answered": answered, "questions": questions}, "%d of %d questions are answered and saved.", answered, questions)
 		},
 	}
 	cmd.Flags().StringVar(&participant, "participant", "", "whose answers; the same name goes on where it stopped")
@@ -142,7 +142,7 @@ func newQuizResultsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return reportTabled(cmd, results, results)
+			return printTables(cmd, results, results)
 		},
 	}
 	addMarkdownFlag(cmd)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"sonolens/app/apptest"
-	"sonolens/app/imageset/settest"
+	"sonolens/app/realism/imageset/settest"
 )
 
 func TestSyntheticImagesAreJudgedFromTheCommandLine(t *testing.T) {

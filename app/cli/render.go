@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/viewer"
 )
@@ -13,7 +13,7 @@ import (
 func init() { register("", newRenderCommand) }
 
 func newRenderCommand() *cobra.Command {
-	view := app.View{Look: app.DefaultLook}
+	view := pipeline.View{Look: pipeline.DefaultLook}
 	var model inference.Options
 	var output string
 	cmd := &cobra.Command{
@@ -25,7 +25,7 @@ func newRenderCommand() *cobra.Command {
 				return errors.New("--amount must be from 0 to 1, --window above 0, and --level from -1 to 2")
 			}
 			return withCase(cmd, args[0], view.Frame, reading, func(c openCase) error {
-				if err := app.CheckOutput(c.library.Study, output); err != nil {
+				if err := pipeline.CheckOutput(c.library.Study, output); err != nil {
 					return err
 				}
 				return withTranslator(view.Look.Comparison != viewer.ScanOnly, model, func(translator *inference.Translator) error {
@@ -33,7 +33,7 @@ func newRenderCommand() *cobra.Command {
 					if err := view.Write(cmd.Context(), output, progress(cmd, "rendering")); err != nil {
 						return err
 					}
-					return report(cmd, map[string]any{"output": output}, "%s", output)
+					return printResult(cmd, map[string]any{"output": output}, "%s", output)
 				})
 			})
 		},
@@ -41,7 +41,7 @@ func newRenderCommand() *cobra.Command {
 	addOutputFlag(cmd, &output, "a PNG of one frame, or a video of all")
 	comparisons := []viewer.Comparison{viewer.SideBySide, viewer.Wipe, viewer.Blend, viewer.ScanOnly, viewer.TranslationOnly}
 	choiceFlag(cmd, &view.Look.Comparison, comparisons, "compare", "how scan and translation are shown")
-	choiceFlag(cmd, &view.Look.Style, app.MaskStyles(), "mask", "how the mask is shown")
+	choiceFlag(cmd, &view.Look.Style, pipeline.MaskStyles(), "mask", "how the mask is shown")
 	flags := cmd.Flags()
 	flags.Float64Var(&view.Look.Amount, "amount", view.Look.Amount, "the translation's share of a wipe or blend")
 	flags.Float64Var(&view.Look.Levels.Width, "window", view.Look.Levels.Width, "the range of greys shown, as a share of the file's")

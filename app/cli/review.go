@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 )
 
 func init() { register("", newReviewCommand) }
@@ -32,8 +33,8 @@ func newReviewCommand() *cobra.Command {
 				summaries, problems := library.Store.Summaries(library.Study.Cases)
 				listed := filter.Select(library.Study.Cases, summaries)
 				if mode == editing {
-					problems = app.ForEach(cmd.Context(), len(listed), progress(cmd, "saving"), func(i int) error {
-						return app.VisitCase(library, library.Study.Cases[listed[i]], func(_ *app.Source, doc *edit.Document) error {
+					problems = batch.ForEach(cmd.Context(), len(listed), progress(cmd, "saving"), func(i int) error {
+						return pipeline.VisitCase(library, library.Study.Cases[listed[i]], func(_ *pipeline.Source, doc *edit.Document) error {
 							err := doc.SetReview(func(review *annotation.Review) { setChanged(review, given, changed) })
 							summaries[listed[i]] = doc.Record().Summary()
 							return err
@@ -83,5 +84,5 @@ func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annota
 	for _, summary := range summaries {
 		counts[summary.State.String()]++
 	}
-	return report(cmd, map[string]any{"cases": cases, "counts": counts}, "%s%d of %d done", &text, counts[annotation.Done.String()], len(summaries))
+	return printResult(cmd, map[string]any{"cases": cases, "counts": counts}, "%s%d of %d done", &text, counts[annotation.Done.String()], len(summaries))
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
@@ -22,11 +22,11 @@ var gacFlags = []string{"from", "on", "channel", "preset", "radius", "alpha", "s
 
 type segmentFlags struct {
 	*contourFlags
-	method              app.Method
+	method              pipeline.Method
 	prompt              inference.Prompt
 	from, assistantName string
 	frame               int
-	area                app.AreaChoice
+	area                pipeline.AreaChoice
 	output, edges, gate string
 
 	translator *inference.Translator // nil to outline the scan
@@ -46,8 +46,8 @@ func newSegmentCommand() *cobra.Command {
 			if err := f.settleMethod(cmd); err != nil {
 				return err
 			}
-			return withTranslator(f.on == app.OnTranslation, f.model, func(translator *inference.Translator) error {
-				if f.translator = translator; f.method == app.MorphGAC {
+			return withTranslator(f.on == pipeline.OnTranslation, f.model, func(translator *inference.Translator) error {
+				if f.translator = translator; f.method == pipeline.MorphGAC {
 					return f.run(cmd, args[0])
 				}
 				return withAssistant(inference.Options{Model: f.assistantName, Device: f.model.Device}, func(assistant *inference.Assistant) error {
@@ -58,7 +58,7 @@ func newSegmentCommand() *cobra.Command {
 		},
 	}
 	addOutputFlag(cmd, &f.output, "the mask to write, as PNG")
-	choiceFlag(cmd, &f.method, app.Methods(), "method", "how to outline")
+	choiceFlag(cmd, &f.method, pipeline.Methods(), "method", "how to outline")
 	repeatedFlag(cmd, &f.prompt.Positive, parsePoint, "seed", "X,Y", "a pixel inside a lesion; repeat for more")
 	repeatedFlag(cmd, &f.prompt.Negative, parsePoint, "exclude", "X,Y", "for the assistant, a pixel outside it; repeat for more")
 	parsedFlag(cmd, &f.prompt.Box, parseRectangle, "box", "X,Y,W,H", "", "for the assistant, a box around it")
@@ -83,26 +83,26 @@ func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
 		return errors.New("give --seed X,Y, or --method assist to look for lesions without one")
 	case gacFlag < 0 && !forAssistant && inference.Start() != nil:
 		say(cmd, "%v; using MorphGAC", inference.Start())
-		f.method = app.MorphGAC
+		f.method = pipeline.MorphGAC
 	case gacFlag < 0:
-		f.method = app.Assist
+		f.method = pipeline.Assist
 	case forAssistant:
-		f.method = app.Refined
+		f.method = pipeline.Refined
 	default:
-		f.method = app.MorphGAC
+		f.method = pipeline.MorphGAC
 	}
 	switch {
-	case f.method == app.Assist && gacFlag >= 0:
+	case f.method == pipeline.Assist && gacFlag >= 0:
 		return fmt.Errorf("--%s belongs to MorphGAC; use --method assist+gac to refine the assistant's mask with it", gacFlags[gacFlag])
-	case f.method == app.MorphGAC && forAssistant:
+	case f.method == pipeline.MorphGAC && forAssistant:
 		return errors.New("--exclude, --box and --assistant need the assistant")
-	case f.method == app.MorphGAC && hasSeeds == (f.from != ""):
+	case f.method == pipeline.MorphGAC && hasSeeds == (f.from != ""):
 		return errors.New("give either --seed X,Y or --from MASK")
-	case f.method == app.Refined && f.from != "":
+	case f.method == pipeline.Refined && f.from != "":
 		return errors.New("--from needs --method gac")
 	}
-	if f.method == app.Refined && !slices.ContainsFunc([]string{"iterations", "preset"}, cmd.Flags().Changed) {
-		f.params.Iterations = app.RefiningIterations
+	if f.method == pipeline.Refined && !slices.ContainsFunc([]string{"iterations", "preset"}, cmd.Flags().Changed) {
+		f.params.Iterations = pipeline.RefiningIterations
 	}
 	return f.params.Validate()
 }
@@ -113,11 +113,11 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	for _, output := range []string{f.output, f.edges, f.gate} {
-		if err := app.CheckOutput(s, output); err != nil {
+		if err := pipeline.CheckOutput(s, output); err != nil {
 			return err
 		}
 	}
-	source, setup, err := app.OpenWithSetup(s.Cases[0])
+	source, setup, err := pipeline.OpenWithSetup(s.Cases[0])
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 
-	result := map[string]any{"output": f.output, "method": f.method, "scan_area": app.FormatArea(in.Area)}
+	result := map[string]any{"output": f.output, "method": f.method, "scan_area": pipeline.FormatArea(in.Area)}
 	began := time.Now()
 	found, outliner, err := f.outline(cmd.Context(), in, translation, start, result)
 	if err != nil {
@@ -143,32 +143,32 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 	if err := f.write(found, outliner); err != nil {
 		return err
 	}
-	return report(cmd, result, "%s: %d pixels", f.output, found.Area())
+	return printResult(cmd, result, "%s: %d pixels", f.output, found.Area())
 }
 
 // outline adds the mask's provenance to result. The outliner is nil if MorphGAC had no part.
-func (f *segmentFlags) outline(ctx context.Context, in *app.Input, translation *app.Translation, start *mask.Mask, result map[string]any) (*mask.Mask, *app.Outliner, error) {
+func (f *segmentFlags) outline(ctx context.Context, in *pipeline.Input, translation *pipeline.Translation, start *mask.Mask, result map[string]any) (*mask.Mask, *pipeline.Outliner, error) {
 	seeds := f.prompt.Positive
 	if f.assistant != nil {
-		answer, err := app.Predict(f.assistant, in, f.prompt)
-		if result["assistant"] = app.PromptOf(f.assistant, f.prompt); err != nil || f.method == app.Assist {
+		answer, err := pipeline.Predict(f.assistant, in, f.prompt)
+		if result["assistant"] = pipeline.PromptOf(f.assistant, f.prompt); err != nil || f.method == pipeline.Assist {
 			return answer, nil, err
 		}
 		start, seeds = answer, nil
 	}
-	outliner := app.NewOutliner(in, translation, f.channel)
+	outliner := pipeline.NewOutliner(in, translation, f.channel)
 	result["contour"] = outliner.Provenance(seeds, f.params)
 	found, err := outliner.Outline(ctx, seeds, start, f.params)
 	return found, outliner, err
 }
 
-func (f *segmentFlags) write(found *mask.Mask, outliner *app.Outliner) error {
-	err := app.WriteMask(f.output, found)
+func (f *segmentFlags) write(found *mask.Mask, outliner *pipeline.Outliner) error {
+	err := pipeline.WriteMask(f.output, found)
 	if err == nil && f.edges != "" {
-		err = app.WritePNG(f.edges, outliner.EdgeMap(f.params).Image, "")
+		err = pipeline.WritePNG(f.edges, outliner.EdgeMap(f.params).Image, "")
 	}
 	if err == nil && f.gate != "" {
-		err = app.WriteMask(f.gate, outliner.Gate(f.params))
+		err = pipeline.WriteMask(f.gate, outliner.Gate(f.params))
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func (f sweepFlags) run(cmd *cobra.Command, job evaluate.Job) (*evaluate.Sweep, 
 
 func (f sweepFlags) show(cmd *cobra.Command, sweep *evaluate.Sweep) error {
 	sweep.ClearJournal()
-	if err := report(cmd, sweep, "%s", sweep); err != nil {
+	if err := printResult(cmd, sweep, "%s", sweep); err != nil {
 		return err
 	}
 	if sweep.Best() < 0 {

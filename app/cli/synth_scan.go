@@ -3,23 +3,23 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
+	"sonolens/app/synthesis"
 )
 
 func init() { register("synth", newSynthScanCommand) }
 
 func newSynthScanCommand() *cobra.Command {
-	want := app.DefaultSimulation
+	want := synthesis.DefaultSimulation
 	var output string
 	cmd := &cobra.Command{
 		Use:   "scan -o DIR",
 		Short: "Simulate breast scans with their true masks",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := app.Simulate(cmd.Context(), output, want, progress(cmd, "simulating")); err != nil {
+			if err := synthesis.Simulate(cmd.Context(), output, want, progress(cmd, "simulating")); err != nil {
 				return err
 			}
-			return report(cmd, map[string]any{"count": want.Count, "output": output}, "%d simulated scans in %s", want.Count, output)
+			return printResult(cmd, map[string]any{"count": want.Count, "output": output}, "%d simulated scans in %s", want.Count, output)
 		},
 	}
 	addOutputFlag(cmd, &output, "folder for the scans and masks")

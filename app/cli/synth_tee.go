@@ -50,7 +50,7 @@ func newSynthTEECommand() *cobra.Command {
 				if warning := result.Warning(); warning != "" {
 					say(cmd, "%s", warning)
 				}
-				return report(cmd, result, "%s", result)
+				return printResult(cmd, result, "%s", result)
 			})
 		},
 	}

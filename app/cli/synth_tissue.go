@@ -21,7 +21,7 @@ func newSynthTissueCommand() *cobra.Command {
 			if err := job.Run(cmd.Context()); err != nil {
 				return err
 			}
-			return report(cmd, map[string]any{"count": job.Count, "output": job.Output},
+			return printResult(cmd, map[string]any{"count": job.Count, "output": job.Output},
 				"%d pictures and their masks in %s", job.Count, job.Output)
 		},
 	}

@@ -32,7 +32,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 			if err != nil {
 				return err
 			}
-			return report(cmd, result, "%d steps on %d scans: %s", result.Steps, result.Scans, result.Model)
+			return printResult(cmd, result, "%d steps on %d scans: %s", result.Steps, result.Scans, result.Model)
 		},
 	}
 	flags, s := cmd.Flags(), &job.Settings

@@ -27,7 +27,7 @@ func newModelListCommand() *cobra.Command {
 			for _, entry := range entries {
 				lines = append(lines, fmt.Sprintf("%-24s %-11s %s", entry.Name, entry.Kind, cmp.Or(entry.Path, "built in")))
 			}
-			return report(cmd, map[string]any{"models": entries}, "%s", strings.Join(lines, "\n"))
+			return printResult(cmd, map[string]any{"models": entries}, "%s", strings.Join(lines, "\n"))
 		},
 	}
 }
@@ -44,7 +44,7 @@ func newModelInfoCommand() *cobra.Command {
 			if err != nil {
 				say(cmd, "%v", err)
 			}
-			return report(cmd, map[string]any{"model": model, "kind": model.Kind, "card": card},
+			return printResult(cmd, map[string]any{"model": model, "kind": model.Kind, "card": card},
 				"%s: %s, SHA-256 %s\n\n%s", model.Name, model.Kind, model.SHA256, strings.TrimSpace(card))
 		},
 	}
@@ -67,7 +67,7 @@ func newModelKeepCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return report(cmd, entry, "kept the %s %s", entry.Kind, entry.Name)
+			return printResult(cmd, entry, "kept the %s %s", entry.Kind, entry.Name)
 		},
 	}
 	cmd.Flags().IntVar(&step, "step", 0, "the checkpoint to keep (default: the latest)")

@@ -7,6 +7,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/pipeline"
 	"sonolens/app/training"
 	"sonolens/inference/train"
 )
@@ -15,7 +16,7 @@ func TestFlagsChangeAPresetWhereverTheyStand(t *testing.T) {
 	cmd, job := newTrainCommand(train.CycleGAN, "", "")
 	apptest.Check(t, cmd.ParseFlags([]string{"--size", "128", "--from", "a", "--preset", "paper", "--hold-out=false", "--area", "whole"}))
 	apptest.Check(t, applyTrainingPreset(cmd.Flags(), job, training.Paper))
-	want := training.Reading{Area: app.AreaChoice{Whole: true}, HideText: true, Patch: 450}
+	want := training.Reading{Area: pipeline.AreaChoice{Whole: true}, HideText: true, Patch: 450}
 	if s := job.Settings; s.Size != 128 || s.Architecture != train.ResNet || s.Guided || job.Reading != want || len(job.From) != 1 {
 		t.Errorf("the job is %+v", job)
 	}

@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
 func init() { register("", newTranslateCommand) }
 
 func newTranslateCommand() *cobra.Command {
-	job := app.Translations{Frame: app.AllFrames}
+	job := pipeline.Translations{Frame: pipeline.AllFrames}
 	var model inference.Options
 	cmd := &cobra.Command{
 		Use:   "translate INPUT... -o DIR",
@@ -48,7 +48,7 @@ func newTranslateCommand() *cobra.Command {
 					if reused > 0 {
 						text += fmt.Sprintf("; %d of them were there already", reused)
 					}
-					err = report(cmd, result, "%s", text)
+					err = printResult(cmd, result, "%s", text)
 				}
 				return errors.Join(err, batchError(cmd, problems))
 			})

@@ -14,6 +14,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/pipeline"
 	"sonolens/inference/onnxtest"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -25,7 +26,7 @@ func writeGrey(t *testing.T, path string, level uint8) {
 	for i := range gray.Pix {
 		gray.Pix[i] = level + uint8(i%7)
 	}
-	if err := app.WritePNG(path, gray, ""); err != nil {
+	if err := pipeline.WritePNG(path, gray, ""); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -62,7 +63,7 @@ func TestACinesFramesKeepTheirOrder(t *testing.T) {
 	t.Setenv(app.HomeVariable, t.TempDir())
 	const frames = 12
 	cine, out := filepath.Join(t.TempDir(), "cine.dcm"), t.TempDir()
-	err := app.WriteDICOM(cine, scan.Clip{Frames: frames, Synthetic: "a test", Frame: func(i int) (*frame.Frame, error) {
+	err := pipeline.WriteDICOM(cine, scan.Clip{Frames: frames, Synthetic: "a test", Frame: func(i int) (*frame.Frame, error) {
 		gray := image.NewGray(image.Rect(0, 0, 8, 8))
 		gray.Pix[0] = uint8(10 * i)
 		return frame.New(gray), nil
@@ -108,7 +109,7 @@ func TestTranslateHidesANameUnlessAskedToKeepIt(t *testing.T) {
 	gray.Pix = bytes.Repeat([]byte{60}, len(gray.Pix))
 	(&font.Drawer{Dst: gray, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(100, 120)}).DrawString("DOE, JANE")
 	path, out := filepath.Join(t.TempDir(), "named.png"), t.TempDir()
-	apptest.Check(t, app.WritePNG(path, gray, ""))
+	apptest.Check(t, pipeline.WritePNG(path, gray, ""))
 	darkestNegative := func(flags ...string) uint8 {
 		runJSON(t, append([]string{"translate", path, "-o", out, "--model", onnxtest.Negative(t), "--area", "whole"}, flags...)...)
 		picture, err := scan.ReadFrame(filepath.Join(out, "named.png"), 0)

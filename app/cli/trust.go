@@ -72,5 +72,5 @@ func reportTrust(cmd *cobra.Command, findings []trust.Finding) error {
 		lines = append(lines, fmt.Sprintf("Against the references: %d of %d bad translations flagged, and %d of %d good ones; AUROC %.2f",
 			merit.BadFlagged, merit.Bad, merit.GoodFlagged, merit.Good, *merit.AUROC))
 	}
-	return report(cmd, map[string]any{"cases": findings, "merit": merit}, "%s", strings.Join(lines, "\n"))
+	return printResult(cmd, map[string]any{"cases": findings, "merit": merit}, "%s", strings.Join(lines, "\n"))
 }

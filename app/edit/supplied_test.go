@@ -15,7 +15,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
@@ -75,7 +75,7 @@ func TestSuppliedVolumeIsJudgedWholeAndReadAgainWhenChanged(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "labels.nii.gz")
 	write := func(slices ...*image.Gray) {
 		volume := scan.Volume{Grid: scan.PlainGrid(suppliedBounds.Max, len(slices)), Slice: func(i int) (*image.Gray, error) { return slices[i], nil }}
-		if err := safefile.Write(path, func(w io.Writer) error { return scan.WriteNIfTI(w, volume) }); err != nil {
+		if err := output.Write(path, func(w io.Writer) error { return scan.WriteNIfTI(w, volume) }); err != nil {
 			t.Fatal(err)
 		}
 	}

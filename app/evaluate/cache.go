@@ -6,7 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"sonolens/app"
+	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/inference"
 	"sonolens/viewer/frame"
 )
@@ -130,11 +131,11 @@ func stamp(c entry) string {
 		}
 	}
 	// Whatever cannot be read here fails the case when it is loaded.
-	if store, err := app.OpenStore("any"); err == nil {
+	if store, err := annotation.OpenStore("any"); err == nil {
 		setup, err := store.LoadSetup(*c.Case)
 		facts = append(facts, setup.Area, setup.Fill, setup.MMPerPixel, err == nil)
 	}
-	return Digest(facts...)
+	return batch.Digest(facts...)
 }
 
 // withSample calls use on a case's sample, from the cache if it is there.

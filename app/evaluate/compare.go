@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"sonolens/app/report"
 	"sonolens/app/study"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/scan"
@@ -61,8 +62,8 @@ func CompareRuns(folders [2]string, methods [2]Method, reference Reference, metr
 
 // Save writes the comparison and its plot into a folder.
 func (p *Pairing) Save(ctx context.Context, folder string) error {
-	files := Bundle{}
-	files.AddJSON(comparisonFile, p)
+	files := report.Bundle{}
+	files.AddJSON(report.ComparisonFile, p)
 	files.AddPlot("comparison", p.Figure(), p.String())
 	return files.Save(ctx, folder, &study.Study{})
 }

@@ -3,6 +3,8 @@ package evaluate
 import (
 	"fmt"
 	"slices"
+
+	"sonolens/app/report"
 )
 
 // Detection counts what a method gets wrong without a click.
@@ -50,8 +52,8 @@ func (d Detection) String() string {
 	return fmt.Sprintf("%s: a lesion shown in %s normal scans; %s lesions missed.", d.title(), share(d.FalseAlarms, d.Normals), share(d.Missed, d.Lesions))
 }
 
-func (r *Result) detectionTable() Table {
-	table := Table{"Without a click", [][]string{{"Method", "Normal scans that show a lesion", "Lesions shown by under a tenth"}}}
+func (r *Result) detectionTable() report.Table {
+	table := report.Table{Title: "Without a click", Lines: [][]string{{"Method", "Normal scans that show a lesion", "Lesions shown by under a tenth"}}}
 	for _, d := range r.Detections() {
 		table.Lines = append(table.Lines, []string{d.title(), share(d.FalseAlarms, d.Normals), share(d.Missed, d.Lesions)})
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 	"sonolens/segmenter/metrics"
 )
 

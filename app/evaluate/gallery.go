@@ -10,7 +10,9 @@ import (
 	"image/jpeg"
 	"slices"
 
-	"sonolens/app"
+	"sonolens/app/batch"
+	"sonolens/app/pipeline"
+	"sonolens/app/report"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/frame"
@@ -24,7 +26,7 @@ var (
 )
 
 // gallery shows cases as the paper's Figures 2 and 3 do, but picks them by rank rather than by eye.
-func (r *Result) gallery(ctx context.Context) []galleryRow {
+func (r *Result) gallery(ctx context.Context) []report.GalleryRow {
 	method := r.Protocol.Methods[0]
 	ranked := slices.DeleteFunc(r.WorstFirst(Traced, method, Dice), func(c *Case) bool { return c.Comparison(Traced, method) == nil })
 	normals := r.With(Normal)
@@ -50,8 +52,8 @@ func (r *Result) gallery(ctx context.Context) []galleryRow {
 	add("Worst", ranked, 0, 1)
 	add("Normal", normals, 0)
 	add("Normal, with a false alarm", alarms, 0)
-	rows := make([]galleryRow, len(shown))
-	app.ForEach(ctx, len(rows), nil, func(i int) error { // a row shows its own failure
+	rows := make([]report.GalleryRow, len(shown))
+	batch.ForEach(ctx, len(rows), nil, func(i int) error { // a row shows its own failure
 		rows[i] = r.bench.galleryRow(ctx, reasons[i], shown[i].Index)
 		return nil
 	})
@@ -59,9 +61,9 @@ func (r *Result) gallery(ctx context.Context) []galleryRow {
 }
 
 // galleryRow makes a case's masks again, since a run keeps only their scores.
-func (b *bench) galleryRow(ctx context.Context, why string, index int) galleryRow {
+func (b *bench) galleryRow(ctx context.Context, why string, index int) report.GalleryRow {
 	c := entry{&b.Study.Cases[index], index}
-	row := galleryRow{Title: why + ": " + c.Name}
+	row := report.GalleryRow{Title: why + ": " + c.Name}
 	var err error
 	if row.Pictures, err = b.galleryPictures(ctx, c); err != nil {
 		row.Title += " cannot be shown: " + b.note(c, err)
@@ -69,7 +71,7 @@ func (b *bench) galleryRow(ctx context.Context, why string, index int) galleryRo
 	return row
 }
 
-func (b *bench) galleryPictures(ctx context.Context, c entry) ([]picture, error) {
+func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture, error) {
 	s, err := loadSample(*c.Case, b.Protocol)
 	if err != nil || s.status == NoMask {
 		return nil, err
@@ -79,7 +81,7 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]picture, error)
 		return nil, err
 	}
 	grounds, scan := map[Method]*frame.Frame{}, shared.Prepared
-	pictures := []picture{s.tile("Scan", scan, nil, nil)}
+	pictures := []report.Picture{s.tile("Scan", scan, nil, nil)}
 	if b.Protocol.uses(Translation) {
 		translation, err := b.translate(newSample(shared, b.Protocol))
 		if err != nil {
@@ -106,8 +108,8 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]picture, error)
 }
 
 // sharedInput is a case as other people may see it.
-func sharedInput(c entry) (*app.Input, error) {
-	source, setup, err := app.OpenWithSetup(*c.Case)
+func sharedInput(c entry) (*pipeline.Input, error) {
+	source, setup, err := pipeline.OpenWithSetup(*c.Case)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +118,7 @@ func sharedInput(c entry) (*app.Input, error) {
 }
 
 // tile draws a picture of the scan area in the scan's own proportions, with two masks outlined. Either may be nil.
-func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.Mask) picture {
+func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.Mask) report.Picture {
 	size := image.Pt(galleryWidth, min(max(galleryWidth*s.area.Dy()/s.area.Dx(), 1), 2*galleryWidth))
 	var overlay viewer.Overlay
 	for i, m := range []*mask.Mask{traced, found} {
@@ -127,5 +129,5 @@ func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.M
 	var data bytes.Buffer
 	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, image.Rectangle{Max: size}, 1, overlay)
 	err := jpeg.Encode(&data, drawn, &jpeg.Options{Quality: 92})
-	return picture{Caption: caption, mediaType: "image/jpeg", data: func() ([]byte, error) { return data.Bytes(), err }}
+	return report.Picture{Caption: caption, MediaType: "image/jpeg", Data: func() ([]byte, error) { return data.Bytes(), err }}
 }

@@ -10,7 +10,10 @@ import (
 	"strings"
 
 	"sonolens/app"
+	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
+	"sonolens/app/report"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/viewer/frame"
@@ -25,7 +28,7 @@ type Translator interface {
 
 // Assistant is the part of *inference.Assistant that a job uses. Goroutines share it.
 type Assistant interface {
-	app.Predictor
+	pipeline.Predictor
 	Model() inference.Model
 }
 
@@ -101,7 +104,7 @@ func (b *bench) chooseCases() {
 	}
 	for index := range b.Study.Cases {
 		switch c := &b.Study.Cases[index]; {
-		case isSavedPlot(c.Path) || masks != "" && strings.HasPrefix(c.Path, masks):
+		case report.IsSavedPlot(c.Path) || masks != "" && strings.HasPrefix(c.Path, masks):
 		case inSplit(*c, b.Protocol.Split):
 			b.cases = append(b.cases, entry{c, index})
 		default:
@@ -114,7 +117,7 @@ const separator = string(filepath.Separator)
 
 func (b *bench) openMasks() error {
 	if b.Protocol.uses(Annotations) {
-		store, err := app.OpenStore(b.Protocol.Annotator)
+		store, err := annotation.OpenStore(b.Protocol.Annotator)
 		if err != nil {
 			return err
 		}

@@ -11,11 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
 
-	"sonolens/app"
+	"sonolens/app/batch"
 )
 
 // Journal has a run note each case as it is done, so that the same run started again
@@ -23,30 +21,10 @@ import (
 type Journal struct {
 	Folder string
 	// Shard, unless it is zero, is the part of the cases to do. The run then ends with ErrShardDone.
-	Shard Shard
+	Shard batch.Shard
 	// Merge computes nothing, and fails unless the shards have done every case.
 	Merge bool
 }
-
-// ErrShardDone ends a run that did its shard well, and has no result of its own.
-var ErrShardDone = errors.New("the shard is done")
-
-// Shard is one of Count equal parts of a study, from 1 to Count.
-type Shard struct{ Index, Count int }
-
-// ParseShard reads "I/N".
-func ParseShard(text string) (Shard, error) {
-	indexText, countText, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(indexText)
-	count, countErr := strconv.Atoi(countText)
-	if indexErr != nil || countErr != nil || index < 1 || index > count {
-		return Shard{}, errors.New("it must be I/N with I from 1 to N, such as 2/8")
-	}
-	return Shard{index, count}, nil
-}
-
-// Holds reports whether the piece of work with an index, from 0, is this shard's. The zero shard holds all.
-func (s Shard) Holds(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 
 // outcome is what a run makes of one case.
 type outcome interface{ status() Status }
@@ -92,7 +70,7 @@ func eachCase[T outcome](ctx context.Context, b *bench, compute func(entry) T, t
 	if err := p.computeAll(ctx, missing); err != nil || b.Journal.Shard.Count == 0 {
 		return err
 	}
-	return ErrShardDone
+	return batch.ErrShardDone
 }
 
 func (p *pass[T]) computeAll(ctx context.Context, missing []int) error {
@@ -102,7 +80,7 @@ func (p *pass[T]) computeAll(ctx context.Context, missing []int) error {
 	}
 	total := p.count + len(missing)
 	p.report(total)
-	problems := app.ForEach(ctx, len(missing), nil, func(n int) error {
+	problems := batch.ForEach(ctx, len(missing), nil, func(n int) error {
 		i := missing[n]
 		line := journalLine[T]{Case: p.cases[i].Name}
 		if file != nil {
@@ -142,11 +120,11 @@ func (b *bench) journalStamp(c entry) string {
 			facts = append(facts, stored, err == nil)
 		}
 	}
-	return Digest(facts...)[:16]
+	return batch.Digest(facts...)[:16]
 }
 
 // journalName begins the names of this run's journals, and of no other run's.
-func (b *bench) journalName() string { return Digest(b.recipe)[:16] }
+func (b *bench) journalName() string { return batch.Digest(b.recipe)[:16] }
 
 func (b *bench) journalPaths() []string {
 	if b.Journal.Folder == "" {

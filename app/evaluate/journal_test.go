@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"sonolens/app/batch"
 	"sonolens/segmenter"
 )
 
@@ -80,9 +81,9 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 		job.Journal = Journal{Folder: folder, Merge: true}
 		_, err := job.Run(t.Context())
 		wantError(t, err, "are in no shard")
-		job.Journal = Journal{Folder: folder, Shard: Shard{index, 3}}
+		job.Journal = Journal{Folder: folder, Shard: batch.Shard{Index: index, Count: 3}}
 		_, err = job.Run(t.Context())
-		if _, sweepErr := job.Sweep(t.Context(), plan, nil); !errors.Is(err, ErrShardDone) || !errors.Is(sweepErr, ErrShardDone) {
+		if _, sweepErr := job.Sweep(t.Context(), plan, nil); !errors.Is(err, batch.ErrShardDone) || !errors.Is(sweepErr, batch.ErrShardDone) {
 			t.Fatal(err, sweepErr)
 		}
 	}

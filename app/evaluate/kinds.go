@@ -3,7 +3,7 @@ package evaluate
 import (
 	"image/color"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 )
 
 // Method is a way to come by a mask. Its value names it in flags and files.

@@ -6,8 +6,8 @@ import (
 	"image"
 	"slices"
 
-	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
@@ -38,21 +38,21 @@ func (b *bench) maskBy(ctx context.Context, method Method, c entry, s *sample) (
 }
 
 // outliner returns the one for a method's picture, which keeps its gradients.
-func (b *bench) outliner(method Method, s *sample) (*app.Outliner, error) {
+func (b *bench) outliner(method Method, s *sample) (*pipeline.Outliner, error) {
 	if method == Blank {
 		blank := *s.in
 		blank.Prepared = frame.New(image.NewGray(s.in.Prepared.Bounds()))
-		return app.NewOutliner(&blank, nil, frame.Luma), nil
+		return pipeline.NewOutliner(&blank, nil, frame.Luma), nil
 	}
-	var picture *app.Translation
+	var picture *pipeline.Translation
 	if method == Translation {
 		if err := b.translateOnce(s); err != nil {
 			return nil, err
 		}
-		picture = &app.Translation{Picture: s.translation.channel}
+		picture = &pipeline.Translation{Picture: s.translation.channel}
 	}
 	if s.outliners[method] == nil {
-		s.outliners[method] = app.NewOutliner(s.in, picture, b.Protocol.ScanChannel) // a translation is grey by now
+		s.outliners[method] = pipeline.NewOutliner(s.in, picture, b.Protocol.ScanChannel) // a translation is grey by now
 	}
 	return s.outliners[method], nil
 }
@@ -75,13 +75,13 @@ func (b *bench) translate(s *sample) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	translation := &app.Translation{Picture: s.in.InFrame(picture)}
+	translation := &pipeline.Translation{Picture: s.in.InFrame(picture)}
 	s.translation = translated{by: b.translatedBy(), channel: frame.New(translation.Picture.Gray(b.Protocol.TranslationChannel))}
 	delete(s.outliners, Translation)
 	if s.status == Normal {
-		s.translation.finding = s.finding(Translation, app.PaleMasses(s.in, translation))
+		s.translation.finding = s.finding(Translation, pipeline.PaleMasses(s.in, translation))
 	} else {
-		s.translation.finding = s.finding(Translation, app.LesionColored(translation))
+		s.translation.finding = s.finding(Translation, pipeline.LesionColored(translation))
 	}
 	return translation.Picture, nil
 }
@@ -105,7 +105,7 @@ func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
 	}
 	union := mask.New(own.Frame.Size().X, own.Frame.Size().Y)
 	for _, prompt := range prompts {
-		found, err := app.Predict(b.assistant, own, prompt)
+		found, err := pipeline.Predict(b.assistant, own, prompt)
 		if err != nil {
 			return nil, err
 		}
@@ -116,11 +116,11 @@ func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
 }
 
 // ownInput is the case at its own size.
-func (s *sample) ownInput(c entry) (*app.Input, error) {
+func (s *sample) ownInput(c entry) (*pipeline.Input, error) {
 	if !s.resized {
 		return s.in, nil
 	}
-	return app.LoadInput(*c.Case, 0)
+	return pipeline.LoadInput(*c.Case, 0)
 }
 
 // stored reads the whole frame's mask from the annotations or the folder. It is nil if there is none.
@@ -129,7 +129,7 @@ func (b *bench) stored(method Method, c entry) (stored *mask.Mask, err error) {
 		if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
 			return nil, nil
 		}
-		err := app.VisitCase(b.library, *c.Case, func(_ *app.Source, doc *edit.Document) error {
+		err := pipeline.VisitCase(b.library, *c.Case, func(_ *pipeline.Source, doc *edit.Document) error {
 			// Until then the document shows the reference itself.
 			if _, edited := doc.Record().Frames[0]; !edited && !edit.IsOpinion(doc.Record(), 0) {
 				return nil
@@ -144,7 +144,7 @@ func (b *bench) stored(method Method, c entry) (stored *mask.Mask, err error) {
 	if theirs.MaskPaths = b.elsewhere[c.Path]; theirs.MaskPaths == nil {
 		return nil, nil
 	}
-	source, err := app.OpenSource(theirs)
+	source, err := pipeline.OpenSource(theirs)
 	if err != nil {
 		return nil, err
 	}

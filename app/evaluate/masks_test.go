@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
@@ -44,15 +44,15 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	root := t.TempDir()
 	lesion := writeSector(t, root)
 	job := newJob(t, root)
-	in := must(app.LoadInput(job.Study.Cases[0], 0))
+	in := must(pipeline.LoadInput(job.Study.Cases[0], 0))
 	if in.Area == in.Frame.Bounds() || in.Footprint == nil {
 		t.Fatalf("the fan was not found: %v", in.Area)
 	}
-	translation := &app.Translation{Picture: in.InFrame(must(new(blueTranslator).Translate(in.Prepared)))}
+	translation := &pipeline.Translation{Picture: in.InFrame(must(new(blueTranslator).Translate(in.Prepared)))}
 	for _, job.Protocol.Params.AutoThreshold = range []bool{false, true} {
 		c := run(t, job).Cases[0]
-		for method, picture := range map[Method]*app.Translation{Scan: nil, Translation: translation} {
-			outline := must(app.NewOutliner(in, picture, "").FromSeeds(t.Context(), c.Clicks, job.Protocol.Params))
+		for method, picture := range map[Method]*pipeline.Translation{Scan: nil, Translation: translation} {
+			outline := must(pipeline.NewOutliner(in, picture, "").FromSeeds(t.Context(), c.Clicks, job.Protocol.Params))
 			want := must(metrics.Compare(lesion, outline))
 			if got := c.Comparison(Traced, method).Scores; got[Dice] != want.Dice || got[CenterError] != want.CenterErrorPct || want.Dice < 0.5 {
 				t.Errorf("%s with %v: %v, but its outline has %+v", method, job.Protocol.Params, got, want)
@@ -72,7 +72,7 @@ func TestATracingThatLeavesTheEchoesIsClickedAmongThem(t *testing.T) {
 	lesion := writeSector(t, root)
 	writePNG(t, filepath.Join(root, "fan_mask.png"), segmenter.Disk(lesion.Size(), image.Pt(300, 100), 60).Gray())
 	job := newJob(t, root)
-	in := must(app.LoadInput(job.Study.Cases[0], 0))
+	in := must(pipeline.LoadInput(job.Study.Cases[0], 0))
 	for _, job.Protocol.Size = range []int{0, 64} {
 		if c := run(t, job).Cases[0]; c.Status != Scored || !in.Contains(c.Clicks[0]) || in.Contains(image.Pt(300, 100)) {
 			t.Errorf("size %d: %+v", job.Protocol.Size, c)
@@ -111,7 +111,7 @@ func TestMasksFromAFolder(t *testing.T) {
 func TestSavedAnnotations(t *testing.T) {
 	job := newJob(t, mixedStudy(t))
 	job.Protocol.Methods, job.Protocol.Annotator = []Method{Annotations}, "ann"
-	library := edit.NewLibrary(job.Study, must(app.OpenStore("ann")), nil)
+	library := edit.NewLibrary(job.Study, must(annotation.OpenStore("ann")), nil)
 	open := func(name string) *edit.Document {
 		return library.Open(job.Study.Cases[job.Study.Index(filepath.Join(job.Study.Root, name))], scanSize)
 	}

@@ -3,7 +3,6 @@ package evaluate
 import (
 	"encoding/json"
 	"math"
-	"strconv"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -148,12 +147,4 @@ func (s *Scores) addDistances(reference, found metrics.Boundary, size scale) {
 		distances = reference.Distances(found, size.millimetres)
 		s[HD95Millimetres], s[SurfaceMillimetres] = distances.HD95, distances.Mean
 	}
-}
-
-// Rounded writes a score for people, with the paper's two decimals.
-func Rounded(score float64) string {
-	if math.IsNaN(score) {
-		return "–"
-	}
-	return strconv.FormatFloat(score, 'f', 2, 64)
 }

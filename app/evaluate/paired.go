@@ -5,7 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"sonolens/app/plots"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 	"sonolens/segmenter/metrics"
 )
 
@@ -81,29 +82,9 @@ func (r *Result) pairings() []*Pairing {
 	return pairings
 }
 
-func describeEstimate(e metrics.Estimate, format string) string {
-	if math.IsNaN(e.Mean) {
-		return "–"
-	}
-	if math.IsNaN(e.Low) {
-		return fmt.Sprintf(format, e.Mean)
-	}
-	return fmt.Sprintf(format+" ("+format+" to "+format+")", e.Mean, e.Low, e.High)
-}
-
-func describeP(p Score) string {
-	switch {
-	case math.IsNaN(float64(p)):
-		return "–"
-	case p < 0.001:
-		return "< 0.001"
-	}
-	return strconv.FormatFloat(float64(p), 'f', 3, 64)
-}
-
 func (p *Pairing) String() string {
 	text := fmt.Sprintf("%s minus %s, in mean %s with its 95%% interval: %s; paired p %s; %d cases in %d groups.",
-		p.First.Label, p.Second.Label, p.Metric.Title(), describeEstimate(p.Difference, "%+.3f"), describeP(p.P), p.Difference.N, p.Difference.Groups)
+		p.First.Label, p.Second.Label, p.Metric.Title(), report.Interval(p.Difference, "%+.3f"), report.PValue(float64(p.P)), p.Difference.N, p.Difference.Groups)
 	if p.Unpaired > 0 {
 		text += fmt.Sprintf(" %d more have a score on one side only.", p.Unpaired)
 	}
@@ -111,22 +92,22 @@ func (p *Pairing) String() string {
 }
 
 // Verdict gives each method's mean over all classes, and tests the first against the others and against further sides.
-func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) Table {
+func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) report.Table {
 	var sides []Side
 	for _, method := range r.MethodsAgainst(reference) {
 		sides = append(sides, r.Side(method))
 	}
-	table := Table{
-		fmt.Sprintf("%s against the %s", metric.Title(), reference.Title()),
-		[][]string{{"Method", "n", "Median", "Mean (95% interval)", "First row minus this", "Paired p"}},
+	table := report.Table{
+		Title: fmt.Sprintf("%s against the %s", metric.Title(), reference.Title()),
+		Lines: [][]string{{"Method", "n", "Median", "Mean (95% interval)", "First row minus this", "Paired p"}},
 	}
 	for i, side := range append(sides, further...) {
 		all := class{cases: side.Result.With(Scored)}
 		summary := metrics.Summarize(all.scores(reference, side.Method, metric))
-		cells := []string{side.Label, strconv.Itoa(summary.N), Rounded(summary.Median), describeEstimate(all.estimate(reference, side.Method, metric), "%.2f"), "", ""}
+		cells := []string{side.Label, strconv.Itoa(summary.N), report.Rounded(summary.Median), report.Interval(all.estimate(reference, side.Method, metric), "%.2f"), "", ""}
 		if i > 0 {
 			paired := Pair(sides[0], side, reference, metric)
-			cells[4], cells[5] = describeEstimate(paired.Difference, "%+.2f"), describeP(paired.P)
+			cells[4], cells[5] = report.Interval(paired.Difference, "%+.2f"), report.PValue(float64(paired.P))
 		}
 		table.Lines = append(table.Lines, cells)
 	}

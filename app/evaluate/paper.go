@@ -1,6 +1,10 @@
 package evaluate
 
-import "slices"
+import (
+	"slices"
+
+	"sonolens/app/report"
+)
 
 // paperTable is Table 1 of Barkat et al.: the median, mean and standard deviation for each of paperMetrics.
 var paperTable = map[Reference]map[string][3][3]float64{
@@ -17,7 +21,7 @@ var paperTable = map[Reference]map[string][3][3]float64{
 }
 
 // besidePaper is Table1 with a first column for the paper's own figures, which are for BUSI.
-func (r *Result) besidePaper(reference Reference) Table {
+func (r *Result) besidePaper(reference Reference) report.Table {
 	const classColumn, paperColumn = 1, 3
 	table := r.Table1(reference, paperMetrics())
 	table.Lines[0] = slices.Insert(table.Lines[0], paperColumn, "Paper (BUSI)")
@@ -35,6 +39,6 @@ func (r *Result) besidePaper(reference Reference) Table {
 
 // Markdown prints the paper's Table 1 beside this one, then the verdict and the detections, with the protocol.
 func (r *Result) Markdown() string {
-	tables := []Table{r.besidePaper(Traced), r.besidePaper(Resegmented), r.Verdict(Traced, Dice), r.detectionTable()}
-	return joinTables(tables, Table.Markdown, markdownEscapes.Replace(r.Statement()))
+	tables := []report.Table{r.besidePaper(Traced), r.besidePaper(Resegmented), r.Verdict(Traced, Dice), r.detectionTable()}
+	return report.Join(tables, report.Table.Markdown, report.EscapeMarkdown(r.Statement()))
 }

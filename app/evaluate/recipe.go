@@ -1,8 +1,6 @@
 package evaluate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -81,14 +79,4 @@ func (r Recipe) sources() string {
 		parts = append(parts, "annotations by "+r.Protocol.Annotator)
 	}
 	return strings.Join(parts, "; ") + "."
-}
-
-// Digest is the SHA-256 of values as JSON, which they must have.
-func Digest[T any](values ...T) string {
-	sum := sha256.New()
-	encoder := json.NewEncoder(sum)
-	for _, value := range values {
-		_ = encoder.Encode(value)
-	}
-	return hex.EncodeToString(sum.Sum(nil))
 }

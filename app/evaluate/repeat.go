@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"sonolens/app"
+	"sonolens/app/batch"
 	"sonolens/segmenter/mask"
 )
 
@@ -66,7 +66,7 @@ func (j Job) Repeatability(ctx context.Context) (*Repeatability, error) {
 		return nil, err
 	}
 	twins, failures := make([][]Twins, len(groups)), make([][]string, len(groups))
-	problems := app.ForEach(ctx, len(groups), j.Progress, func(i int) error {
+	problems := batch.ForEach(ctx, len(groups), j.Progress, func(i int) error {
 		twins[i], failures[i] = b.compareGroup(ctx, groups[i])
 		return nil
 	})
@@ -160,4 +160,4 @@ func compareTwins(first, second *tracedScan) Twins {
 func (r *Repeatability) Failures() []string { return r.failures }
 
 // Record returns what it takes to measure it again.
-func (r *Repeatability) Record() Record { return Record{r.Recipe, Digest(r.Twins...)} }
+func (r *Repeatability) Record() Record { return Record{r.Recipe, batch.Digest(r.Twins...)} }

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strconv"
 
-	"sonolens/app/plots"
-	"sonolens/app/sheet"
+	"sonolens/app/output"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 	"sonolens/segmenter/metrics"
 )
 
@@ -54,19 +55,19 @@ func (r *Repeatability) agreements() (agreements []agreement) {
 	return agreements
 }
 
-func (r *Repeatability) table() Table {
-	table := Table{
-		"Dice between the masks of two scans that show the same view, with 95% intervals",
-		[][]string{{"Masks", "Pairs", "Groups", "Median (quartiles)", "Mean", "Minus the traced masks", "Paired p"}},
+func (r *Repeatability) table() report.Table {
+	table := report.Table{
+		Title: "Dice between the masks of two scans that show the same view, with 95% intervals",
+		Lines: [][]string{{"Masks", "Pairs", "Groups", "Median (quartiles)", "Mean", "Minus the traced masks", "Paired p"}},
 	}
 	for _, a := range r.agreements() {
 		cells := []string{
 			a.Method.Title(), strconv.Itoa(a.Estimate.N), strconv.Itoa(a.Estimate.Groups),
-			fmt.Sprintf("%s (%s to %s)", Rounded(a.Summary.Median), Rounded(a.Summary.Q1), Rounded(a.Summary.Q3)),
-			describeEstimate(a.Estimate, "%.2f"), "", "",
+			fmt.Sprintf("%s (%s to %s)", report.Rounded(a.Summary.Median), report.Rounded(a.Summary.Q1), report.Rounded(a.Summary.Q3)),
+			report.Interval(a.Estimate, "%.2f"), "", "",
 		}
 		if a.Method != tracer {
-			cells[5], cells[6] = describeEstimate(a.Difference, "%+.2f"), describeP(a.P)
+			cells[5], cells[6] = report.Interval(a.Difference, "%+.2f"), report.PValue(float64(a.P))
 		}
 		table.Lines = append(table.Lines, cells)
 	}
@@ -85,12 +86,12 @@ func (r *Repeatability) Statement() string {
 
 // String prints the table with the protocol.
 func (r *Repeatability) String() string {
-	return joinTables([]Table{r.table()}, Table.String, r.Statement())
+	return report.Join([]report.Table{r.table()}, report.Table.String, r.Statement())
 }
 
 // Markdown is String for a document.
 func (r *Repeatability) Markdown() string {
-	return joinTables([]Table{r.table()}, Table.Markdown, markdownEscapes.Replace(r.Statement()))
+	return report.Join([]report.Table{r.table()}, report.Table.Markdown, report.EscapeMarkdown(r.Statement()))
 }
 
 // MarshalJSON writes the record and the table.
@@ -128,12 +129,12 @@ func (r *Repeatability) records(yield func([]string) bool) {
 		for _, method := range r.methods() {
 			numbers = append(numbers, t.dice(method))
 		}
-		more = more && yield(append([]string{sheet.Text(t.First), sheet.Text(t.Second)}, NumberCells(numbers...)...))
+		more = more && yield(append([]string{output.Cell(t.First), output.Cell(t.Second)}, report.NumberCells(numbers...)...))
 	}
 }
 
 // gallery shows the pairs whose tracings agree least, and the median one.
-func (r *Repeatability) gallery(ctx context.Context) (rows []galleryRow) {
+func (r *Repeatability) gallery(ctx context.Context) (rows []report.GalleryRow) {
 	twins := slices.DeleteFunc(r.sameView(), func(t Twins) bool { return math.IsNaN(t.dice(tracer)) })
 	slices.SortStableFunc(twins, func(a, b Twins) int { return cmp.Compare(a.dice(tracer), b.dice(tracer)) })
 	for i, t := range twins {
@@ -148,14 +149,14 @@ func (r *Repeatability) gallery(ctx context.Context) (rows []galleryRow) {
 
 // Save writes the pairs, the plot, the record and a report into a folder.
 func (r *Repeatability) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := Bundle{}
-	files.AddJSON(repeatabilityFile, r)
+	files := report.Bundle{}
+	files.AddJSON(report.RepeatabilityFile, r)
 	files.AddCSV("pairs.csv", r.records)
-	page := report{Title: "Repeatability", Paragraphs: append([]string{options.Note, r.Statement()}, r.failures...), Tables: []Table{r.table()}}
-	page.Plots = []picture{files.AddPlot("repeatability", r.figure(), r.Statement())}
+	page := report.Page{Title: "Repeatability", Paragraphs: append([]string{options.Note, r.Statement()}, r.failures...), Tables: []report.Table{r.table()}}
+	page.Plots = []report.Picture{files.AddPlot("repeatability", r.figure(), r.Statement())}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)
 	}
-	files["repeatability.html"] = page.write
+	files["repeatability.html"] = page.Write
 	return files.Save(ctx, folder, r.bench.Study)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"sonolens/app/batch"
 )
 
 // Result is a finished evaluation. It is not changed afterwards, so goroutines may share it.
@@ -23,7 +25,7 @@ type Result struct {
 func (r *Result) ClearJournal() { r.bench.clearJournal() }
 
 // Record returns what it takes to run the evaluation again.
-func (r *Result) Record() Record { return Record{r.Recipe, Digest(r.Cases...)} }
+func (r *Result) Record() Record { return Record{r.Recipe, batch.Digest(r.Cases...)} }
 
 // MethodsAgainst lists the methods that were scored against a reference. There is always one.
 func (r *Result) MethodsAgainst(reference Reference) []Method {

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
@@ -26,7 +26,7 @@ type sample struct {
 	status  Status
 	area    image.Rectangle // of the scan, in the file's pixels
 	resized bool
-	in      *app.Input
+	in      *pipeline.Input
 	scale   scale
 
 	lesions []*mask.Mask // each tracing that shows one
@@ -35,7 +35,7 @@ type sample struct {
 
 	translation translated
 	predictions map[Method]prediction
-	outliners   map[Method]*app.Outliner
+	outliners   map[Method]*pipeline.Outliner
 }
 
 // translated is what is kept of a translation.
@@ -51,7 +51,7 @@ type prediction struct {
 }
 
 func loadSample(c study.Case, protocol Protocol) (*sample, error) {
-	source, setup, err := app.OpenWithSetup(c)
+	source, setup, err := pipeline.OpenWithSetup(c)
 	if errors.Is(err, scan.ErrNoImage) && len(c.MaskPaths) == 0 { // a DICOM report among the scans
 		return &sample{status: NoMask}, nil
 	}
@@ -80,13 +80,13 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 	return s, nil
 }
 
-func newSample(own *app.Input, protocol Protocol) *sample {
+func newSample(own *pipeline.Input, protocol Protocol) *sample {
 	size := protocol.workingSize(own.Area.Size())
-	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[Method]prediction{}, outliners: map[Method]*app.Outliner{}}
+	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[Method]prediction{}, outliners: map[Method]*pipeline.Outliner{}}
 	s.scale.pixels = r2.Vec{X: float64(own.Area.Dx()) / float64(size.X), Y: float64(own.Area.Dy()) / float64(size.Y)}
 	if s.resized {
 		small := own.Prepared.Resize(size)
-		s.in = &app.Input{Frame: small, Area: small.Bounds(), Prepared: small}
+		s.in = &pipeline.Input{Frame: small, Area: small.Bounds(), Prepared: small}
 		if own.Footprint != nil {
 			s.in.Footprint = own.Footprint.Resize(size)
 		}

@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sonolens/app/sheet"
+	"sonolens/app/output"
+	"sonolens/app/report"
 )
 
 const casesFile = "cases.jsonl"
@@ -24,16 +25,16 @@ type ReportOptions struct {
 
 // Save writes the scores, the tables, the plots, the record and the report into a folder.
 func (r *Result) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := Bundle{casesFile: r.writeCases}
-	files.AddJSON(EvaluationFile, r)
+	files := report.Bundle{casesFile: r.writeCases}
+	files.AddJSON(report.EvaluationFile, r)
 	files.AddCSV("scores.csv", r.caseRecords)
 	files.AddCSV("table1.csv", r.tableRecords)
 	files.AddText("table1.txt", r.String())
 	files.AddText("table1.md", r.Markdown())
 
 	statement, methods := r.Statement(), r.Protocol.Methods
-	page := report{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.unscoredTable())}
-	page.Plots = []picture{
+	page := report.Page{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.unscoredTable())}
+	page.Plots = []report.Picture{
 		files.AddPlot("figure5", r.figure5(), statement),
 		files.AddPlot("histogram", r.Histograms(Traced, Dice), statement),
 		files.AddPlot("bland-altman", r.BlandAltman(Traced, methods[0]), statement),
@@ -45,12 +46,12 @@ func (r *Result) Save(ctx context.Context, folder string, options ReportOptions)
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)
 	}
-	files["report.html"] = page.write
+	files["report.html"] = page.Write
 	return files.Save(ctx, folder, r.bench.Study)
 }
 
-func (r *Result) unscoredTable() Table {
-	table := Table{"Cases that could not be scored", [][]string{{"Case", "Status", "Note"}}}
+func (r *Result) unscoredTable() report.Table {
+	table := report.Table{Title: "Cases that could not be scored", Lines: [][]string{{"Case", "Status", "Note"}}}
 	for _, c := range slices.Concat(r.With(Failed), r.With(NoMask)) {
 		table.Lines = append(table.Lines, []string{c.Name, string(c.Status), c.Note})
 	}
@@ -69,7 +70,7 @@ func (r *Result) writeCases(w io.Writer) error {
 
 // loadResult reads the scores that Save wrote into a folder.
 func loadResult(folder string) (*Result, error) {
-	record, err := ReadRecord(filepath.Join(folder, EvaluationFile))
+	record, err := ReadRecord(filepath.Join(folder, report.EvaluationFile))
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func loadResult(folder string) (*Result, error) {
 		return nil
 	})
 	if err == nil && r.Record().Digest != record.Digest {
-		err = fmt.Errorf("%s does not hold the scores that %s records", path, EvaluationFile)
+		err = fmt.Errorf("%s does not hold the scores that %s records", path, report.EvaluationFile)
 	}
 	return r, err
 }
@@ -110,11 +111,11 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 			clicks = append(clicks, fmt.Sprintf("x=%d y=%d", click.X, click.Y))
 		}
 		record := []string{
-			sheet.Text(c.Name), sheet.Text(c.Class), sheet.Text(c.Split), sheet.Text(c.Group),
-			string(c.Status), sheet.Text(c.Note), strings.Join(clicks, " | "),
+			output.Cell(c.Name), output.Cell(c.Class), output.Cell(c.Split), output.Cell(c.Group),
+			string(c.Status), output.Cell(c.Note), strings.Join(clicks, " | "),
 		}
 		for _, column := range columns {
-			record = append(record, NumberCells(c.Score(column.reference, column.method, column.metric))...)
+			record = append(record, report.NumberCells(c.Score(column.reference, column.method, column.metric))...)
 		}
 		more = yield(record)
 	}
@@ -124,7 +125,7 @@ func (r *Result) tableRecords(yield func([]string) bool) {
 	more := yield([]string{"reference", "metric", "class", "method", "cases", "n", "median", "q1", "q3", "mean", "sd", "mean_low", "mean_high"})
 	for _, cell := range r.cells() {
 		s := cell.Summary
-		labels := []string{cell.Reference.String(), cell.Metric.String(), sheet.Text(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
-		more = more && yield(append(labels, NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
+		labels := []string{cell.Reference.String(), cell.Metric.String(), output.Cell(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
+		more = more && yield(append(labels, report.NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
 	}
 }

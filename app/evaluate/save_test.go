@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"sonolens/app/report"
 )
 
 func TestSavingInsideTheStudy(t *testing.T) {
@@ -70,7 +72,7 @@ func TestSaveNeverReplacesAScan(t *testing.T) {
 	root := t.TempDir()
 	writeCase(t, root, "plots/figure5", disk(40, 50, 20))
 	wantError(t, run(t, newJob(t, root)).Save(t.Context(), root, ReportOptions{}), "one of the study's own files")
-	if Holds(root, EvaluationFile) {
+	if report.Holds(root, report.EvaluationFile) {
 		t.Error("a part was saved")
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
 	"sonolens/segmenter/peertest"

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"sonolens/app/batch"
 	"sonolens/segmenter"
 	"sonolens/segmenter/metrics"
 )
@@ -192,4 +193,4 @@ func (s *Sweep) Failures() []string {
 func (s *Sweep) ClearJournal() { s.bench.clearJournal() }
 
 // Record returns what it takes to run the sweep again.
-func (s *Sweep) Record() Record { return Record{s.Recipe, Digest(s.tallies...)} }
+func (s *Sweep) Record() Record { return Record{s.Recipe, batch.Digest(s.tallies...)} }

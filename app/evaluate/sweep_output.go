@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sonolens/app/plots"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 	"sonolens/segmenter"
 )
 
@@ -49,14 +50,14 @@ func (s *Sweep) heatMap() plots.HeatMap {
 	across := s.Plan.Axes[0]
 	panel := plots.HeatMap{
 		Title:  fmt.Sprintf("Mean %s: %s", s.Plan.Metric.Title(), s.Protocol.Methods[0].Title()),
-		XLabel: across.Setting.String(), Columns: NumberCells(across.Values...), Rows: []string{""},
+		XLabel: across.Setting.String(), Columns: report.NumberCells(across.Values...), Rows: []string{""},
 		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
 	}
 	if len(s.bench.cases) == 1 {
 		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Name, s.Protocol.Methods[0].Title())
 	}
 	if len(s.Plan.Axes) > 1 {
-		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), NumberCells(s.Plan.Axes[1].Values...)
+		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), report.NumberCells(s.Plan.Axes[1].Values...)
 	}
 	if len(s.Plan.Axes) > 2 {
 		panel.Title += fmt.Sprintf(", at the best %v", s.Plan.settings()[2:])
@@ -89,13 +90,13 @@ func (s *Sweep) Figure(chosen segmenter.Params) plots.Figure {
 	return plots.Figure{Panels: [][]plots.Panel{{panel}}}
 }
 
-func (s *Sweep) table() Table {
+func (s *Sweep) table() report.Table {
 	panel := s.heatMap()
-	table := Table{panel.Title, [][]string{append([]string{panel.YLabel + ` \ ` + panel.XLabel}, panel.Columns...)}}
+	table := report.Table{Title: panel.Title, Lines: [][]string{append([]string{panel.YLabel + ` \ ` + panel.XLabel}, panel.Columns...)}}
 	for row, name := range panel.Rows {
 		cells := []string{name}
 		for _, cell := range panel.Cells[row*len(panel.Columns):][:len(panel.Columns)] {
-			cells = append(cells, Rounded(cell.Y))
+			cells = append(cells, report.Rounded(cell.Y))
 		}
 		table.Lines = append(table.Lines, cells)
 	}
@@ -104,7 +105,7 @@ func (s *Sweep) table() Table {
 
 // String prints the heat map's numbers and the best cell, with the protocol.
 func (s *Sweep) String() string {
-	return joinTables([]Table{s.table()}, Table.String, s.Conclusion()+"\n\n"+s.Statement())
+	return report.Join([]report.Table{s.table()}, report.Table.String, s.Conclusion()+"\n\n"+s.Statement())
 }
 
 // MarshalJSON writes the record, each cell and the best one.
@@ -142,21 +143,21 @@ func (s *Sweep) records(yield func([]string) bool) {
 		for _, setting := range s.Plan.settings() {
 			numbers = append(numbers, s.Params(cell).Get(setting))
 		}
-		more = yield(append(NumberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
+		more = yield(append(report.NumberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
 	}
 }
 
 // Save writes the cells, the heat map, the record and a report into a folder, and a held-out evaluation into one within it.
 func (s *Sweep) Save(ctx context.Context, folder string, options ReportOptions) error {
-	files := Bundle{}
-	files.AddJSON(SweepFile, s)
+	files := report.Bundle{}
+	files.AddJSON(report.SweepFile, s)
 	files.AddCSV("sweep.csv", s.records)
-	page := report{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Conclusion(), s.Statement()}, s.failures...), Tables: []Table{s.table()}}
-	page.Plots = []picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
+	page := report.Page{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Conclusion(), s.Statement()}, s.failures...), Tables: []report.Table{s.table()}}
+	page.Plots = []report.Picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
 	if s.Tuning != nil {
 		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
 	}
-	files["sweep.html"] = page.write
+	files["sweep.html"] = page.Write
 	if err := files.Save(ctx, folder, s.bench.Study); err != nil || s.Tuning == nil {
 		return err
 	}

@@ -6,68 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 
+	"sonolens/app/report"
 	"sonolens/segmenter/metrics"
 )
-
-// Table is text for people to read.
-type Table struct {
-	Title string
-	Lines [][]string // the headings first
-}
-
-func (t Table) String() string {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, cells := range t.Lines {
-		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
-	}
-	_ = columns.Flush() // a strings.Builder cannot fail
-	return t.Title + "\n" + text.String()
-}
-
-var markdownEscapes = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "](", `]\(`, "*", `\*`, "_", `\_`, "`", "\\`", "\n", " ")
-
-// Markdown writes the table with its title as a paragraph above it.
-func (t Table) Markdown() string {
-	text := markdownEscapes.Replace(t.Title) + ":\n\n"
-	for i, cells := range t.Lines {
-		for _, cell := range cells {
-			text += "| " + markdownEscapes.Replace(cell) + " "
-		}
-		if text += "|\n"; i == 0 {
-			text += strings.Repeat("|---", len(cells)) + "|\n"
-		}
-	}
-	return text
-}
-
-// Tabled is a result that is shown as tables, over a paragraph on how they were made.
-type Tabled interface {
-	Tables() []Table
-	Statement() string
-}
-
-// Text writes a result for a terminal.
-func Text(result Tabled) string { return joinTables(result.Tables(), Table.String, result.Statement()) }
-
-// Markdown writes a result for a page.
-func Markdown(result Tabled) string {
-	return joinTables(result.Tables(), Table.Markdown, markdownEscapes.Replace(result.Statement()))
-}
-
-// joinTables writes the tables that have rows, and then a paragraph.
-func joinTables(tables []Table, write func(Table) string, paragraph string) string {
-	var parts []string
-	for _, table := range tables {
-		if len(table.Lines) > 1 {
-			parts = append(parts, write(table))
-		}
-	}
-	return strings.Join(append(parts, paragraph), "\n")
-}
 
 // class is the scored cases of one class, or of all together.
 type class struct {
@@ -141,12 +83,12 @@ func (r *Result) cells() []Cell {
 }
 
 // Table1 gives some metrics against one reference, by class and method.
-func (r *Result) Table1(reference Reference, shown []Metric) Table {
+func (r *Result) Table1(reference Reference, shown []Metric) report.Table {
 	headings := []string{"Metric", "Class", "n"}
 	for _, method := range r.MethodsAgainst(reference) {
 		headings = append(headings, method.Title())
 	}
-	table := Table{fmt.Sprintf("Against the %s, as median (mean ± SD)", reference.Title()), [][]string{headings}}
+	table := report.Table{Title: fmt.Sprintf("Against the %s, as median (mean ± SD)", reference.Title()), Lines: [][]string{headings}}
 	classes := r.classes()
 	for _, metric := range shown {
 		for _, class := range classes {
@@ -166,13 +108,13 @@ func (r *Result) Table1(reference Reference, shown []Metric) Table {
 }
 
 func describeScores(median, mean, sd float64) string {
-	return fmt.Sprintf("%s (%s ± %s)", Rounded(median), Rounded(mean), Rounded(sd))
+	return fmt.Sprintf("%s (%s ± %s)", report.Rounded(median), report.Rounded(mean), report.Rounded(sd))
 }
 
 // Tables are those that are printed and reported: the verdict, Table 1 and the detections.
-func (r *Result) Tables() []Table {
-	return []Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable()}
+func (r *Result) Tables() []report.Table {
+	return []report.Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable()}
 }
 
 // String prints the tables with the protocol.
-func (r *Result) String() string { return Text(r) }
+func (r *Result) String() string { return report.Text(r) }

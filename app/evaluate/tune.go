@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sonolens/app/report"
 	"sonolens/app/study"
 )
 
@@ -81,7 +82,7 @@ func checkApart(s *study.Study, tuneOn, reportOn string) error {
 
 func (t *Tuning) String() string {
 	mean := func(side Side) string {
-		return describeEstimate(class{cases: side.Result.With(Scored)}.estimate(Traced, side.Method, t.Gain.Metric), "%.3f")
+		return report.Interval(class{cases: side.Result.With(Scored)}.estimate(Traced, side.Method, t.Gain.Metric), "%.3f")
 	}
 	return fmt.Sprintf("On the held-out split %s, mean %s is %s tuned and %s untuned. %s",
 		t.Tuned.Protocol.Split, t.Gain.Metric.Title(), mean(t.Gain.First), mean(t.Gain.Second), t.Gain)

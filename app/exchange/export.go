@@ -8,9 +8,10 @@ import (
 	"maps"
 	"slices"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/viewer/frame"
 )
 
@@ -27,7 +28,7 @@ type export struct {
 	notices
 	ctx   context.Context
 	lib   *edit.Library
-	out   *output
+	out   *destination
 	stems []string
 }
 
@@ -42,7 +43,7 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 		return Result{}, lib.Problem // the masks would go out under the wrong names
 	}
 	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems()}
-	if e.out, err = newOutput(lib.Study, dir, &e.notices); err != nil {
+	if e.out, err = newDestination(lib.Study, dir, &e.notices); err != nil {
 		return Result{}, err
 	}
 	w := codec.start(e)
@@ -107,7 +108,7 @@ func (e *export) checkAnnotator() {
 
 // subject is a case that is being exported, as it was at one moment.
 type subject struct {
-	*app.Source
+	*pipeline.Source
 	index    int
 	stem     string
 	setup    annotation.Setup
@@ -118,8 +119,8 @@ type subject struct {
 }
 
 func (e *export) eachCase(progress func(done, total int), use func(*subject) error) []error {
-	return app.ForEach(e.ctx, len(e.lib.Study.Cases), progress, func(i int) error {
-		source, err := app.OpenSource(e.lib.Study.Cases[i])
+	return batch.ForEach(e.ctx, len(e.lib.Study.Cases), progress, func(i int) error {
+		source, err := pipeline.OpenSource(e.lib.Study.Cases[i])
 		if err != nil {
 			return err
 		}
@@ -193,5 +194,5 @@ func (s *subject) picture(index int) (*frame.Frame, error) {
 // eachFrame calls write from several goroutines with each frame that has a mask, and its place among them.
 func (e *export) eachFrame(s *subject, write func(place, index int) error) error {
 	indices := s.masked()
-	return cmp.Or(app.ForEach(e.ctx, len(indices), nil, func(i int) error { return write(i, indices[i]) })...)
+	return cmp.Or(batch.ForEach(e.ctx, len(indices), nil, func(i int) error { return write(i, indices[i]) })...)
 }

@@ -14,7 +14,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -48,7 +48,7 @@ func speckle(size image.Point) *image.Gray {
 
 func writePNG(t testing.TB, path string, img image.Image) {
 	t.Helper()
-	check(t, safefile.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, img, nil) }))
+	check(t, output.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, img, nil) }))
 }
 
 func writeText(t testing.TB, path, text string) {
@@ -60,7 +60,7 @@ func writeText(t testing.TB, path, text string) {
 func writeCine(t testing.TB, path string, size image.Point, frames int) {
 	t.Helper()
 	picture := frame.New(speckle(size))
-	check(t, safefile.Write(path, func(w io.Writer) error {
+	check(t, output.Write(path, func(w io.Writer) error {
 		_, err := scan.WriteAnonymousDICOM(w, scan.Clip{
 			Frames: frames, Frame: func(int) (*frame.Frame, error) { return picture, nil },
 			Regions: []scan.Region{{Bounds: picture.Bounds(), MMPerPixelX: 0.2, MMPerPixelY: 0.3}},
@@ -78,7 +78,7 @@ func tiltedGrid(further ...int) *scan.Grid {
 
 func writeVolume(t testing.TB, path string, grid *scan.Grid, slice *image.Gray) {
 	t.Helper()
-	check(t, safefile.Write(path, func(w io.Writer) error {
+	check(t, output.Write(path, func(w io.Writer) error {
 		return scan.WriteNIfTI(w, scan.Volume{Grid: grid, Slice: func(int) (*image.Gray, error) { return slice, nil }})
 	}))
 }

@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/viewer/scan"
 )
@@ -94,13 +95,13 @@ func (t *intake) matchAll(entries []entry) map[int][]matched {
 
 // take imports all of a case's entries, or none.
 func (t *intake) take(c study.Case, entries []matched) error {
-	source, err := app.OpenSource(c)
+	source, err := pipeline.OpenSource(c)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = source.Close() }()
 	drawings, problems := make([]*drawing, len(entries)), make([]error, len(entries))
-	app.ForEach(t.ctx, len(entries), nil, func(i int) error {
+	batch.ForEach(t.ctx, len(entries), nil, func(i int) error {
 		drawings[i], problems[i] = entries[i].read(source.Scan, entries[i].firstFrame)
 		return nil
 	})
@@ -222,7 +223,7 @@ func (t *intake) store(d *edit.Document, frames map[int]annotation.Layers) (bool
 }
 
 // calibrate gives a case that has no pixel size that of its mask. A setup holds only square pixels.
-func (t *intake) calibrate(d *edit.Document, source *app.Source, from *drawing) error {
+func (t *intake) calibrate(d *edit.Document, source *pipeline.Source, from *drawing) error {
 	setup := d.Setup()
 	calibrated := setup.MMPerPixel > 0 || d.Case.MMPerPixel > 0 || len(source.Regions) > 0
 	if calibrated || from.mmX <= 0 || from.mmX > maxMMPerPixel || from.mmX == 1 || math.Abs(from.mmX-from.mmY) > 1e-6*from.mmX {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/study"
 	"sonolens/viewer/scan"
@@ -98,7 +98,7 @@ func lists(labels annotation.Labels, id int) bool {
 func suppliedIDs(ctx context.Context, cases []study.Case) map[int]bool {
 	var adding sync.Mutex
 	ids := map[int]bool{}
-	app.ForEach(ctx, len(cases), nil, func(i int) error { // an unreadable mask shows no label
+	batch.ForEach(ctx, len(cases), nil, func(i int) error { // an unreadable mask shows no label
 		file, err := scan.Open(cases[i].Path)
 		if err != nil {
 			return err

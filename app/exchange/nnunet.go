@@ -16,8 +16,8 @@ import (
 	"strings"
 	"sync"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -83,7 +83,7 @@ func (n *nnUNet) write(s *subject) error {
 	}
 	starts = slices.Compact(starts)
 	n.samples[s.index] = make([]string, len(starts))
-	return cmp.Or(app.ForEach(n.ctx, len(starts), nil, func(i int) error {
+	return cmp.Or(batch.ForEach(n.ctx, len(starts), nil, func(i int) error {
 		name := n.identifiers[s.index]
 		if depth < s.Frames {
 			name = s.frameStem(name, starts[i])

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/viewer/scan"
 )
@@ -18,8 +18,8 @@ import (
 // maskFolder matches the folders in which a study may look for the masks of scans nearby.
 var maskFolder = regexp.MustCompile(`(?i)^(mask|label|gt)`)
 
-// output is an export's folder. It refuses a file that would change what the study's cases are or came with.
-type output struct {
+// destination is an export's folder. It refuses a file that would change what the study's cases are or came with.
+type destination struct {
 	dir      string
 	root     string
 	notices  *notices
@@ -32,11 +32,11 @@ type output struct {
 
 type place struct{ folder, stem string }
 
-func newOutput(s *study.Study, dir string, n *notices) (*output, error) {
+func newDestination(s *study.Study, dir string, n *notices) (*destination, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	o := &output{
+	o := &destination{
 		dir: dir, root: resolved(s.Root), notices: n, isSource: s.Sources(),
 		homes: map[string]bool{}, beside: map[place][]study.Case{}, below: map[place][]study.Case{},
 	}
@@ -69,7 +69,7 @@ func resolved(folder string) string {
 	return folder
 }
 
-func (o *output) file(name string, write func(io.Writer) error) error {
+func (o *destination) file(name string, write func(io.Writer) error) error {
 	path := filepath.Join(o.dir, name)
 	if o.isSource(path) {
 		return fmt.Errorf("%s came with the study and is never written to; export to another folder", path)
@@ -77,16 +77,16 @@ func (o *output) file(name string, write func(io.Writer) error) error {
 	if _, taken := o.written.LoadOrStore(strings.ToLower(path), true); taken {
 		return fmt.Errorf("%s would be the name of two cases' files; rename one of the scans", path)
 	}
-	return safefile.Write(path, write)
+	return output.Write(path, write)
 }
 
-func (o *output) wrote(name string) bool {
+func (o *destination) wrote(name string) bool {
 	_, ok := o.written.Load(strings.ToLower(filepath.Join(o.dir, name)))
 	return ok
 }
 
 // mask writes a mask of case c. The study may find it as the mask that came with c only if c has none.
-func (o *output) mask(c study.Case, stem, ending string, write func(io.Writer) error) error {
+func (o *destination) mask(c study.Case, stem, ending string, write func(io.Writer) error) error {
 	path := filepath.Join(o.dir, stem+ending)
 	folder, key := resolved(filepath.Dir(path)), plainStem(stem+".png")
 	finders := [][]study.Case{o.beside[place{folder, key}]}
@@ -104,7 +104,7 @@ func (o *output) mask(c study.Case, stem, ending string, write func(io.Writer) e
 }
 
 // picture writes a file that a study would list as a scan.
-func (o *output) picture(name string, write func(io.Writer) error) error {
+func (o *destination) picture(name string, write func(io.Writer) error) error {
 	path := filepath.Join(o.dir, name)
 	folder := resolved(filepath.Dir(path))
 	if o.homes[folder] {
@@ -117,7 +117,7 @@ func (o *output) picture(name string, write func(io.Writer) error) error {
 	return o.file(name, write)
 }
 
-func (o *output) json(name string, content any) error {
+func (o *destination) json(name string, content any) error {
 	return o.file(name, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/segmenter/mask"
@@ -26,7 +26,7 @@ func BenchmarkCine(b *testing.B) {
 	const frames = 1000
 	root, size := b.TempDir(), image.Pt(640, 480)
 	writeCine(b, filepath.Join(root, "cine.dcm"), size, frames)
-	check(b, safefile.Write(filepath.Join(root, "cine_mask.nii.gz"), func(w io.Writer) error {
+	check(b, output.Write(filepath.Join(root, "cine_mask.nii.gz"), func(w io.Writer) error {
 		return scan.WriteNIfTI(w, scan.Volume{Grid: scan.PlainGrid(size, frames), Slice: func(i int) (*image.Gray, error) {
 			m := mask.New(size.X, size.Y)
 			m.Disk(r2.Vec{X: 200 + float64(i)/5, Y: 240}, 90, true)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"sonolens/app/annotation"
-	"sonolens/app/sheet"
+	"sonolens/app/output"
 	"sonolens/app/study"
 )
 
@@ -55,19 +55,19 @@ func (e *export) writeTable(outcomes []*outcome) error {
 	for i, o := range outcomes {
 		c := e.lib.Study.Cases[i]
 		add := func(cells ...string) {
-			row := append([]string{sheet.Text(c.Name), sheet.Text(c.Class)}, cells...)
+			row := append([]string{output.Cell(c.Name), output.Cell(c.Class)}, cells...)
 			rows = append(rows, append(row, make([]string, len(headings)-len(row))...))
 		}
 		if o == nil {
 			add("", "", "", "not exported")
 			continue
 		}
-		state, verdict, note := o.review.State.String(), sheet.Text(string(o.review.Verdict)), sheet.Text(o.review.Note)
+		state, verdict, note := o.review.State.String(), output.Cell(string(o.review.Verdict)), output.Cell(o.review.Note)
 		if len(o.frames) == 0 {
 			add(state, verdict, note, "no mask")
 		}
 		for _, f := range o.frames {
-			add(state, verdict, note, originNames[f.origin], strconv.Itoa(f.index), sheet.Text(strings.Join(f.labels, " | ")),
+			add(state, verdict, note, originNames[f.origin], strconv.Itoa(f.index), output.Cell(strings.Join(f.labels, " | ")),
 				strconv.Itoa(f.area), o.ifCalibrated(float64(f.area)*o.mmX*o.mmY), o.ifCalibrated(o.mmX), o.ifCalibrated(o.mmY))
 		}
 	}

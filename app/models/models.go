@@ -14,7 +14,7 @@ import (
 	"unicode"
 
 	"sonolens/app"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/assets"
 	"sonolens/inference"
 )
@@ -112,7 +112,7 @@ func keep(kind inference.Kind, weights []byte, title, card string) (Entry, error
 }
 
 func write(path string, content []byte) error {
-	return safefile.Write(path, func(w io.Writer) error {
+	return output.Write(path, func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err
 	})

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/inference/optimize"
@@ -34,7 +34,7 @@ func (o Optimization) Write(ctx context.Context, path string) (optimize.Result, 
 	if !strings.EqualFold(filepath.Ext(path), extension) {
 		return optimize.Result{}, fmt.Errorf("%s: the name must end in %s", path, extension)
 	}
-	if safefile.Same(path, o.Model.Model) {
+	if output.Same(path, o.Model.Model) {
 		return optimize.Result{}, fmt.Errorf("%s is the original, and is not overwritten; choose another name", path)
 	}
 	result, err := o.run(ctx)

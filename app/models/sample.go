@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/viewer/frame"
 )
@@ -35,10 +35,10 @@ func (s *sampler) take(ctx context.Context, count int, wanted func(study.Case) b
 		if !wanted(c) || s.groups[c.Group] {
 			continue
 		}
-		in, err := app.LoadInput(c, 0)
+		in, err := pipeline.LoadInput(c, 0)
 		if err != nil {
 			s.unread = err
-		} else if digest := app.PixelDigest(in.Prepared); !s.pixels[digest] {
+		} else if digest := pipeline.PixelDigest(in.Prepared); !s.pixels[digest] {
 			s.pixels[digest], s.groups[c.Group] = true, c.Group != ""
 			scans = append(scans, in.Prepared)
 		}

@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"sonolens/app"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/segmenter"
 )
 
@@ -129,7 +129,7 @@ func Save(p Preset) error {
 	if _, err := read(pathOf(p.Name)); errors.Is(err, errNewer) {
 		return err
 	}
-	return safefile.WriteJSON(pathOf(p.Name), file{formatVersion, p})
+	return output.WriteJSON(pathOf(p.Name), file{formatVersion, p})
 }
 
 // Delete removes one of the user's presets.

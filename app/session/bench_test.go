@@ -17,7 +17,9 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
-	"sonolens/app/safefile"
+	"sonolens/app/output"
+	"sonolens/app/pipeline"
+	"sonolens/app/synthesis"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
 	"sonolens/inference/synth"
@@ -66,7 +68,7 @@ func BenchmarkSliderToScreen(b *testing.B) {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
-			d.tune(func(c *Contour) { c.Method = app.MorphGAC })
+			d.tune(func(c *Contour) { c.Method = pipeline.MorphGAC })
 			d.drag(seed)
 			d.settle()
 			for step := range 20 {
@@ -120,7 +122,7 @@ func BenchmarkNextCaseToScreen(b *testing.B) {
 
 func BenchmarkBrushOn4KWhileSaving(b *testing.B) {
 	folder := filepath.Join(apptest.Study(b), "large")
-	apptest.Check(b, app.Simulate(context.Background(), folder, app.Simulation{Count: 1, Size: image.Pt(3840, 2160), Seed: 1}, nil))
+	apptest.Check(b, synthesis.Simulate(context.Background(), folder, synthesis.Simulation{Count: 1, Size: image.Pt(3840, 2160), Seed: 1}, nil))
 	d, view := drive(b, folder), newScreen()
 	d.SetTool(BrushTool)
 	d.SetBrushRadius(40)
@@ -165,7 +167,7 @@ func BenchmarkPlayThousandFrames(b *testing.B) {
 		return frame.New(picture).Crop(image.Rect(i%200, 0, i%200+800, 600)), nil
 	}}
 	path := filepath.Join(b.TempDir(), "cine.dcm")
-	apptest.Check(b, safefile.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }))
+	apptest.Check(b, output.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }))
 	d, view := driveWith(b, inference.DefaultModel, folder), newScreen()
 	for b.Loop() {
 		start := time.Now()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
@@ -34,7 +34,7 @@ func (s *Session) assistantFlags(prompt inference.Prompt) (flags string) {
 		flags += fmt.Sprintf(" --exclude %d,%d", point.X, point.Y)
 	}
 	if !prompt.Box.Empty() {
-		flags += " --box " + app.FormatArea(prompt.Box)
+		flags += " --box " + pipeline.FormatArea(prompt.Box)
 	}
 	if name := s.assistant.options.Model; name != "" {
 		flags += " --assistant " + quoted(name)

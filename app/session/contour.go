@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"sonolens/app"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
@@ -18,27 +18,27 @@ const replayLength = 2500 * time.Millisecond
 
 // Contour is the settings of the live contour.
 type Contour struct {
-	Method              app.Method
+	Method              pipeline.Method
 	Params              segmenter.Params
-	On                  app.Picture
+	On                  pipeline.Picture
 	Channel             frame.Channel // empty for the picture's usual one
 	ShowEdges, ShowGate bool
 }
 
 func defaultContour() Contour {
 	// Evaluate starts from these too. Settings tuned on translations would handicap its raw-scan control.
-	return Contour{Method: app.Assist, Params: segmenter.DefaultParams(), On: app.OnTranslation}
+	return Contour{Method: pipeline.Assist, Params: segmenter.DefaultParams(), On: pipeline.OnTranslation}
 }
 
-func defaultIterations(method app.Method) int {
-	if method == app.Refined {
-		return app.RefiningIterations
+func defaultIterations(method pipeline.Method) int {
+	if method == pipeline.Refined {
+		return pipeline.RefiningIterations
 	}
 	return defaultContour().Params.Iterations
 }
 
 // WithMethod changes the method, and with it a number of iterations that is still the old method's default.
-func (c Contour) WithMethod(method app.Method) Contour {
+func (c Contour) WithMethod(method pipeline.Method) Contour {
 	if c.Params.Iterations == defaultIterations(c.Method) {
 		c.Params.Iterations = defaultIterations(method)
 	}
@@ -47,10 +47,10 @@ func (c Contour) WithMethod(method app.Method) Contour {
 }
 
 // evolves reports whether MorphGAC has a part in the preview.
-func (c Contour) evolves(fromMask bool) bool { return fromMask || c.Method != app.Assist }
+func (c Contour) evolves(fromMask bool) bool { return fromMask || c.Method != pipeline.Assist }
 
 func (c Contour) needsTranslation(fromMask bool) bool {
-	return c.On == app.OnTranslation && (c.evolves(fromMask) || c.ShowEdges || c.ShowGate)
+	return c.On == pipeline.OnTranslation && (c.evolves(fromMask) || c.ShowEdges || c.ShowGate)
 }
 
 type contourState struct {
@@ -77,8 +77,8 @@ func (s *Session) SetContour(contour Contour) {
 		return
 	}
 	// A slider that is moved must move the contour.
-	if contour.Method == app.Assist && contour.Params != s.contour.Params && !s.fromMask {
-		contour = contour.WithMethod(app.Refined)
+	if contour.Method == pipeline.Assist && contour.Params != s.contour.Params && !s.fromMask {
+		contour = contour.WithMethod(pipeline.Refined)
 	}
 	if contour != s.contour {
 		s.contour = contour
@@ -113,8 +113,8 @@ func (s *Session) RefineMask() {
 
 // outlinedTranslation is the translation to outline, nil for the scan, which also
 // stands in when there is no model. ready is false while one that is needed is on its way.
-func (s *Session) outlinedTranslation() (translation *app.Translation, ready bool) {
-	if s.contour.On == app.OnScan || s.translationErr != nil {
+func (s *Session) outlinedTranslation() (translation *pipeline.Translation, ready bool) {
+	if s.contour.On == pipeline.OnScan || s.translationErr != nil {
 		return nil, true
 	}
 	translation = s.currentTranslation()
@@ -141,7 +141,7 @@ func (s *Session) outline() {
 		result, err := r.run(ctx, &s.reusable)
 		return func() {
 			if errors.Is(err, errNoAssistant) {
-				s.SetContour(s.contour.WithMethod(app.MorphGAC))
+				s.SetContour(s.contour.WithMethod(pipeline.MorphGAC))
 				s.Say("%v; MorphGAC is used instead", err)
 				return
 			}

@@ -3,15 +3,15 @@ package session
 import (
 	"context"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
 // exportCase writes a file made from the current case, unless that would replace one of the study's own.
-func (s *Session) exportCase(path string, write func(context.Context, *app.Source, progressFunc) error) {
+func (s *Session) exportCase(path string, write func(context.Context, *pipeline.Source, progressFunc) error) {
 	study := s.Study()
-	s.runOnCase("Saving", func(ctx context.Context, source *app.Source, progress progressFunc) (string, error) {
-		if err := app.CheckOutput(study, path); err != nil {
+	s.runOnCase("Saving", func(ctx context.Context, source *pipeline.Source, progress progressFunc) (string, error) {
+		if err := pipeline.CheckOutput(study, path); err != nil {
 			return "", err
 		}
 		return "Saved " + path, write(ctx, source, progress)
@@ -22,7 +22,7 @@ func (s *Session) exportCase(path string, write func(context.Context, *app.Sourc
 func (s *Session) ExportMask(path string) {
 	if s.finishDrawing(); s.shown != nil {
 		m := s.measured()
-		s.exportCase(path, func(context.Context, *app.Source, progressFunc) error { return app.WriteMask(path, m) })
+		s.exportCase(path, func(context.Context, *pipeline.Source, progressFunc) error { return pipeline.WriteMask(path, m) })
 	}
 }
 
@@ -31,9 +31,9 @@ func (s *Session) ExportView(path string) {
 	if s.shown == nil {
 		return
 	}
-	view := app.View{Doc: s.shown.doc, Labels: s.Labels(), Look: s.look, Frame: s.FrameIndex(), Preview: s.preview}
+	view := pipeline.View{Doc: s.shown.doc, Labels: s.Labels(), Look: s.look, Frame: s.FrameIndex(), Preview: s.preview}
 	wait := s.translatorIf(s.look.Comparison != viewer.ScanOnly)
-	s.exportCase(path, func(ctx context.Context, source *app.Source, progress progressFunc) (err error) {
+	s.exportCase(path, func(ctx context.Context, source *pipeline.Source, progress progressFunc) (err error) {
 		if view.Translator, err = wait(ctx); err != nil {
 			return err
 		}
@@ -45,18 +45,18 @@ func (s *Session) ExportView(path string) {
 // ExportTranslation saves the frame's translation as a PNG, or that of every frame as derived DICOM.
 func (s *Session) ExportTranslation(path string, asDICOM bool) {
 	wait, setup, frameIndex := s.model.wait, s.Setup().ForSharing(), s.FrameIndex()
-	s.exportCase(path, func(ctx context.Context, source *app.Source, _ progressFunc) error {
+	s.exportCase(path, func(ctx context.Context, source *pipeline.Source, _ progressFunc) error {
 		translator, err := wait(ctx)
 		if err != nil {
 			return err
 		}
 		if asDICOM {
-			return app.WriteDICOM(path, source.Translations(ctx, translator, app.AllFrames, setup))
+			return pipeline.WriteDICOM(path, source.Translations(ctx, translator, pipeline.AllFrames, setup))
 		}
 		_, translation, err := source.Pictures(frameIndex, setup, translator)
 		if err != nil {
 			return err
 		}
-		return app.WritePNG(path, translation.Picture.Image, app.SyntheticMark(translation.Model))
+		return pipeline.WritePNG(path, translation.Picture.Image, pipeline.SyntheticMark(translation.Model))
 	})
 }

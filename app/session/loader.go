@@ -6,9 +6,9 @@ import (
 	"hash/maphash"
 	"image"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
@@ -25,9 +25,9 @@ const (
 // loader reads a study's frames and translations through bounded caches. Goroutines may share it.
 type loader struct {
 	library      *edit.Library
-	sources      *cache[string, *app.Source]
+	sources      *cache[string, *pipeline.Source]
 	frames       *cache[frameKey, *loadedFrame]
-	translations *cache[translationKey, *app.Translation]
+	translations *cache[translationKey, *pipeline.Translation]
 	assessments  *cache[translationKey, *trust.Assessment]
 }
 
@@ -46,7 +46,7 @@ type translationKey struct {
 // loadedFrame is all that comes from the disk for one frame.
 type loadedFrame struct {
 	key         frameKey
-	input       *app.Input
+	input       *pipeline.Input
 	supplied    annotation.Layers
 	reference   *mask.Mask // nil if the frame came without a mask
 	maskProblem error
@@ -55,18 +55,18 @@ type loadedFrame struct {
 // shown is a frame with the case that it belongs to.
 type shown struct {
 	*loadedFrame
-	source *app.Source
+	source *pipeline.Source
 	doc    *edit.Document
 }
 
 func newLoader(library *edit.Library) *loader {
 	return &loader{
 		library: library,
-		sources: newCache[string](openFiles, func(*app.Source) int { return 1 }, func(s *app.Source) { _ = s.Close() }),
+		sources: newCache[string](openFiles, func(*pipeline.Source) int { return 1 }, func(s *pipeline.Source) { _ = s.Close() }),
 		frames: newCache[frameKey](frameBudget, func(f *loadedFrame) int {
 			return bytesOf(f.input.Frame) + bytesOf(f.input.Prepared)
 		}, nil),
-		translations: newCache[translationKey](translationBudget, func(t *app.Translation) int { return bytesOf(t.Picture) }, nil),
+		translations: newCache[translationKey](translationBudget, func(t *pipeline.Translation) int { return bytesOf(t.Picture) }, nil),
 		assessments:  newCache[translationKey](assessmentBudget, func(a *trust.Assessment) int { return 8 * len(a.Unreliable.Words) }, nil),
 	}
 }
@@ -91,7 +91,7 @@ func keyOf(c study.Case, index int, setup annotation.Setup) frameKey {
 }
 
 func (l *loader) load(c study.Case, index int) (*shown, error) {
-	source, err := l.sources.get(c.Path, func() (*app.Source, error) { return app.OpenSource(c) })
+	source, err := l.sources.get(c.Path, func() (*pipeline.Source, error) { return pipeline.OpenSource(c) })
 	if err != nil {
 		return nil, err
 	}
@@ -118,13 +118,13 @@ func (l *loader) load(c study.Case, index int) (*shown, error) {
 	return &shown{loaded, source, doc}, nil
 }
 
-func (l *loader) translate(ctx context.Context, m *translatorModel, f *loadedFrame) (*app.Translation, error) {
+func (l *loader) translate(ctx context.Context, m *translatorModel, f *loadedFrame) (*pipeline.Translation, error) {
 	translator, err := m.wait(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return l.translations.get(translationKey{f.key, m}, func() (*app.Translation, error) {
-		return app.Translate(translator, f.input)
+	return l.translations.get(translationKey{f.key, m}, func() (*pipeline.Translation, error) {
+		return pipeline.Translate(translator, f.input)
 	})
 }
 

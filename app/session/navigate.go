@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
@@ -28,7 +28,7 @@ type caseState struct {
 func (s *Session) Index() int { return s.index }
 
 // Source is the current case's open file, or nil.
-func (s *Session) Source() *app.Source {
+func (s *Session) Source() *pipeline.Source {
 	if s.shown == nil {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (s *Session) Source() *app.Source {
 }
 
 // Input is the frame on screen, or nil.
-func (s *Session) Input() *app.Input {
+func (s *Session) Input() *pipeline.Input {
 	if s.shown == nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
@@ -51,7 +51,7 @@ func clonePrompt(p inference.Prompt) inference.Prompt {
 }
 
 // within leaves out what a change of the scan area has put outside it.
-func within(p inference.Prompt, in *app.Input) inference.Prompt {
+func within(p inference.Prompt, in *pipeline.Input) inference.Prompt {
 	outside := func(point image.Point) bool { return !in.Contains(point) }
 	p = clonePrompt(p)
 	return inference.Prompt{Positive: slices.DeleteFunc(p.Positive, outside), Negative: slices.DeleteFunc(p.Negative, outside), Box: p.Box.Intersect(in.Area)}
@@ -78,7 +78,7 @@ func clicks(p *inference.Prompt, negative bool) *[]image.Point {
 }
 
 func (s *Session) pressSeed(p Pointer) *gesture {
-	before, prompt, assisted := s.prompt(), clonePrompt(s.prompt()), s.contour.Method != app.MorphGAC
+	before, prompt, assisted := s.prompt(), clonePrompt(s.prompt()), s.contour.Method != pipeline.MorphGAC
 	for _, negative := range []bool{false, true} {
 		points := clicks(&prompt, negative)
 		held := slices.IndexFunc(*points, func(point image.Point) bool { return p.near(mask.Centre(point)) })
@@ -130,13 +130,13 @@ func (s *Session) dragBox(before inference.Prompt, start Pointer) *gesture {
 func promptLines(prompt inference.Prompt) []viewer.Line {
 	var lines []viewer.Line
 	if !prompt.Box.Empty() {
-		lines = append(lines, viewer.Line{Points: boxLine(prompt.Box).Points, Color: viewer.WithAlpha(app.PreviewColor, 0.6)})
+		lines = append(lines, viewer.Line{Points: boxLine(prompt.Box).Points, Color: viewer.WithAlpha(pipeline.PreviewColor, 0.6)})
 	}
 	for _, point := range prompt.Positive {
-		lines = append(lines, viewer.Line{Points: []r2.Vec{mask.Centre(point)}, Color: app.PreviewColor, Dots: true})
+		lines = append(lines, viewer.Line{Points: []r2.Vec{mask.Centre(point)}, Color: pipeline.PreviewColor, Dots: true})
 	}
 	for _, point := range prompt.Negative {
-		lines = append(lines, viewer.Line{Points: []r2.Vec{mask.Centre(point)}, Color: app.ExtraColor, Dots: true})
+		lines = append(lines, viewer.Line{Points: []r2.Vec{mask.Centre(point)}, Color: pipeline.ExtraColor, Dots: true})
 	}
 	return lines
 }

@@ -9,8 +9,8 @@ import (
 	"context"
 	"fmt"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
@@ -56,7 +56,7 @@ func New(options inference.Options, post func(func()), notify func(Change)) *Ses
 	for _, j := range []*job{&s.opening, &s.loading, &s.prefetching, &s.translating, &s.outlining, &s.comparing, &s.thumbnailing, &s.assessing} {
 		j.workers = &s.workers
 	}
-	s.contour, s.look, s.tool, s.label, s.brushRadius = defaultContour(), app.DefaultLook, SeedTool, 1, defaultBrushRadius
+	s.contour, s.look, s.tool, s.label, s.brushRadius = defaultContour(), pipeline.DefaultLook, SeedTool, 1, defaultBrushRadius
 	s.loadTranslator(options)
 	s.SetAssistant("")
 	return s

@@ -12,10 +12,10 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
 	"sonolens/segmenter"
@@ -78,7 +78,7 @@ func testParams() segmenter.Params {
 }
 
 func (d *driver) clickLesion(seed image.Point) {
-	d.tune(func(c *Contour) { c.Method, c.Params = app.MorphGAC, testParams() })
+	d.tune(func(c *Contour) { c.Method, c.Params = pipeline.MorphGAC, testParams() })
 	d.drag(seed)
 }
 
@@ -170,10 +170,10 @@ func TestTheAssistantTakesClicksAndBoxesAndASliderRefinesIt(t *testing.T) {
 
 func TestOnlyChoosingAMethodChangesTheIterations(t *testing.T) {
 	d := drive(t, apptest.Study(t))
-	d.SetContour(d.Contour().WithMethod(app.Refined))
+	d.SetContour(d.Contour().WithMethod(pipeline.Refined))
 	refining := d.Contour().Params
-	d.tune(func(c *Contour) { c.Method, c.Params = app.MorphGAC, refining }) // as a sweep's cell does
-	if refining.Iterations != app.RefiningIterations || d.Contour().Params != refining {
+	d.tune(func(c *Contour) { c.Method, c.Params = pipeline.MorphGAC, refining }) // as a sweep's cell does
+	if refining.Iterations != pipeline.RefiningIterations || d.Contour().Params != refining {
 		t.Errorf("%+v became %+v", refining, d.Contour().Params)
 	}
 }
@@ -283,7 +283,7 @@ func TestCinePlaysWithItsTranslationAndMeasuresInMillimetres(t *testing.T) {
 	}
 	d.SetTool(CaliperTool)
 	d.drag(image.Pt(10, 10), image.Pt(40, 50))
-	length := func() string { return d.marks().Overlay(app.Filled).Lines[0].Label }
+	length := func() string { return d.marks().Overlay(pipeline.Filled).Lines[0].Label }
 	if length() != "10.0 mm" {
 		t.Errorf("the caliper reads %s", length())
 	}
@@ -395,11 +395,11 @@ func TestRandomUseLosesNothing(t *testing.T) {
 		func() { d.Conclude(annotation.InProgress) },
 		func() {
 			d.tune(func(c *Contour) {
-				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, app.Pictures()[random.IntN(2)], app.Methods()[random.IntN(3)]
+				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, pipeline.Pictures()[random.IntN(2)], pipeline.Methods()[random.IntN(3)]
 			})
 		},
 		func() {
-			d.SetLook(app.Look{Comparison: viewer.Comparisons()[random.IntN(7)], Style: app.MaskStyles()[random.IntN(4)], Levels: viewer.FullLevels})
+			d.SetLook(pipeline.Look{Comparison: viewer.Comparisons()[random.IntN(7)], Style: pipeline.MaskStyles()[random.IntN(4)], Levels: viewer.FullLevels})
 		},
 		func() {
 			if len(d.loop) > 0 {

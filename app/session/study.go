@@ -11,6 +11,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/study"
+	"sonolens/app/synthesis"
 )
 
 type studyState struct {
@@ -97,7 +98,7 @@ func readStudy(ctx context.Context, paths []string, annotator string, resume boo
 		}
 	}
 	if len(paths) == 0 {
-		samples, err := app.Samples(ctx)
+		samples, err := synthesis.Samples(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +109,7 @@ func readStudy(ctx context.Context, paths []string, annotator string, resume boo
 	if o.study, err = study.Open(paths...); err != nil {
 		return nil, err
 	}
-	if o.store, err = app.OpenStore(annotator); err != nil {
+	if o.store, err = annotation.OpenStore(annotator); err != nil {
 		return nil, err
 	}
 	for _, path := range paths {

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
@@ -65,13 +65,13 @@ func (s *Session) runTask(name string, do func(context.Context, progressFunc) (s
 }
 
 // runOnCase is runTask for the current case. The task opens the file for itself, so the user can move on.
-func (s *Session) runOnCase(name string, do func(context.Context, *app.Source, progressFunc) (string, error), then func()) {
+func (s *Session) runOnCase(name string, do func(context.Context, *pipeline.Source, progressFunc) (string, error), then func()) {
 	if s.shown == nil {
 		return
 	}
 	c := s.shown.doc.Case
 	s.runTask(name, func(ctx context.Context, progress progressFunc) (string, []error) {
-		source, err := app.OpenSource(c)
+		source, err := pipeline.OpenSource(c)
 		if err != nil {
 			return "", []error{err}
 		}
@@ -99,10 +99,10 @@ func (s *Session) CarryTo(frameIndex int) {
 			return
 		}
 		s.Pause()
-		doc, wait := s.shown.doc, s.translatorIf(s.contour.On == app.OnTranslation)
-		carry := app.Carry{From: s.FrameIndex(), To: frameIndex, Params: s.contour.Params, Channel: s.contour.Channel}
+		doc, wait := s.shown.doc, s.translatorIf(s.contour.On == pipeline.OnTranslation)
+		carry := pipeline.Carry{From: s.FrameIndex(), To: frameIndex, Params: s.contour.Params, Channel: s.contour.Channel}
 		before := doc.Record()
-		s.runOnCase("Carrying the mask", func(ctx context.Context, source *app.Source, progress progressFunc) (outcome string, err error) {
+		s.runOnCase("Carrying the mask", func(ctx context.Context, source *pipeline.Source, progress progressFunc) (outcome string, err error) {
 			if carry.Translator, err = wait(ctx); err != nil {
 				return "", err
 			}
@@ -133,7 +133,7 @@ func (s *Session) Prelabel(withSupplied bool) {
 		if err != nil {
 			return "", []error{err}
 		}
-		count, problems := app.Prelabel(ctx, library, assistant, withSupplied, labelled, progress)
+		count, problems := pipeline.Prelabel(ctx, library, assistant, withSupplied, labelled, progress)
 		return fmt.Sprintf("Cases labelled by the model: %d", count), problems
 	}, nil)
 }

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 )
@@ -51,7 +51,7 @@ func (s *Session) pressLasso(p Pointer) *gesture {
 
 func (s *Session) outlineOf(points []r2.Vec, subtracting bool) viewer.Line {
 	if subtracting {
-		return viewer.Line{Points: points, Color: app.ExtraColor}
+		return viewer.Line{Points: points, Color: pipeline.ExtraColor}
 	}
 	return viewer.Line{Points: points, Color: viewer.WithAlpha(s.Label().RGBA(), 1)}
 }
@@ -93,7 +93,7 @@ func (s *Session) snap(band *mask.Mask) {
 	translation, _ := s.outlinedTranslation()
 	target, label, start, settings, reach := s.shown, s.label, s.ownMask(), s.contour, s.brushRadius
 	s.workers.spawn(s.workers.ctx, func(ctx context.Context) func() {
-		outliner := app.NewOutliner(target.input, translation, settings.Channel)
+		outliner := pipeline.NewOutliner(target.input, translation, settings.Channel)
 		settled, err := outliner.Settle(ctx, start, reach, settings.Params)
 		return func() {
 			if s.Warn(err) || !target.layers().Of(label, band.Size()).Equal(start) {

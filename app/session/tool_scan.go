@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/measure"
@@ -51,7 +51,7 @@ func (s *Session) dragLine(from image.Point, scale measure.Calibration, finish f
 	to := from
 	return &gesture{func(p Pointer) {
 		to = clamp(p.At, s.shown.input.Frame.Bounds())
-		line := app.CaliperLine(from, to, scale)
+		line := pipeline.CaliperLine(from, to, scale)
 		s.draft.line = &line
 	}, func() {
 		if to != from {
@@ -118,7 +118,7 @@ func (s *Session) pressArea(p Pointer) *gesture {
 
 func boxLine(box image.Rectangle) viewer.Line {
 	low, high := viewer.Position(box.Min), viewer.Position(box.Max)
-	return viewer.Line{Points: []r2.Vec{low, {X: high.X, Y: low.Y}, high, {X: low.X, Y: high.Y}, low}, Color: app.CaliperColor, Dots: true}
+	return viewer.Line{Points: []r2.Vec{low, {X: high.X, Y: low.Y}, high, {X: low.X, Y: high.Y}, low}, Color: pipeline.CaliperColor, Dots: true}
 }
 
 func (s *Session) pressFill(p Pointer) *gesture {

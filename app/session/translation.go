@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/trust"
 	"sonolens/inference"
 )
@@ -16,8 +16,8 @@ type translationState struct {
 	sharedModel     atomic.Pointer[translatorModel] // model again, for other goroutines
 	assistant       *assistantModel
 	sharedAssistant atomic.Pointer[assistantModel]
-	reverse         *translatorModel // see reverseModel
-	translation     *app.Translation // of this case, but while a cine runs perhaps of an earlier frame
+	reverse         *translatorModel      // see reverseModel
+	translation     *pipeline.Translation // of this case, but while a cine runs perhaps of an earlier frame
 	translationOf   frameKey
 	translationErr  error
 }
@@ -100,7 +100,7 @@ func (s *Session) Device() (short, why string) {
 }
 
 // currentTranslation is the translation of the very frame on screen, or nil.
-func (s *Session) currentTranslation() *app.Translation {
+func (s *Session) currentTranslation() *pipeline.Translation {
 	if s.shown == nil || s.translationOf != s.shown.key {
 		return nil
 	}

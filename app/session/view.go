@@ -12,9 +12,9 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/viewer"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -29,7 +29,7 @@ var (
 )
 
 type viewState struct {
-	look        app.Look
+	look        pipeline.Look
 	stopFlicker func()
 	flickered   bool // the translation's turn
 
@@ -57,10 +57,10 @@ func (l *levelled) of(f *frame.Frame, levels viewer.Levels) *image.RGBA {
 }
 
 // Look is how frames are shown.
-func (s *Session) Look() app.Look { return s.look }
+func (s *Session) Look() pipeline.Look { return s.look }
 
 // SetLook changes how frames are shown.
-func (s *Session) SetLook(look app.Look) {
+func (s *Session) SetLook(look pipeline.Look) {
 	if look == s.look {
 		return
 	}
@@ -150,7 +150,7 @@ func (s *Session) scanPane() Pane {
 	} else if made != "" {
 		pane.Caption, pane.Synthetic = "Synthetic image", true
 	}
-	if s.edges != nil && s.edgesOn == app.OnScan {
+	if s.edges != nil && s.edgesOn == pipeline.OnScan {
 		pane.Picture, pane.Caption = s.scanPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
 	} else {
 		pane.Picture = s.scanPicture.of(s.shown.input.Frame, s.look.Levels)
@@ -165,7 +165,7 @@ func (s *Session) translationPane() Pane {
 		pane.Absence = "No translation: " + s.translationErr.Error() + "\n\nContours are drawn on the scan instead."
 	case s.translation == nil:
 		pane.Absence = "Translating…"
-	case s.edges != nil && s.edgesOn == app.OnTranslation:
+	case s.edges != nil && s.edgesOn == pipeline.OnTranslation:
 		pane.Picture, pane.Caption = s.secondPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
 	default:
 		pane.Picture = s.secondPicture.of(s.translation.Picture, viewer.FullLevels)
@@ -177,8 +177,8 @@ func (s *Session) translationPane() Pane {
 }
 
 // marks is what is drawn on the frame on screen, with the gesture in progress.
-func (s *Session) marks() app.Marks {
-	marks := app.Marks{
+func (s *Session) marks() pipeline.Marks {
+	marks := pipeline.Marks{
 		Frame: s.FrameIndex(), Area: s.shown.input.Area, Layers: s.layers(), Labels: s.Labels(),
 		Reference: s.shown.reference, Preview: s.preview, Calipers: s.shown.doc.Record().Calipers, Scale: s.scale(),
 	}
@@ -187,7 +187,7 @@ func (s *Session) marks() app.Marks {
 		marks.Layers = annotation.Layers{}
 		maps.Copy(marks.Layers, s.layers())
 		marks.Layers[s.label] = s.draft.mask
-	case s.Origin() == annotation.Supplied && !s.tool.edits && !app.ShowsSupplied(marks.Layers, s.look.Style):
+	case s.Origin() == annotation.Supplied && !s.tool.edits && !pipeline.ShowsSupplied(marks.Layers, s.look.Style):
 		marks.Layers = nil
 	}
 	if s.draft.calipers != nil {
@@ -202,8 +202,8 @@ func (s *Session) Overlay() viewer.Overlay {
 		return viewer.Overlay{}
 	}
 	style := s.look.Style
-	if style == app.Hidden && s.draft.mask != nil {
-		style = app.Outlined // nobody should paint blind
+	if style == pipeline.Hidden && s.draft.mask != nil {
+		style = pipeline.Outlined // nobody should paint blind
 	}
 	overlay := s.marks().Overlay(style)
 	if assessment := s.Assessment(); s.showUnreliable && assessment != nil {
@@ -236,7 +236,7 @@ func (s *Session) handles() []viewer.Line {
 	}
 	if s.look.Comparison == viewer.Wipe {
 		x := float64(viewer.WipeColumn(input.Frame.Size().X, s.look.Amount))
-		lines = append(lines, viewer.Line{Points: []r2.Vec{{X: x}, {X: x, Y: float64(input.Frame.Size().Y)}}, Color: app.CaliperColor})
+		lines = append(lines, viewer.Line{Points: []r2.Vec{{X: x}, {X: x, Y: float64(input.Frame.Size().Y)}}, Color: pipeline.CaliperColor})
 	}
 	lines = append(lines, promptLines(s.prompt())...)
 	if len(s.corners) > 0 {
@@ -247,10 +247,10 @@ func (s *Session) handles() []viewer.Line {
 		lines = append(lines, polygon)
 	}
 	if s.drawsBrush() {
-		lines = append(lines, viewer.Line{Points: viewer.Circle(s.pointer.At, s.brushRadius), Color: app.CaliperColor})
+		lines = append(lines, viewer.Line{Points: viewer.Circle(s.pointer.At, s.brushRadius), Color: pipeline.CaliperColor})
 	}
 	if s.calibrating != nil {
-		lines = append(lines, app.CaliperLine(s.calibrating[0], s.calibrating[1], inPixels))
+		lines = append(lines, pipeline.CaliperLine(s.calibrating[0], s.calibrating[1], inPixels))
 	}
 	if s.draft.line != nil {
 		lines = append(lines, *s.draft.line)

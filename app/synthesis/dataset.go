@@ -16,10 +16,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
-	"sonolens/app/safefile"
-	"sonolens/app/sheet"
+	"sonolens/app/batch"
+	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/synth/heart"
 	"sonolens/inference/synth/tee"
@@ -155,7 +155,7 @@ func (job Job) write(ctx context.Context, folder string) (Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	// Each worker makes a heart, and then all of its pictures.
-	app.ForEach(ctx, result.Hearts, nil, func(turn int) error {
+	batch.ForEach(ctx, result.Hearts, nil, func(turn int) error {
 		h, err := job.Hearts.Heart(job.HeartSeeds.First + turn)
 		for n := turn; n < job.Count && err == nil; n += result.Hearts {
 			for v := 0; v < len(job.Views) && err == nil; v++ {
@@ -216,17 +216,17 @@ func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int)
 		erased = fmt.Sprintf("%.2f", black/labelled)
 	}
 	row := []string{
-		imageFolder + "/" + name, labelFolder + "/" + name, view.Name, sheet.Text(h.Name), strconv.FormatFloat(slice.MMPerPixel, 'f', 6, 64),
-		view.Probe, strings.Join(missing, " "), job.Renderer.String(), sheet.Text(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
+		imageFolder + "/" + name, labelFolder + "/" + name, view.Name, output.Cell(h.Name), strconv.FormatFloat(slice.MMPerPixel, 'f', 6, 64),
+		view.Probe, strings.Join(missing, " "), job.Renderer.String(), output.Cell(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
 	}
 	for _, value := range params {
 		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))
 	}
-	mark := app.ModelledMark + job.Hearts.Description
-	if err := app.WritePNG(filepath.Join(folder, labelFolder, name), slice.Labels, mark); err != nil {
+	mark := pipeline.ModelledMark + job.Hearts.Description
+	if err := pipeline.WritePNG(filepath.Join(folder, labelFolder, name), slice.Labels, mark); err != nil {
 		return nil, err
 	}
-	return row, app.WritePNG(filepath.Join(folder, imageFolder, name), picture, mark)
+	return row, pipeline.WritePNG(filepath.Join(folder, imageFolder, name), picture, mark)
 }
 
 func writeIndex(folder string, rows [][]string) error {
@@ -234,7 +234,7 @@ func writeIndex(folder string, rows [][]string) error {
 	for s := range tee.SettingCount {
 		heading = append(heading, strings.ReplaceAll(s.String(), "-", "_"))
 	}
-	return safefile.Write(filepath.Join(folder, IndexFile), func(w io.Writer) error {
+	return output.Write(filepath.Join(folder, IndexFile), func(w io.Writer) error {
 		return csv.NewWriter(w).WriteAll(append([][]string{heading}, rows...))
 	})
 }
@@ -249,5 +249,5 @@ func writeLabelNames(folder string) error {
 		c := part.Color()
 		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.String(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
 	}
-	return safefile.WriteJSON(filepath.Join(folder, study.AnnotationFolder, "labels.json"), file)
+	return output.WriteJSON(filepath.Join(folder, study.AnnotationFolder, "labels.json"), file)
 }

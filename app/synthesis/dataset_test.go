@@ -17,6 +17,7 @@ import (
 	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/synth/heart"
 	"sonolens/inference/synth/heart/hearttest"
@@ -82,7 +83,7 @@ func TestTheOutputIsAStudyThatExportsWhole(t *testing.T) {
 	if err != nil || len(s.Cases) != 6 || s.Warnings != nil {
 		t.Fatal(s, err)
 	}
-	store, _ := app.OpenStore("reader")
+	store, _ := annotation.OpenStore("reader")
 	if labels, err := store.LoadLabels(s.Root); err != nil || labels.ByID(int(heart.LV)).Name != "LV cavity" {
 		t.Errorf("labels %v: %v", labels, err)
 	}
@@ -94,7 +95,7 @@ func TestTheOutputIsAStudyThatExportsWhole(t *testing.T) {
 		if err != nil || slices.ContainsFunc(job.Views[i/3].Shows, func(p heart.Part) bool { return layers[int(p)] == nil }) {
 			t.Errorf("%s has labels %v: %v", c.Name, slices.Sorted(maps.Keys(layers)), err)
 		}
-		source, err := app.OpenSource(c)
+		source, err := pipeline.OpenSource(c)
 		if err != nil {
 			t.Fatal(err)
 		}

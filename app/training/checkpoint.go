@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference/train"
 	"sonolens/viewer/scan"
 )
@@ -68,9 +68,9 @@ func (job Job) save(trainer *train.Trainer, samples []train.Example) error {
 		if direction == train.ToScan {
 			title += ", reversed"
 		}
-		return safefile.Write(path, func(w io.Writer) error { return trainer.Export(w, direction, title) })
+		return output.Write(path, func(w io.Writer) error { return trainer.Export(w, direction, title) })
 	}
-	if err := safefile.Write(job.path(checkpointFile), state.Write); err != nil {
+	if err := output.Write(job.path(checkpointFile), state.Write); err != nil {
 		return err
 	}
 	directions, checkpoint := job.Settings.Kind.Directions(), job.checkpointAt(state.Done)
@@ -128,7 +128,7 @@ func (job Job) Samples(checkpoint Checkpoint) ([]image.Image, error) {
 }
 
 func writeSynthetic(path string, picture image.Image, maker string) error {
-	return safefile.Write(path, func(w io.Writer) error {
+	return output.Write(path, func(w io.Writer) error {
 		return scan.EncodePNG(w, picture, map[string]string{scan.SyntheticKey: maker})
 	})
 }

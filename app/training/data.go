@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/train"
 	"sonolens/segmenter/mask"
@@ -27,7 +27,7 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 }
 
 // wholePictures is how pictures other than the scans are read.
-var wholePictures = Reading{Area: app.AreaChoice{Whole: true}}
+var wholePictures = Reading{Area: pipeline.AreaChoice{Whole: true}}
 
 func (job Job) readTargets(ctx context.Context) (domain, error) {
 	if !job.Settings.NeedsTissue() {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference/train"
 )
 
@@ -45,7 +45,7 @@ type recipe struct {
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
 
 func (job Job) writeRecipe() error {
-	return safefile.WriteJSON(job.path(recipeFile), recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
+	return output.WriteJSON(job.path(recipeFile), recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
 }
 
 // absolute makes a path hold from any working folder, where it can.
@@ -81,7 +81,7 @@ func Reopen(folder string) (Job, error) {
 func (job Job) checkFolder() error {
 	saved, err := Reopen(job.Output)
 	if errors.Is(err, errNoRun) {
-		return safefile.RequireEmpty(job.Output)
+		return output.RequireEmpty(job.Output)
 	} else if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 	"sonolens/inference/train"
 )
 

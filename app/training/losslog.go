@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference/train"
 )
 
@@ -30,7 +30,7 @@ func openLossLog(path string, done int) (lossLog, error) {
 			kept.WriteString(row)
 		}
 	}
-	err = safefile.Write(path, func(w io.Writer) error {
+	err = output.Write(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, kept.String())
 		return err
 	})

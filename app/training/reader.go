@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -18,7 +19,7 @@ import (
 // Reading says how a study's scans become training pictures.
 type Reading struct {
 	// Area overrides each case's stored scan area.
-	Area app.AreaChoice `json:"area,omitzero"`
+	Area pipeline.AreaChoice `json:"area,omitzero"`
 	// HideText also fills in the lettering that is found, besides what has been marked.
 	HideText bool `json:"hide_text,omitempty"`
 	// Patch is the side of the overlapping squares that a scan is cut into; with 0 it stays whole.
@@ -36,7 +37,7 @@ type reader struct {
 }
 
 func newReader(reading Reading, needsMasks bool, warn func(string)) (reader, error) {
-	store, err := app.OpenStore("")
+	store, err := annotation.OpenStore("")
 	return reader{reading, store, needsMasks, warn}, err
 }
 
@@ -71,7 +72,7 @@ func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error
 // readCases converts each picture of the cases with its joined masks, passing over cases that cannot be read.
 func readCases[T any](ctx context.Context, r reader, cases []study.Case, convert func(*frame.Frame, *mask.Mask) T) ([]T, error) {
 	byCase := make([][]T, len(cases))
-	problems := app.ForEach(ctx, len(cases), nil, func(i int) error {
+	problems := batch.ForEach(ctx, len(cases), nil, func(i int) error {
 		var converted []T
 		err := r.visit(cases[i], func(picture *frame.Frame, lesions *mask.Mask) {
 			for _, patch := range patches(picture.Size(), r.Patch) {
@@ -98,7 +99,7 @@ func readCases[T any](ctx context.Context, r reader, cases []study.Case, convert
 
 // visit shows each annotated frame of a case, or else its first with the masks that it came with.
 func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
-	source, setup, err := app.OpenWithSetup(c)
+	source, setup, err := pipeline.OpenWithSetup(c)
 	if err != nil {
 		return err
 	}

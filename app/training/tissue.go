@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference/synth"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -33,7 +33,7 @@ func (job TissueJob) Run(ctx context.Context) error {
 	case job.Size < smallest || job.Size > largest:
 		return fmt.Errorf("size %d is not from %d to %d", job.Size, smallest, largest)
 	}
-	if err := safefile.RequireEmpty(job.Output); err != nil {
+	if err := output.RequireEmpty(job.Output); err != nil {
 		return err
 	}
 	shapes, err := job.readShapes(ctx)

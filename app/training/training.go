@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"sonolens/app/safefile"
+	"sonolens/app/output"
 	"sonolens/inference/train"
 )
 
@@ -98,7 +98,7 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	if scans.heldOut != nil {
-		if err := safefile.Write(job.path(splitFile), func(w io.Writer) error { return writeSplit(w, scans.heldOut) }); err != nil {
+		if err := output.Write(job.path(splitFile), func(w io.Writer) error { return writeSplit(w, scans.heldOut) }); err != nil {
 			return Result{}, err
 		}
 	}

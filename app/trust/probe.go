@@ -4,7 +4,7 @@ import (
 	"context"
 	"image"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -96,7 +96,7 @@ func (e envelope) spread() *mask.Mask { return differing(e.low, e.high, spreadLi
 
 func (e envelope) instability() float64 {
 	pale := func(blue *image.Gray) int {
-		return app.LesionColored(&app.Translation{Picture: frame.New(blue)}).Smooth(2).Area()
+		return pipeline.LesionColored(&pipeline.Translation{Picture: frame.New(blue)}).Smooth(2).Area()
 	}
 	always, ever := pale(e.low), pale(e.high)
 	return float64(ever-always) / float64(ever+leastArea)

@@ -8,8 +8,9 @@ import (
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
-	"sonolens/app"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/segmenter/metrics"
 )
@@ -29,13 +30,13 @@ type Finding struct {
 // Survey assesses a study, and writes each case's unreliable areas into folder unless that is "".
 func (j Judge) Survey(ctx context.Context, s *study.Study, folder string, progress func(done, total int)) ([]Finding, []error) {
 	findings, stems := make([]Finding, len(s.Cases)), s.OutputStems()
-	problems := app.ForEach(ctx, len(s.Cases), progress, func(i int) error {
+	problems := batch.ForEach(ctx, len(s.Cases), progress, func(i int) error {
 		finding, err := j.examine(ctx, s.Cases[i])
 		if err != nil {
 			return err
 		}
 		if findings[i] = finding; folder != "" {
-			err = app.WriteMask(filepath.Join(folder, stems[i]+"_unreliable.png"), finding.Unreliable)
+			err = pipeline.WriteMask(filepath.Join(folder, stems[i]+"_unreliable.png"), finding.Unreliable)
 		}
 		finding.Unreliable = nil // a large study would fill the memory with them
 		return err
@@ -44,11 +45,11 @@ func (j Judge) Survey(ctx context.Context, s *study.Study, folder string, progre
 }
 
 func (j Judge) examine(ctx context.Context, c study.Case) (Finding, error) {
-	in, err := app.LoadInput(c, 0)
+	in, err := pipeline.LoadInput(c, 0)
 	if err != nil {
 		return Finding{}, err
 	}
-	translation, err := app.Translate(j.Translator, in)
+	translation, err := pipeline.Translate(j.Translator, in)
 	if err != nil {
 		return Finding{}, err
 	}
@@ -59,7 +60,7 @@ func (j Judge) examine(ctx context.Context, c study.Case) (Finding, error) {
 	finding := Finding{Case: c.Name, Assessment: assessment, Flagged: assessment.Flagged()}
 	reference, err := edit.Supplied(c, in.Frame.Size(), 0)
 	if reference != nil && paintsBreastLesions(translation.Model) {
-		scores, _ := metrics.Compare(reference.Union(in.Frame.Size()), app.PaleMasses(in, translation)) // both have the frame's size
+		scores, _ := metrics.Compare(reference.Union(in.Frame.Size()), pipeline.PaleMasses(in, translation)) // both have the frame's size
 		finding.Dice = &scores.Dice
 	}
 	return finding, err

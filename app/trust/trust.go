@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
@@ -69,7 +69,7 @@ func paintsBreastLesions(model inference.Model) bool {
 }
 
 // Assess probes the network that made a translation. Other people's models get only the overlay.
-func (j Judge) Assess(ctx context.Context, in *app.Input, translation *app.Translation) (*Assessment, error) {
+func (j Judge) Assess(ctx context.Context, in *pipeline.Input, translation *pipeline.Translation) (*Assessment, error) {
 	picture := translation.Picture.Crop(in.Area)
 	versions, err := j.versions(ctx, in.Prepared, picture)
 	if err != nil {
@@ -88,10 +88,10 @@ func (j Judge) Assess(ctx context.Context, in *app.Input, translation *app.Trans
 		return a, nil
 	}
 
-	masses := app.PaleMasses(in, translation)
+	masses := pipeline.PaleMasses(in, translation)
 	a.Instability, a.Contrast = versions.instability(), contrast(in.Prepared, masses.Crop(in.Area))
 	if a.Disagreement = a.Instability; j.Assistant != nil {
-		found, err := app.Predict(j.Assistant, in, inference.Prompt{})
+		found, err := pipeline.Predict(j.Assistant, in, inference.Prompt{})
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-"""Compute distances with NumPy, SciPy and scikit-image for app/distance/peer_test.go.
+"""Compute distances with NumPy, SciPy and scikit-image for app/realism/distance/peer_test.go.
 
 Reads one JSON job on stdin and prints a JSON answer. A job is two tables of features,
 or two lists of 224x224 grey pictures, whose radiomic features are computed first.

@@ -1,4 +1,4 @@
-"""Export an Inception-v3 with random weights for app/distance/peer_test.go.
+"""Export an Inception-v3 with random weights for app/realism/distance/peer_test.go.
 
 Reads a JSON job on stdin: where to write the network, and two lists of pictures.
 Prints PyTorch's pooled features of each picture, prepared as pytorch-fid does.

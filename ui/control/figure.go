@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 )
 
 const (

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/report"
 )
 
 // savable is the results of either page.
@@ -25,7 +26,7 @@ func (w *Workspace) askToSave(results savable, record, folder string) {
 	note, gallery := widget.NewEntry(), &widget.Check{Text: "Show some of the scans in the report", Checked: true}
 	note.PlaceHolder = "A note for the top of the report"
 	fields, confirm := container.NewVBox(note, gallery, widget.NewLabel("The results name each case by its file's name.")), "Save"
-	if evaluate.Holds(folder, record) {
+	if report.Holds(folder, record) {
 		confirm = "Replace"
 		fields.Add(&widget.Label{Text: "This folder holds the results of an earlier run.", Importance: widget.WarningImportance})
 	}

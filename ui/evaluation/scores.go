@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/report"
 	"sonolens/ui/control"
 )
 
@@ -78,9 +79,9 @@ func (p *scoresPage) clear(problem string) {
 
 func (p *scoresPage) saved() (savable, string) {
 	if p.result == nil {
-		return nil, evaluate.EvaluationFile
+		return nil, report.EvaluationFile
 	}
-	return p.result, evaluate.EvaluationFile
+	return p.result, report.EvaluationFile
 }
 
 func (p *scoresPage) run(earlier *evaluate.Record) { p.start(false, earlier) }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"sonolens/app/evaluate"
-	"sonolens/app/plots"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 )
 
 // maxNameLength is how many characters of a case's name its column has room for.
@@ -119,7 +120,7 @@ func (s *sheet) listCases(result *evaluate.Result, methods []evaluate.Method) {
 	for _, c := range s.cases {
 		cells := []string{shortened(c.Name)}
 		for _, method := range methods {
-			cells = append(cells, evaluate.Rounded(c.Score(s.reference, method, s.metric)))
+			cells = append(cells, report.Rounded(c.Score(s.reference, method, s.metric)))
 		}
 		if c.Status != evaluate.Scored {
 			cells[1] = string(c.Status)

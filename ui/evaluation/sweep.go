@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/report"
 	"sonolens/app/study"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
@@ -99,9 +100,9 @@ func (p *sweepPage) clear(problem string) {
 
 func (p *sweepPage) saved() (savable, string) {
 	if p.sweep == nil || p.conclusion.Text == "" {
-		return nil, evaluate.SweepFile
+		return nil, report.SweepFile
 	}
-	return p.sweep, evaluate.SweepFile
+	return p.sweep, report.SweepFile
 }
 
 // follow frames the cell that has the sliders' settings.

@@ -19,8 +19,9 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/evaluate"
-	"sonolens/app/plots"
 	"sonolens/app/preset"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -310,7 +311,7 @@ func TestASavedRunCanBeRepeated(t *testing.T) {
 		t.Errorf("the sliders have %v; status %q", r.sliders, r.runner.status.Text)
 	}
 	r.tabs.SelectIndex(1)
-	if r.repeat(folder); !strings.Contains(r.runner.status.Text, evaluate.SweepFile) {
+	if r.repeat(folder); !strings.Contains(r.runner.status.Text, report.SweepFile) {
 		t.Errorf("the folder has no sweep, but the status is %q", r.runner.status.Text)
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/augment"
-	"sonolens/app/quiz"
+	"sonolens/app/realism/augment"
+	"sonolens/app/realism/quiz"
 	"sonolens/ui/control"
 )
 
@@ -21,7 +21,7 @@ type augmentationPage struct {
 	page
 	w      *Workspace
 	task   *task
-	report *report
+	report *reportView
 	figure *control.Figure
 
 	design                                 augment.Design // all but what the entries hold
@@ -38,7 +38,7 @@ type augmentationPage struct {
 
 func newAugmentationPage(w *Workspace) *augmentationPage {
 	p := &augmentationPage{
-		w: w, report: newReport(), figure: control.NewFigure(w.background, nil),
+		w: w, report: newReportView(), figure: control.NewFigure(w.background, nil),
 		folder: control.NewEntry("New, or one to go on with"), shares: control.NewEntry(""), steps: control.NewEntry(""),
 		labelled: control.NewEntry("All real images"), label: control.NewEntry("LV cavity, or else 1"),
 	}

@@ -6,7 +6,7 @@ import (
 
 	"fyne.io/fyne/v2/container"
 
-	"sonolens/app/distance"
+	"sonolens/app/realism/distance"
 	"sonolens/inference"
 	"sonolens/ui/control"
 )
@@ -15,12 +15,12 @@ type distancePage struct {
 	page
 	w              *Workspace
 	task           *task
-	report         *report
+	report         *reportView
 	network, scale *control.Entry
 }
 
 func newDistancePage(w *Workspace) *distancePage {
-	p := &distancePage{w: w, report: newReport(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("")}
+	p := &distancePage{w: w, report: newReportView(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("")}
 	p.scale.Display("-1,1")
 	p.task = newTask(w, "Measure", "Name a real set and some synthetic ones on the right, and measure how far apart they lie.", p.prepare)
 	p.page = page{

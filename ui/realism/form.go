@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app"
-	"sonolens/app/imageset"
+	"sonolens/app/realism/imageset"
 	"sonolens/app/training"
 	"sonolens/ui/control"
 )

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/quiz"
+	"sonolens/app/realism/quiz"
 	"sonolens/ui/control"
 )
 
@@ -16,7 +16,7 @@ type quizPage struct {
 	page
 	w      *Workspace
 	task   *task
-	report *report
+	report *reportView
 
 	folder, realCount, each, seed, participant, cohort *control.Entry
 	take, showResults                                  *widget.Button
@@ -25,7 +25,7 @@ type quizPage struct {
 func newQuizPage(w *Workspace) *quizPage {
 	usual := quiz.DefaultJob()
 	p := &quizPage{
-		w: w, report: newReport(), folder: control.NewEntry("New, or an earlier quiz"),
+		w: w, report: newReportView(), folder: control.NewEntry("New, or an earlier quiz"),
 		realCount: newNumberEntry(usual.RealCount), each: newNumberEntry(usual.Each), seed: newNumberEntry(int(usual.Seed)),
 		participant: control.NewEntry("The participant's"), cohort: control.NewEntry("Such as experts"),
 	}

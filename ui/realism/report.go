@@ -8,20 +8,20 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/evaluate"
+	"sonolens/app/report"
 	"sonolens/ui/control"
 )
 
-// report shows a result's tables over its statement, as the command line prints them.
-type report struct {
-	tables    []evaluate.Table
+// reportView shows a result's tables over its statement, as the command line prints them.
+type reportView struct {
+	tables    []report.Table
 	statement *widget.Label
 	box       *fyne.Container
 	content   fyne.CanvasObject
 }
 
-func newReport() *report {
-	r := &report{statement: newNote(""), box: container.NewVBox()}
+func newReportView() *reportView {
+	r := &reportView{statement: newNote(""), box: container.NewVBox()}
 	r.content = container.NewScroll(r.box)
 	return r
 }
@@ -41,13 +41,13 @@ func newGrid(lines [][]string) fyne.CanvasObject {
 	return columns
 }
 
-func (r *report) clear() {
+func (r *reportView) clear() {
 	r.tables = nil
 	r.box.RemoveAll()
 }
 
 // show puts any further objects under the tables.
-func (r *report) show(result evaluate.Tabled, further ...fyne.CanvasObject) {
+func (r *reportView) show(result report.Tabled, further ...fyne.CanvasObject) {
 	r.clear()
 	for _, table := range result.Tables() {
 		if len(table.Lines) < 2 {
@@ -59,7 +59,7 @@ func (r *report) show(result evaluate.Tabled, further ...fyne.CanvasObject) {
 	}
 	r.statement.SetText(result.Statement())
 	copyAll := &widget.Button{Text: "Copy as Markdown", Icon: theme.ContentCopyIcon(), Importance: widget.LowImportance, OnTapped: func() {
-		fyne.CurrentApp().Clipboard().SetContent(evaluate.Markdown(result))
+		fyne.CurrentApp().Clipboard().SetContent(report.Markdown(result))
 	}}
 	r.box.Objects = append(append(r.box.Objects, further...), r.statement, container.NewHBox(copyAll))
 	r.box.Refresh()

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/quiz"
+	"sonolens/app/realism/quiz"
 	"sonolens/ui/control"
 	"sonolens/viewer/scan"
 )

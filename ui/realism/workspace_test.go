@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"sonolens/app/apptest"
-	"sonolens/app/imageset/settest"
+	"sonolens/app/realism/imageset/settest"
 	"sonolens/app/study"
 )
 

@@ -15,7 +15,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/plots"
+	"sonolens/app/report/plots"
 	"sonolens/app/study"
 	"sonolens/app/training"
 	"sonolens/ui/control"

@@ -1,0 +1,43 @@
+// Package batch runs a job over many cases: on every core, and in shards on several machines.
+package batch
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"sonolens/viewer/scan"
+)
+
+// maxLanes bounds the frames that a batch holds in memory at once.
+const maxLanes = 8
+
+// Lanes is how many cases are worked on at once: one more than the cores, so that one can wait for the disk.
+func Lanes() int { return min(runtime.GOMAXPROCS(0)+1, maxLanes) }
+
+// ForEach calls work for 0 to count−1 on every core, and returns the failures in order.
+// One failure does not stop the rest, and a DICOM file without a picture is none.
+// If ctx ends first, its error is the only one. progress may be nil.
+func ForEach(ctx context.Context, count int, progress func(done, total int), work func(i int) error) []error {
+	problems := make([]error, count)
+	var next, done atomic.Int64
+	var workers sync.WaitGroup
+	for range min(Lanes(), count) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				problems[i] = work(i)
+				if finished := int(done.Add(1)); progress != nil {
+					progress(finished, count)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	if err := ctx.Err(); err != nil {
+		return []error{err}
+	}
+	return slices.DeleteFunc(problems, func(err error) bool { return err == nil || count > 1 && errors.Is(err, scan.ErrNoImage) })
+}

@@ -1,0 +1,92 @@
+package pipeline
+
+import (
+	"fmt"
+	"image"
+
+	"sonolens/app/annotation"
+	"sonolens/inference"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
+)
+
+// Method is a way to get from clicks to an outline.
+type Method string
+
+// The methods.
+const (
+	MorphGAC Method = "gac"
+	Assist   Method = "assist"
+	Refined  Method = "assist+gac" // MorphGAC starts from the assistant's mask
+)
+
+// RefiningIterations suits Refined: the contour starts at the rim, and a long run would only leak where that is faint.
+const RefiningIterations = 10
+
+func (m Method) String() string { return string(m) }
+
+// Methods lists every method.
+func Methods() []Method { return []Method{Assist, Refined, MorphGAC} }
+
+// Predictor is the part of *inference.Assistant that outlines.
+type Predictor interface {
+	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
+}
+
+// Predict asks the assistant about a frame's scan area. The prompt and the mask are in the whole frame's coordinates.
+func Predict(assistant Predictor, in *Input, prompt inference.Prompt) (*mask.Mask, error) {
+	positive, err := in.inArea(prompt.Positive)
+	if err != nil {
+		return nil, err
+	}
+	negative, err := in.inArea(prompt.Negative)
+	if err != nil {
+		return nil, err
+	}
+	inArea := inference.Prompt{Positive: positive, Negative: negative}
+	if !prompt.Box.Empty() {
+		if inArea.Box = prompt.Box.Intersect(in.Area).Sub(in.Area.Min); inArea.Box.Empty() {
+			return nil, fmt.Errorf("the box %s is outside the scan area %s", FormatArea(prompt.Box), FormatArea(in.Area))
+		}
+	}
+	found, err := assistant.Predict(in.Prepared, inArea)
+	if err != nil {
+		return nil, err
+	}
+	return in.MaskInFrame(found), nil
+}
+
+func (in *Input) inArea(seeds []image.Point) ([]image.Point, error) {
+	moved := make([]image.Point, len(seeds))
+	for i, seed := range seeds {
+		if size := in.Frame.Size(); !seed.In(in.Frame.Bounds()) {
+			return nil, fmt.Errorf("seed %d,%d is outside the %d×%d image", seed.X, seed.Y, size.X, size.Y)
+		}
+		if !in.Contains(seed) {
+			return nil, fmt.Errorf("seed %d,%d is outside the scan area, which is the echoes within %s; --area whole uses the whole frame", seed.X, seed.Y, FormatArea(in.Area))
+		}
+		moved[i] = seed.Sub(in.Area.Min)
+	}
+	return moved, nil
+}
+
+// MaskInFrame puts a mask of the scan area in its place. It cuts m to the echoes, since in the black surround no edge stops a contour.
+func (in *Input) MaskInFrame(m *mask.Mask) *mask.Mask {
+	if in.Footprint != nil {
+		m.Intersect(in.Footprint)
+	}
+	return m.Place(in.Frame.Size(), in.Area.Min)
+}
+
+// PromptOf records what an assistant was asked.
+func PromptOf(assistant *inference.Assistant, prompt inference.Prompt) *annotation.Prompt {
+	model := assistant.Model()
+	stored := &annotation.Prompt{
+		Model: model.Name, ModelSHA256: model.SHA256,
+		Positive: annotation.PointsOf(prompt.Positive), Negative: annotation.PointsOf(prompt.Negative),
+	}
+	if box := prompt.Box; !box.Empty() {
+		stored.Box = &[4]int{box.Min.X, box.Min.Y, box.Dx(), box.Dy()}
+	}
+	return stored
+}

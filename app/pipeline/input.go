@@ -1,0 +1,188 @@
+// Package pipeline takes a scan through its steps: prepare, translate, outline, carry, pre-label and render.
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/draw"
+	"strings"
+	"sync"
+
+	"sonolens/app/annotation"
+	"sonolens/app/study"
+	"sonolens/segmenter/mask"
+	"sonolens/viewer/area"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/measure"
+	"sonolens/viewer/scan"
+)
+
+// Input is one frame of a case, made ready for the network and the contour.
+type Input struct {
+	Frame     *frame.Frame    // as the file has it
+	Area      image.Rectangle // the scan, without the scanner's surround
+	Footprint *mask.Mask      // the insonified shape, in Area's coordinates; nil if that is all of Area
+	Prepared  *frame.Frame    // Area's pixels, black outside Footprint, with marked text filled in
+}
+
+// Contains reports whether a pixel of the frame is part of the scan.
+func (in *Input) Contains(p image.Point) bool {
+	return p.In(in.Area) && (in.Footprint == nil || in.Footprint.At(p.X-in.Area.Min.X, p.Y-in.Area.Min.Y))
+}
+
+// InFrame puts a picture of the scan area in its place on a black frame.
+func (in *Input) InFrame(picture *frame.Frame) *frame.Frame {
+	picture = area.Blank(picture, in.Footprint)
+	if in.Area == in.Frame.Bounds() {
+		return picture
+	}
+	full := image.NewRGBA(in.Frame.Bounds())
+	draw.Draw(full, full.Rect, image.Black, image.Point{}, draw.Src)
+	draw.Draw(full, in.Area, picture.EightBit(), image.Point{}, draw.Src)
+	return frame.New(full)
+}
+
+// Source is a case whose file is open. Goroutines may share it.
+type Source struct {
+	*scan.Scan
+	Case study.Case
+
+	finding sync.Mutex
+	shapes  map[image.Rectangle]shape // by the chosen area, which is empty for the one found
+}
+
+type shape struct {
+	area      image.Rectangle
+	footprint *mask.Mask
+}
+
+// OpenSource opens a case's file. The caller closes it.
+func OpenSource(c study.Case) (*Source, error) {
+	file, err := scan.Open(c.Path)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{Scan: file, Case: c, shapes: map[image.Rectangle]shape{}}, nil
+}
+
+// OpenWithSetup is OpenSource that also reads how the case has been set up.
+func OpenWithSetup(c study.Case) (*Source, annotation.Setup, error) {
+	store, err := annotation.OpenStore("any") // the setup is shared by all annotators
+	if err != nil {
+		return nil, annotation.Setup{}, err
+	}
+	setup, err := store.LoadSetup(c)
+	if err != nil {
+		return nil, setup, err
+	}
+	source, err := OpenSource(c)
+	return source, setup, err
+}
+
+// LoadInput reads one frame of a case and prepares it as its stored setup says.
+func LoadInput(c study.Case, frameIndex int) (*Input, error) {
+	source, setup, err := OpenWithSetup(c)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	return source.Input(frameIndex, setup)
+}
+
+// Input decodes and prepares a frame.
+func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
+	f, err := s.Frame(frameIndex)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.shape(setup, f, frameIndex)
+	if err != nil {
+		return nil, err
+	}
+	in := &Input{Frame: f, Area: found.area, Prepared: f}
+	if setup.HideText && !s.modelled() {
+		in.Prepared = area.Fill(f, area.Lettering(f).Union(setup.FillMask(s.Size)))
+	} else if len(setup.Fill) > 0 {
+		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
+	}
+	in.Prepared = area.Blank(in.Prepared, found.footprint).Crop(in.Area)
+	if found.footprint != nil {
+		in.Footprint = found.footprint.Crop(in.Area)
+	}
+	return in, nil
+}
+
+// ModelledMark starts the metadata of a picture that was made from no scan, and so has no scanner's frame or text.
+const ModelledMark = "synthesized by Sonolens from "
+
+func (s *Source) modelled() bool { return strings.HasPrefix(s.Synthetic, ModelledMark) }
+
+// shape is found once for all frames, so that a cine's scan area holds still.
+func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (shape, error) {
+	chosen, isChosen := setup.ChosenArea()
+	if isChosen && (chosen.Empty() || !chosen.In(f.Bounds())) {
+		return shape{}, fmt.Errorf("%s: the scan area %s is not inside the %d×%d frame", s.Case.Path, FormatArea(chosen), s.Size.X, s.Size.Y)
+	}
+	s.finding.Lock()
+	defer s.finding.Unlock()
+	found, known := s.shapes[chosen]
+	if known {
+		return found, nil
+	}
+	if frameIndex != 0 {
+		var err error
+		if f, err = s.Frame(0); err != nil {
+			return shape{}, err
+		}
+	}
+	found = s.findShape(f, chosen)
+	s.shapes[chosen] = found
+	return found, nil
+}
+
+func (s *Source) findShape(f *frame.Frame, chosen image.Rectangle) shape {
+	found := f.Bounds()
+	if s.Slices == 0 && !s.modelled() { // a volume has no scanner's frame, and each slice its own outline
+		found = area.Find(f, s.RegionBounds())
+	}
+	inScannerFrame := found != f.Bounds() || s.Format == "DICOM" && len(s.Regions) > 0
+	if !chosen.Empty() {
+		found = chosen
+	}
+	if !inScannerFrame || chosen == f.Bounds() {
+		return shape{area: found}
+	}
+	return shape{found, area.Footprint(f, found)}
+}
+
+// Scale returns the case's calibration: a manual one, else its table's, else the file's own.
+func (s *Source) Scale(setup annotation.Setup) measure.Calibration {
+	if mm := s.chosenScale(setup); mm > 0 {
+		return func(...image.Point) (float64, float64, bool) { return mm, mm, true }
+	}
+	return s.Calibration
+}
+
+func (s *Source) chosenScale(setup annotation.Setup) float64 {
+	return cmp.Or(setup.MMPerPixel, s.Case.MMPerPixel)
+}
+
+func (s *Source) bounds() image.Rectangle { return image.Rectangle{Max: s.Size} }
+
+// AreaChoice overrides a case's stored scan area. The zero value does not.
+type AreaChoice struct {
+	Whole, Find bool
+	Area        image.Rectangle
+}
+
+// Apply returns the setup of a frame of the given size with the choice made.
+func (c AreaChoice) Apply(setup annotation.Setup, size image.Point) annotation.Setup {
+	switch {
+	case c.Whole:
+		return setup.WithArea(image.Rectangle{Max: size})
+	case c != AreaChoice{}:
+		return setup.WithArea(c.Area)
+	}
+	return setup
+}

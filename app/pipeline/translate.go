@@ -1,0 +1,52 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"image"
+	"time"
+
+	"sonolens/app"
+	"sonolens/inference"
+	"sonolens/viewer/frame"
+)
+
+// Translation is a network's picture of one frame.
+type Translation struct {
+	Picture *frame.Frame // of the whole frame's size, and black outside the scan
+	Model   inference.Model
+	Took    time.Duration
+}
+
+// Translate shows the network a frame's scan area alone.
+func Translate(translator *inference.Translator, in *Input) (*Translation, error) {
+	start := time.Now()
+	picture, err := translator.Translate(in.Prepared)
+	if err != nil {
+		return nil, err
+	}
+	return &Translation{in.InFrame(picture), translator.Model(), time.Since(start)}, nil
+}
+
+// SyntheticMark is what the metadata of a model's pictures says.
+func SyntheticMark(model inference.Model) string {
+	return fmt.Sprintf("translated by Sonolens with model %s (SHA-256 %.12s); not for diagnosis", model.Name, model.SHA256)
+}
+
+// translationKey is a digest of all that decides a frame's translation.
+func translationKey(model inference.Model, in *Input) string {
+	key := fmt.Append(nil, app.Version, model.SHA256, model.Range(), in.Frame.Size(), in.Area, PixelDigest(in.Prepared))
+	if in.Footprint != nil {
+		key, _ = binary.Append(key, binary.LittleEndian, in.Footprint.Words) // fails only for a type without a fixed size
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256(key))
+}
+
+// PixelDigest is the same for frames that a network is given alike.
+func PixelDigest(f *frame.Frame) [sha256.Size]byte {
+	if rgba, ok := f.Image.(*image.RGBA); ok {
+		return sha256.Sum256(rgba.Pix)
+	}
+	return sha256.Sum256(f.Gray(frame.Luma).Pix)
+}

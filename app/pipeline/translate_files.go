@@ -1,0 +1,168 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"sonolens/app/annotation"
+	"sonolens/app/batch"
+	"sonolens/app/output"
+	"sonolens/app/study"
+	"sonolens/inference"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
+)
+
+// AllFrames stands for every frame of a cine.
+const AllFrames = -1
+
+// Translations asks for a study's translations as files.
+type Translations struct {
+	Translator *inference.Translator
+	Folder     string
+	DICOM      bool // in place of PNG
+	KeepText   bool // leave lettering on the echoes, which stays legible in a translation
+	Frame      int  // or AllFrames
+	Area       AreaChoice
+}
+
+// translationRun is one call of Translations.Write.
+type translationRun struct {
+	Translations
+	isSource func(path string) bool
+	room     chan struct{} // holds a token for each frame on its way from decoding to its file
+	reused   atomic.Int64
+}
+
+// Write translates each case into NAME.png, NAME_0000.png and so on for all frames of a cine, or NAME.dcm.
+// It returns the files, how many of them were up to date already, and what went wrong with the rest.
+func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) (files []string, reused int, problems []error) {
+	b := &translationRun{Translations: t, isSource: s.Sources(), room: make(chan struct{}, batch.Lanes())}
+	stems, written := s.OutputStems(), make([][]string, len(s.Cases))
+	problems = batch.ForEach(ctx, len(s.Cases), progress, func(i int) error {
+		source, setup, err := OpenWithSetup(s.Cases[i])
+		if err != nil {
+			return err
+		}
+		defer func() { _ = source.Close() }()
+		setup.HideText = !t.KeepText
+		write := b.writePNGs
+		if t.DICOM {
+			write = b.writeDICOM
+		}
+		written[i], err = write(ctx, source, t.Area.Apply(setup, source.Size), filepath.Join(t.Folder, stems[i]))
+		return err
+	})
+	return append([]string{}, slices.Concat(written...)...), int(b.reused.Load()), problems
+}
+
+// earlierMark returns the mark of the picture that an output would replace, unless that must not be replaced.
+func (b *translationRun) earlierMark(path string) (string, error) {
+	mark, isPicture := markOf(path)
+	if b.isSource(path) || isPicture && mark == "" {
+		return "", fmt.Errorf("%s is a scan or an input, and is not overwritten; choose another folder", path)
+	}
+	return mark, nil
+}
+
+func (b *translationRun) writeDICOM(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
+	path := stem + ".dcm"
+	if _, err := b.earlierMark(path); err != nil {
+		return nil, err
+	}
+	if err := WriteDICOM(path, source.Translations(ctx, b.Translator, b.Frame, setup)); err != nil {
+		return nil, err
+	}
+	return []string{path}, nil
+}
+
+// writePNGs decodes frames in order, as a video needs, while earlier ones are translated and encoded.
+func (b *translationRun) writePNGs(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
+	first, written := b.Frame, make([]string, 1)
+	if b.Frame == AllFrames {
+		first, written = 0, make([]string, source.Frames)
+	}
+	frames, going := errgroup.WithContext(ctx)
+	var unread error
+	for i := 0; i < len(written) && going.Err() == nil; i++ {
+		path := stem + ".png"
+		if len(written) > 1 {
+			path = fmt.Sprintf("%s_%04d.png", stem, i)
+		}
+		b.room <- struct{}{}
+		var in *Input
+		if in, unread = source.Input(first+i, setup); unread != nil {
+			<-b.room
+			break
+		}
+		frames.Go(func() error {
+			defer func() { <-b.room }()
+			err := b.writePNG(path, source, in)
+			if err == nil {
+				written[i] = path
+			}
+			return err
+		})
+	}
+	err := cmp.Or(frames.Wait(), unread)
+	return slices.DeleteFunc(written, func(path string) bool { return path == "" }), err
+}
+
+// writePNG uses the output folder as its cache, so that no second copy of a patient's pictures is kept anywhere.
+func (b *translationRun) writePNG(path string, source *Source, in *Input) error {
+	model := b.Translator.Model()
+	mark := fmt.Sprintf("%s; key %s", SyntheticMark(model), translationKey(model, in))
+	earlier, err := b.earlierMark(path)
+	if err != nil {
+		return err
+	}
+	if earlier == mark && isWhole(path) {
+		b.reused.Add(1)
+		return nil
+	}
+	translation, err := Translate(b.Translator, in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.Case.Path, err)
+	}
+	return WritePNG(path, translation.Picture.Image, mark)
+}
+
+// isWhole reports whether a picture decodes, which one that was cut short in copying does not.
+func isWhole(path string) bool {
+	_, err := scan.ReadFrame(path, 0)
+	return err == nil
+}
+
+// WriteDICOM saves translations as a derived DICOM file.
+func WriteDICOM(path string, clip scan.Clip) error {
+	return output.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) })
+}
+
+// Translations returns one frame's translation, or those of AllFrames, as a clip that makes each on demand.
+func (s *Source) Translations(ctx context.Context, translator *inference.Translator, frameIndex int, setup annotation.Setup) scan.Clip {
+	clip := scan.Clip{Frames: 1, FrameRate: s.FrameRate, Regions: s.Regions, Synthetic: SyntheticMark(translator.Model())}
+	if frameIndex == AllFrames {
+		clip.Frames, frameIndex = s.Frames, 0
+	}
+	if mm := s.chosenScale(setup); mm > 0 {
+		clip.Regions = []scan.Region{{Bounds: s.bounds(), MMPerPixelX: mm, MMPerPixelY: mm}}
+	}
+	clip.Frame = func(i int) (*frame.Frame, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		_, translation, err := s.Pictures(frameIndex+i, setup, translator)
+		if err != nil {
+			return nil, err
+		}
+		return translation.Picture, nil
+	}
+	return clip
+}
