@@ -232,3 +232,11 @@ func rowForce(above, row, below *[patchWidth]float64, weightX []float64, weightY
 }
 
 func signBit(value float64) uint64 { return math.Float64bits(value) >> 63 }
+
+// edgeValue is the inverse Gaussian gradient of one pixel.
+//
+// Here and elsewhere, float64(a*b) keeps the compiler from fusing a multiply
+// and an add, which would round differently from one processor to the next.
+func edgeValue(alpha, magnitude float64) float64 {
+	return 1 / math.Sqrt(1+float64(alpha*magnitude))
+}

@@ -1,23 +1,14 @@
 package segmenter
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-)
-
-// The limits that Params.Validate enforces.
-const (
-	MaxRadius     = 10_000
-	MaxAlpha      = 1_000_000
-	MinSigma      = 0.01
-	MaxSigma      = 30
-	MaxBalloon    = 100
-	MaxSmoothing  = 10
-	MaxIterations = 10_000
+	"strconv"
+	"strings"
 )
 
 // Params are the settings of the edge map and of the evolution. Lengths are in pixels.
+// Each has a row in the table of settings.go.
 type Params struct {
 	// Radius is that of the disk that each seed starts as.
 	Radius float64 `json:"radius"`
@@ -37,34 +28,90 @@ type Params struct {
 }
 
 // DefaultParams returns the settings of Barkat et al.'s segmentation tool, with 100 iterations.
-func DefaultParams() Params {
-	return Params{Radius: 5, Alpha: 100, Sigma: 1.5, Threshold: 0.7, Balloon: 1, Smoothing: 1, Iterations: 100}
+func DefaultParams() (p Params) {
+	for _, spec := range specs {
+		p = p.With(spec.Setting, spec.Default)
+	}
+	return p
 }
 
 // Validate names the first setting that is out of its range.
 func (p Params) Validate() error {
-	return cmp.Or(
-		checkRange("radius", p.Radius, 0.5, MaxRadius),
-		checkRange("alpha", p.Alpha, 0, MaxAlpha),
-		checkRange("sigma", p.Sigma, MinSigma, MaxSigma),
-		checkRange("threshold", p.Threshold, 0, 1),
-		checkRange("balloon", p.Balloon, -MaxBalloon, MaxBalloon),
-		checkRange("smoothing", p.Smoothing, 0, MaxSmoothing),
-		checkRange("iterations", p.Iterations, 0, MaxIterations),
-	)
-}
-
-func checkRange[T int | float64](name string, value, low, high T) error {
-	if value >= low && value <= high { // false for NaN
-		return nil
+	for _, spec := range specs {
+		if value := p.Get(spec.Setting); !(value >= spec.Low && value <= spec.High) { // also for NaN
+			return fmt.Errorf("%s must be from %.10g to %.10g, not %v", spec.Setting, spec.Low, spec.High, value)
+		}
 	}
-	return fmt.Errorf("%s must be from %.10g to %.10g, not %v", name, float64(low), float64(high), value)
+	return nil
 }
 
-// edgeValue is the inverse Gaussian gradient of one pixel.
-//
-// Here and elsewhere, float64(a*b) keeps the compiler from fusing a multiply
-// and an add, which would round differently from one processor to the next.
-func edgeValue(alpha, magnitude float64) float64 {
-	return 1 / math.Sqrt(1+float64(alpha*magnitude))
+// Get returns one setting.
+func (p Params) Get(s Setting) float64 {
+	spec := s.Spec()
+	if spec.count != nil {
+		return float64(*spec.count(&p))
+	}
+	return *spec.number(&p)
 }
+
+// With returns p with one setting changed, and no longer automatic. A count is rounded.
+func (p Params) With(s Setting, value float64) Params {
+	if spec := s.Spec(); spec.count != nil {
+		*spec.count(&p) = int(math.Round(min(max(value, math.MinInt32), math.MaxInt32)))
+	} else {
+		*spec.number(&p) = value
+	}
+	return p.WithAuto(s, false)
+}
+
+// IsAuto reports whether a setting is left to be found from the image.
+func (p Params) IsAuto(s Setting) bool { return s.Spec().HasAuto() && *s.Spec().auto(&p) }
+
+// WithAuto returns p with a setting made automatic or not, if it can be.
+func (p Params) WithAuto(s Setting, auto bool) Params {
+	if spec := s.Spec(); spec.HasAuto() {
+		*spec.auto(&p) = auto
+	}
+	return p
+}
+
+const autoText = "auto"
+
+// Text writes one setting as WithText reads it.
+func (p Params) Text(s Setting) string {
+	if p.IsAuto(s) {
+		return autoText
+	}
+	return strconv.FormatFloat(p.Get(s), 'f', -1, 64)
+}
+
+// WithText is With for a setting as a user types it.
+func (p Params) WithText(s Setting, text string) (Params, error) {
+	spec, form := s.Spec(), "a number"
+	if spec.count != nil {
+		form = "a whole number"
+	}
+	if spec.HasAuto() {
+		if text == autoText {
+			return p.WithAuto(s, true), nil
+		}
+		form += " or " + autoText
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || spec.count != nil && value != math.Round(value) {
+		return p, fmt.Errorf("%s must be %s", s, form)
+	}
+	p = p.With(s, value)
+	return p, p.Validate()
+}
+
+// Describe states some of the settings, as in "alpha 100, sigma 1.5".
+func (p Params) Describe(settings ...Setting) string {
+	parts := make([]string, len(settings))
+	for i, s := range settings {
+		parts[i] = s.String() + " " + p.Text(s)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p Params) String() string { return p.Describe(Settings()...) }

@@ -45,8 +45,8 @@ func randomPoint(random *rand.Rand, size image.Point) image.Point {
 func randomParams(random *rand.Rand) Params {
 	return Params{
 		Radius:        pick(random, 0.5, 1, math.Sqrt2, 2.5, 5, 13, 40, 500),
-		Alpha:         pick(random, 0.0, 10, 100, 100, 1000, MaxAlpha),
-		Sigma:         pick(random, MinSigma, 0.3, 0.8, 1.5, 1.5, 5),
+		Alpha:         pick(random, 0.0, 10, 100, 100, 1000, Alpha.Spec().High),
+		Sigma:         pick(random, Sigma.Spec().Low, 0.3, 0.8, 1.5, 1.5, 5),
 		Threshold:     pick(random, 0, 0.3, 0.7, 0.9, 1),
 		AutoThreshold: random.IntN(3) == 0,
 		Balloon:       pick(random, -2, -1, 0, 0.8, 1, 1, 1.2),
@@ -114,7 +114,7 @@ func TestStoppingEarlyGivesTheFullCountsMask(t *testing.T) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		params := randomParams(random)
-		params.Iterations, params.Smoothing = 120+random.IntN(4), pick(random, 0, 1, 2, MaxSmoothing)
+		params.Iterations, params.Smoothing = 120+random.IntN(4), pick(random, 0, 1, 2, int(Smoothing.Spec().High))
 		plane := randomPlane(random, image.Pt(16, 12))
 		if problem := compareWithReference(t.Context(), random, New(plane), plane, params); problem != nil {
 			t.Fatalf("seed %d, %+v: %v", seed, params, problem)

@@ -55,8 +55,12 @@ func (w *window) askForm(title, verb string, first *control.Entry, items []*widg
 	}
 }
 
-func (w *window) browse(chooser *dialog.FileDialog, folder string) {
-	if location, err := storage.ListerForURI(storage.NewFileURI(folder)); err == nil {
+// browse begins in start's folder, if it names a file.
+func (w *window) browse(chooser *dialog.FileDialog, start string) {
+	if info, err := os.Stat(start); err == nil && !info.IsDir() {
+		start = filepath.Dir(start)
+	}
+	if location, err := storage.ListerForURI(storage.NewFileURI(cmp.Or(start, w.startFolder()))); err == nil {
 		chooser.SetLocation(location)
 	}
 	chooser.SetView(dialog.ListView) // the grid decodes every picture for its thumbnail
@@ -92,22 +96,14 @@ func (w *window) open(path string) {
 	w.session.Open(path)
 }
 
-func (w *window) askFolderToOpen() { w.askFolder(w.startFolder(), w.open) }
-func (w *window) askFileToOpen()   { w.askFile(w.startFolder(), w.open) }
+func (w *window) askFolderToOpen() { w.askFolder("", w.open) }
+func (w *window) askFileToOpen()   { w.askFile("", w.open) }
 
 func (w *window) caseStem() string {
 	if source := w.session.Source(); source != nil {
 		return scan.Stem(source.Case.Path)
 	}
 	return ""
-}
-
-// folderField is a path that can be typed or browsed for.
-func (w *window) folderField(path string) (*control.Entry, *widget.FormItem) {
-	entry := control.NewEntry("")
-	entry.SetText(path)
-	browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { w.askFolder(entry.Text, entry.SetText) })
-	return entry, widget.NewFormItem("Folder", container.NewBorder(nil, nil, nil, browse, entry))
 }
 
 // askFileToShare suggests a neutral name, since a scan's own may be a patient's.
@@ -126,7 +122,7 @@ func (w *window) askFileToSave(title, suggestion string, save func(path string),
 	}
 	name := control.NewEntry("")
 	name.SetText(suggestion)
-	folder, folderItem := w.folderField(w.startFolder())
+	folder, folderItem := w.host.FolderField(w.startFolder())
 	w.askForm(title, "Save", name, append([]*widget.FormItem{widget.NewFormItem("Name", name), folderItem}, more...), func() {
 		path := strings.TrimSpace(name.Text)
 		if filepath.Ext(path) == "" {

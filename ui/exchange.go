@@ -14,7 +14,7 @@ func (w *window) askExchange(title, verb, suggestion string, more []*widget.Form
 	format := exchange.PNG
 	formats := control.NewChoice(exchange.Formats(), exchange.Format.String, func(f exchange.Format) { format = f })
 	formats.Display(format)
-	folder, folderItem := w.folderField(suggestion)
+	folder, folderItem := w.host.FolderField(suggestion)
 	items := append([]*widget.FormItem{widget.NewFormItem("Format", formats), folderItem}, more...)
 	w.askForm(title, verb, folder, items, func() {
 		w.lastFolder = filepath.Dir(folder.Text)

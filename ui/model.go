@@ -53,13 +53,13 @@ func (w *window) modelCommands() []command {
 		return item(title, func() { w.changeModel(func(o *inference.Options) { o.Device = device }) })
 	}
 	commands := append(listed(inference.Translates, "Translate"),
-		item("Translate with an ONNX file…", func() { w.askFile(w.startFolder(), w.askRange) }),
+		item("Translate with an ONNX file…", func() { w.askFile("", w.askRange) }),
 		item("Make this model faster", func() { w.session.OptimizeModel(w.useKeptModel) }),
 		item("Model card", w.showCard),
 		separator)
 	commands = append(commands, listed(inference.Assists, "Outline")...)
 	return append(commands,
-		item("Outline with an ONNX file…", func() { w.askFile(w.startFolder(), w.session.SetAssistant) }),
+		item("Outline with an ONNX file…", func() { w.askFile("", w.session.SetAssistant) }),
 		separator,
 		device("Run on the best device", inference.Auto), device("Run on the CPU", inference.CPU), device("Run on the GPU", inference.GPU),
 		item("Which device, and why", w.showDevice))

@@ -37,15 +37,14 @@ func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
 	p.tools = []*session.Tool{session.SeedTool}
 	p.addPicture()
 
-	p.addParams(parent)
+	autoChecks := p.addParams(parent)
 	unreliable := control.NewCheck("Unreliable areas", s.ShowUnreliable)
 	p.onChange(func() { unreliable.Display(s.ShowsUnreliable()) })
-	p.add(container.NewGridWithColumns(2,
+	checks := []fyne.CanvasObject{
 		p.check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }),
 		p.check("Balloon gate", func(c *session.Contour) *bool { return &c.ShowGate }),
-		p.check("Auto threshold", func(c *session.Contour) *bool { return &c.Params.AutoThreshold }),
-		unreliable,
-	))
+	}
+	p.add(container.NewGridWithColumns(2, append(append(checks, autoChecks...), unreliable)...))
 	accept := &widget.Button{Text: "Accept", Importance: widget.HighImportance, OnTapped: func() { s.Accept(false) }}
 	p.add(buttonRow(accept, widget.NewButton("Clear", s.Cancel), widget.NewButton("Replay", s.Replay)))
 	p.add(buttonRow(widget.NewButton("Start from mask", s.RefineMask), widget.NewButton("Default settings", s.ResetContour)))
@@ -72,7 +71,7 @@ func (p *contourPage) addPicture() {
 	})
 }
 
-func (p *contourPage) addParams(parent fyne.Window) {
+func (p *contourPage) addParams(parent fyne.Window) (autoChecks []fyne.CanvasObject) {
 	s := p.session
 	current := func() segmenter.Params { return s.Contour().Params }
 	set := func(params segmenter.Params) { changeContour(s, func(c *session.Contour) { c.Params = params }) }
@@ -87,11 +86,12 @@ func (p *contourPage) addParams(parent fyne.Window) {
 	})
 	p.alpha = sliders.Numbers[segmenter.Alpha]
 	p.reloadPresets = func() { s.Warn(presets.Reload()) }
-	p.add(presets.Content, sliders.Content)
+	p.add(presets.Content, sliders.Sliders)
 	p.onChange(func() {
 		sliders.Display(current())
 		presets.Display()
 	})
+	return sliders.Checks
 }
 
 func (p *contourPage) check(label string, field func(*session.Contour) *bool) *control.Check {

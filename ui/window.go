@@ -18,6 +18,7 @@ import (
 	"sonolens/assets"
 	"sonolens/inference"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 const appID = "app.sonolens"
@@ -26,13 +27,6 @@ const appID = "app.sonolens"
 func Run(ctx context.Context, paths []string, model inference.Options) error {
 	w := newWindow(fyneapp.NewWithID(appID), model, fyne.Do)
 	return w.run(ctx, paths)
-}
-
-// A workspace is one of the window's tabs beside Inspect.
-type workspace interface {
-	Content() fyne.CanvasObject
-	Shown()
-	Close()
 }
 
 type window struct {
@@ -44,7 +38,8 @@ type window struct {
 
 	tabs       *container.AppTabs
 	inspect    *inspector
-	workspaces map[*container.TabItem]workspace
+	host       workspace.Host
+	workspaces map[*container.TabItem]workspace.Workspace
 	status     *statusBar
 	commands   []command
 	dialog     dialog.Dialog // the one that takes Escape and Enter, or nil
@@ -60,7 +55,6 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	w.inspect, w.status = newInspector(w.session, w.Window, w.askLabel), newStatusBar(w.session, w.showDevice)
 
 	w.tabs = container.NewAppTabs(container.NewTabItem("Inspect", w.inspect.content))
-	w.workspaces = map[*container.TabItem]workspace{}
 	w.addWorkspaces()
 	w.tabs.OnSelected = func(*container.TabItem) { w.showWorkspace() }
 	w.status.frame(w.tabs)
@@ -78,30 +72,6 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	return w
 }
 
-// addWorkspace leaves the tab empty until it is shown, since laying out every one would delay the start.
-func (w *window) addWorkspace(title string, space workspace) {
-	tab := container.NewTabItem(title, container.NewStack())
-	w.workspaces[tab] = space
-	w.tabs.Items = append(w.tabs.Items, tab)
-}
-
-func (w *window) showWorkspace() {
-	w.Canvas().Unfocus()
-	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
-		w.session.Pause()
-		if page := w.tabs.Selected().Content.(*fyne.Container); len(page.Objects) == 0 {
-			page.Add(space.Content())
-			w.tabs.Refresh()
-		}
-		space.Shown()
-	} else {
-		w.inspect.panel.contour.reloadPresets()
-	}
-	w.invalidate(session.StatusChanged)
-}
-
-func (w *window) inspecting() bool { return w.tabs.SelectedIndex() == 0 }
-
 func (w *window) run(ctx context.Context, paths []string) error {
 	debug.SetGCPercent(50) // the heap is mostly pixels, which cost the collector next to nothing
 	if len(paths) == 0 {
@@ -117,9 +87,7 @@ func (w *window) run(ctx context.Context, paths []string) error {
 func (w *window) shutDown() error {
 	w.dispatcher.stop()
 	w.rememberHabits()
-	for _, space := range w.workspaces {
-		space.Close()
-	}
+	w.host.Workers.Close()
 	return w.session.Close()
 }
 

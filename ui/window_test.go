@@ -151,7 +151,9 @@ func testWindow(t *testing.T) (w *window, settle func()) {
 	folder, loop := apptest.Study(t), apptest.NewLoop()
 	w = newWindow(test.NewTempApp(t), inference.Options{Device: inference.CPU}, loop.Post)
 	t.Cleanup(func() { apptest.Check(t, w.shutDown()) })
-	settle = func() { loop.Until(t, func() bool { return w.session.Idle() && w.stale == 0 }) }
+	settle = func() {
+		loop.Until(t, func() bool { return w.session.Idle() && w.host.Workers.Idle() && w.stale == 0 })
+	}
 	w.openDropped([]fyne.URI{storage.NewFileURI(filepath.Clean(folder))})
 	settle()
 	return w, settle

@@ -24,18 +24,10 @@ type Axis struct {
 	Values  []float64         `json:"values"`
 }
 
-// UsualValues is a range worth sweeping, in the form that NewAxis reads.
-func UsualValues(setting segmenter.Setting) string {
-	return map[segmenter.Setting]string{
-		segmenter.Alpha: "10:1000:10:log", segmenter.Sigma: "0.5:5:10", segmenter.Threshold: "0.45:0.9:10",
-		segmenter.Balloon: "0.8:1.7:10", segmenter.Smoothing: "0:4:5", segmenter.Iterations: "25:250:10", segmenter.Radius: "2:20:10",
-	}[setting]
-}
-
 // UsualAxes is ten alphas by ten sigmas.
 func UsualAxes() (axes []Axis) {
 	for _, setting := range []segmenter.Setting{segmenter.Alpha, segmenter.Sigma} {
-		axis, _ := NewAxis(setting, UsualValues(setting)) // which are sound
+		axis, _ := NewAxis(setting, setting.Spec().Sweep) // which are sound
 		axes = append(axes, axis)
 	}
 	return axes
@@ -49,7 +41,7 @@ func ParseAxis(text string) (Axis, error) {
 		return Axis{}, err
 	}
 	if !given {
-		values = UsualValues(setting)
+		values = setting.Spec().Sweep
 	}
 	return NewAxis(setting, values)
 }

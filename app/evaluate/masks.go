@@ -32,7 +32,7 @@ func (b *bench) maskBy(ctx context.Context, method Method, c entry, s *sample) (
 	}
 	params := b.Protocol.Params
 	if method == Blank {
-		params.Sigma = segmenter.MinSigma // no blur changes a blank image, and this one costs least
+		params.Sigma = segmenter.Sigma.Spec().Low // no blur changes a blank image, and this one costs least
 	}
 	return outliner.FromSeeds(ctx, s.clicks, params)
 }

@@ -112,7 +112,7 @@ func (o *Outliner) FromMask(ctx context.Context, start *mask.Mask, params segmen
 func (o *Outliner) Settle(ctx context.Context, start *mask.Mask, reach float64, params segmenter.Params) (*mask.Mask, error) {
 	finest := params.Sigma
 	params.Balloon, params.AutoThreshold = 0, false
-	for sigma := min(reach/2, segmenter.MaxSigma); ; sigma /= 2 {
+	for sigma := min(reach/2, segmenter.Sigma.Spec().High); ; sigma /= 2 {
 		params.Sigma = max(sigma, finest)
 		params.Iterations = int(math.Ceil(2 * params.Sigma))
 		settled, err := o.FromMask(ctx, start, params)

@@ -88,6 +88,13 @@ func (s *Session) SetContour(contour Contour) {
 	}
 }
 
+// UseParams has MorphGAC run with the very settings that were scored elsewhere.
+func (s *Session) UseParams(params segmenter.Params) {
+	contour := s.contour
+	contour.Method, contour.Params = pipeline.MorphGAC, params
+	s.SetContour(contour)
+}
+
 // ResetContour goes back to the method and settings that the window starts with.
 func (s *Session) ResetContour() {
 	s.contour = defaultContour()

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"image"
 	"image/color"
 
@@ -11,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/background"
 	"sonolens/app/report/plots"
 )
 
@@ -24,8 +26,8 @@ const (
 // pointer and reports clicks on it. While a new picture is drawn in the background, the last one stays.
 type Figure struct {
 	widget.BaseWidget
-	background *Background
-	picked     func(id int)
+	workers *background.Workers
+	picked  func(id int)
 
 	figure  *plots.Figure
 	drawn   *plots.Figure // the one that picture and spots are of
@@ -41,10 +43,10 @@ type Figure struct {
 }
 
 // NewFigure tells picked the ID of each point that is clicked.
-func NewFigure(background *Background, picked func(id int)) *Figure {
+func NewFigure(workers *background.Workers, picked func(id int)) *Figure {
 	ink := theme.Color(theme.ColorNameForeground)
 	v := &Figure{
-		background: background, picked: picked,
+		workers: workers, picked: picked,
 		ring:    &canvas.Circle{StrokeColor: ink, StrokeWidth: 1.5, FillColor: color.Transparent},
 		tipBack: &canvas.Rectangle{FillColor: theme.Color(theme.ColorNameButton), StrokeColor: ink, StrokeWidth: 0.5, CornerRadius: 3},
 		tip:     &canvas.Text{Color: ink, TextSize: cellTextSize},
@@ -98,7 +100,7 @@ func (v *Figure) draw(size image.Point) {
 	figure, scale := v.figure, float64(size.X)/float64(v.raster.Size().Width)
 	colors := plots.Dark
 	colors.Background = theme.Color(theme.ColorNameBackground)
-	v.background.Start(v.background.ctx, func() func() {
+	v.workers.Go(func(context.Context) func() {
 		picture, spots := figure.Image(size, scale, colors)
 		return func() {
 			if v.drawing = false; v.figure != nil {

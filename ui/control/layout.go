@@ -1,8 +1,11 @@
 package control
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -33,6 +36,12 @@ func Height(height float32, object fyne.CanvasObject) *fyne.Container {
 // Row puts a label before an object, in line with those of Number.
 func Row(label string, object fyne.CanvasObject) *fyne.Container {
 	return container.NewBorder(nil, nil, Width(labelWidth, widget.NewLabel(label)), nil, object)
+}
+
+// WithBrowse puts a button beside a path's entry, which fills it in through ask.
+func WithBrowse(entry *Entry, ask func(start string, chosen func(string))) (*fyne.Container, *widget.Button) {
+	browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { ask(strings.TrimSpace(entry.Text), entry.SetText) })
+	return container.NewBorder(nil, nil, nil, browse, entry), browse
 }
 
 // NewLine returns a label that is cut short rather than widen its window.

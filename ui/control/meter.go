@@ -31,6 +31,9 @@ func (m *Meter) Display(text string, share float64) {
 	m.Content.Layout.Layout(m.Content.Objects, m.Content.Size())
 }
 
+// Text is what the meter says.
+func (m *Meter) Text() string { return m.label.Text }
+
 type meterLayout struct{ *Meter }
 
 func (l meterLayout) MinSize([]fyne.CanvasObject) fyne.Size { return l.label.MinSize() }

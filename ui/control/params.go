@@ -7,39 +7,26 @@ import (
 	"sonolens/segmenter"
 )
 
-var paramScales = map[segmenter.Setting]Scale{
-	segmenter.Alpha:      {Low: 1, High: 10000, Step: 1, Logarithmic: true},
-	segmenter.Sigma:      {Low: 0.3, High: 10, Step: 0.1},
-	segmenter.Threshold:  {Low: 0, High: 1, Step: 0.01},
-	segmenter.Balloon:    {Low: -2, High: 2, Step: 0.1},
-	segmenter.Smoothing:  {Low: 0, High: 5, Step: 1},
-	segmenter.Iterations: {Low: 0, High: 500, Step: 1},
-	segmenter.Radius:     {Low: 1, High: 150, Step: 1},
-}
-
-// SettingTitle is a setting's name in the window.
-func SettingTitle(setting segmenter.Setting) string {
-	if setting == segmenter.Radius {
-		return "Seed size"
-	}
-	return Title(setting)
-}
-
-// Params is a slider for each of MorphGAC's settings.
+// Params is a slider for each of MorphGAC's settings, and a check for each that can be automatic.
 type Params struct {
-	Content fyne.CanvasObject
+	Sliders fyne.CanvasObject
+	Checks  []fyne.CanvasObject
 	Numbers map[segmenter.Setting]*Number
+	autos   map[segmenter.Setting]*Check
 }
 
-// NewParams calls changed with the settings that current returns, but for the one that the user moved.
+// NewParams calls changed with the settings that current returns, but for the one that the user changed.
 func NewParams(current func() segmenter.Params, changed func(segmenter.Params)) *Params {
 	rows := container.NewVBox()
-	p := &Params{Content: rows, Numbers: map[segmenter.Setting]*Number{}}
+	p := &Params{Sliders: rows, Numbers: map[segmenter.Setting]*Number{}, autos: map[segmenter.Setting]*Check{}}
 	for _, setting := range segmenter.Settings() {
-		p.Numbers[setting] = NewNumber(SettingTitle(setting), paramScales[setting], func(value float64) {
-			changed(current().With(setting, value))
-		})
+		spec := setting.Spec()
+		p.Numbers[setting] = NewNumber(spec.Title, Scale(spec.Slider), func(value float64) { changed(current().With(setting, value)) })
 		rows.Add(p.Numbers[setting].Content)
+		if spec.HasAuto() {
+			p.autos[setting] = NewCheck("Auto "+setting.String(), func(on bool) { changed(current().WithAuto(setting, on)) })
+			p.Checks = append(p.Checks, p.autos[setting])
+		}
 	}
 	return p
 }
@@ -48,5 +35,8 @@ func NewParams(current func() segmenter.Params, changed func(segmenter.Params)) 
 func (p *Params) Display(params segmenter.Params) {
 	for setting, number := range p.Numbers {
 		number.Display(params.Get(setting))
+	}
+	for setting, check := range p.autos {
+		check.Display(params.IsAuto(setting))
 	}
 }

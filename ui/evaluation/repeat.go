@@ -12,13 +12,12 @@ import (
 func (w *Workspace) repeat(folder string) {
 	_, name := w.page().saved()
 	record, err := evaluate.ReadRecord(filepath.Join(folder, name))
-	if err != nil {
-		w.runner.say(widget.DangerImportance, err.Error())
+	if w.task.Failed(err) {
 		return
 	}
 	chosen, protocol := &w.settings.chosen, record.Protocol
 	chosen.method, chosen.split, chosen.size = protocol.Methods[0], protocol.Split, protocol.Size
-	w.host.SetParams(protocol.Params)
+	w.host.Session.UseParams(protocol.Params)
 	w.settings.display()
 	w.page().run(&record)
 }
@@ -37,8 +36,8 @@ func (w *Workspace) sayIfSame(run interface{ Record() evaluate.Record }, earlier
 		return
 	}
 	if run.Record().Digest == earlier.Digest {
-		w.runner.say(widget.SuccessImportance, "The scores are the same as those of the saved run.")
+		w.task.Say(widget.SuccessImportance, "The scores are the same as those of the saved run.")
 	} else {
-		w.runner.say(widget.WarningImportance, evaluate.ErrOtherScores.Error())
+		w.task.Say(widget.WarningImportance, evaluate.ErrOtherScores.Error())
 	}
 }

@@ -19,7 +19,7 @@ type savable interface {
 
 func (w *Workspace) chooseFolder() {
 	results, record := w.page().saved() // others may be on show by the time a folder is chosen
-	w.host.AskFolder(func(folder string) { w.askToSave(results, record, folder) })
+	w.host.AskFolder("", func(folder string) { w.askToSave(results, record, folder) })
 }
 
 func (w *Workspace) askToSave(results savable, record, folder string) {
@@ -41,18 +41,15 @@ func (w *Workspace) askToSave(results savable, record, folder string) {
 
 func (w *Workspace) saveTo(results savable, folder string, options evaluate.ReportOptions) {
 	w.saving = true
-	w.runner.say(widget.MediumImportance, "Saving…")
+	w.task.Say(widget.MediumImportance, "Saving…")
 	w.refresh()
-	w.background.Start(w.background.Context(), func() func() {
-		err := results.Save(context.WithoutCancel(w.background.Context()), folder, options)
+	w.host.Workers.Go(func(ctx context.Context) func() {
+		err := results.Save(context.WithoutCancel(ctx), folder, options) // closing the window waits for it
 		return func() {
 			w.saving = false
 			w.refresh()
-			if err != nil {
-				w.runner.say(widget.DangerImportance, "Not saved.")
-				dialog.ShowError(err, w.host.Window)
-			} else {
-				w.runner.say(widget.SuccessImportance, "Saved in "+folder)
+			if !w.task.Failed(err) {
+				w.task.Say(widget.SuccessImportance, "Saved in "+folder)
 			}
 		}
 	})

@@ -10,9 +10,11 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/background"
 	"sonolens/app/evaluate"
 	"sonolens/app/report"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 const hintScores = "Press Run to score each scan's outline against its traced mask.\n" +
@@ -24,9 +26,9 @@ type scoresPage struct {
 	w            *Workspace
 	result, kept *evaluate.Result // either may be nil
 	made, asked  choices          // those of the result, and of the last run that was started
-	wanted       outlook
+	wanted       viewOptions
 	sheet        *sheet
-	stopSheet    context.CancelFunc
+	preparing    *background.Job
 
 	kind                  *control.Choice[plotKind]
 	metric                *control.Choice[evaluate.Metric]
@@ -41,7 +43,7 @@ type scoresPage struct {
 }
 
 func newScoresPage(w *Workspace) *scoresPage {
-	p := &scoresPage{w: w, wanted: outlook{kind: violins, reference: evaluate.Traced, column: 1}, stopSheet: func() {}}
+	p := &scoresPage{w: w, wanted: viewOptions{kind: violins, reference: evaluate.Traced, column: 1}, preparing: w.host.Workers.NewJob()}
 	kinds := []plotKind{violins, histograms, paired, blandAltman, byClass}
 	p.kind = control.NewChoice(kinds, func(kind plotKind) string { return string(kind) }, setter(&p.wanted.kind, p.prepare))
 	p.metric = control.NewChoice(nil, evaluate.Metric.Title, setter(&p.wanted.metric, p.prepare))
@@ -53,10 +55,10 @@ func newScoresPage(w *Workspace) *scoresPage {
 	p.bar = container.NewHBox(
 		control.Width(140, p.kind), control.Width(180, p.metric), control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
 
-	p.figure = control.NewFigure(w.background, w.host.OpenCase)
+	p.figure = control.NewFigure(w.host.Workers, w.openCase)
 	p.table, p.verdict, p.cases = control.NewTable(), control.NewTable(), control.NewTable()
 	p.verdict.Whole = true
-	p.cases.OnRow, p.cases.OnHeading = func(row int) { w.host.OpenCase(p.sheet.cases[row].Index) }, p.sortBy
+	p.cases.OnRow, p.cases.OnHeading = func(row int) { w.openCase(p.sheet.cases[row].Index) }, p.sortBy
 	p.remarks = &widget.Label{Wrapping: fyne.TextWrapWord, SizeName: theme.SizeNameCaptionText}
 	p.plot = container.NewStack(p.figure, p.table)
 	p.middle = container.NewBorder(nil, container.NewVBox(p.verdict, p.remarks), nil, nil, p.plot)
@@ -69,7 +71,7 @@ func newScoresPage(w *Workspace) *scoresPage {
 }
 
 func (p *scoresPage) clear(problem string) {
-	p.stopSheet()
+	p.preparing.Drop()
 	p.result, p.kept, p.sheet = nil, nil, nil
 	p.figure.Display(nil)
 	p.hint.SetText(cmp.Or(problem, hintScores))
@@ -88,8 +90,8 @@ func (p *scoresPage) run(earlier *evaluate.Record) { p.start(false, earlier) }
 
 // follow gives way to a job that the user started, and catches up when that ends.
 func (p *scoresPage) follow() {
-	now, runner := p.w.settings.choices(), p.w.runner
-	if p.result != nil && p.made != now && (!runner.busy() || runner.following && p.asked != now) {
+	now, task := p.w.settings.choices(), p.w.task
+	if p.result != nil && p.made != now && (!task.Running() || task.Following() && p.asked != now) {
 		p.start(true, nil)
 	}
 }
@@ -103,19 +105,24 @@ func (p *scoresPage) noteEdits() {
 
 func (p *scoresPage) start(following bool, earlier *evaluate.Record) {
 	p.asked = p.w.settings.choices()
-	job := repeating(p.w.job(p.asked), earlier)
+	job, start := repeating(p.w.job(p.asked), earlier), p.w.task.Follow
 	if !following {
-		job.Journal = journal()
+		job.Journal, start = journal(), p.w.task.Start
 	}
-	p.w.runner.start(job, following, func(ctx context.Context, job evaluate.Job) (func(), error) {
+	start("Scoring…", func(ctx context.Context, r workspace.Reporter) (func(), error) {
+		job.Progress = r.Counter(casesDone)
 		result, err := job.Run(ctx)
 		if err != nil {
 			return nil, err
 		}
 		result.ClearJournal()
+		if warning := result.Warning(); warning != "" {
+			r.Warn(warning)
+		}
 		return func() {
 			p.result, p.made = result, p.asked
 			p.prepare()
+			p.w.task.Display("The scores follow the settings. Click a case to open it.", 0)
 			p.w.sayIfSame(result, earlier)
 			p.w.follow()
 		}, nil
@@ -124,7 +131,7 @@ func (p *scoresPage) start(following bool, earlier *evaluate.Record) {
 
 func (p *scoresPage) keepRun() {
 	p.kept, p.wanted.versus = p.result, keptLabel
-	p.w.runner.say(widget.MediumImportance, "Kept. Change a setting, and the table tests the new run against this one.")
+	p.w.task.Display("Kept. Change a setting, and the table tests the new run against this one.", 0)
 	p.prepare()
 }
 
@@ -138,11 +145,8 @@ func (p *scoresPage) sortBy(column int) {
 
 // prepare makes the sheet in the background, since resampling a large study takes a while.
 func (p *scoresPage) prepare() {
-	p.stopSheet()
-	ctx, cancel := context.WithCancel(p.w.background.Context())
-	p.stopSheet = cancel
 	result, kept, wanted := p.result, p.kept, p.wanted
-	p.w.background.Start(ctx, func() func() {
+	p.preparing.Start(func(context.Context) func() {
 		made := newSheet(result, kept, wanted)
 		return func() { p.show(made) }
 	})
@@ -165,9 +169,6 @@ func (p *scoresPage) show(s *sheet) {
 	p.verdict.Display(s.verdict)
 	p.cases.Display(s.caseLines)
 	control.SetText(p.remarks, s.remarks)
-	if s.complaint != "" {
-		p.w.runner.say(widget.WarningImportance, s.complaint)
-	}
 	p.hint.Hide()
 	control.SetVisible(p.content, p.results, true)
 	p.middle.Layout.Layout(p.middle.Objects, p.middle.Size()) // the verdict may have another height

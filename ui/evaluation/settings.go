@@ -15,6 +15,7 @@ import (
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 // choices are all that the user has set for a run.
@@ -23,7 +24,7 @@ type choices struct {
 	folder, split string
 	size          int
 
-	// These are the host's.
+	// These are the session's.
 	params    segmenter.Params
 	annotator string
 	model     inference.Options
@@ -31,7 +32,7 @@ type choices struct {
 
 // settings is the sidebar. Its sliders are those of Inspect.
 type settings struct {
-	host    Host
+	host    workspace.Host
 	chosen  choices
 	changed func()
 
@@ -40,31 +41,25 @@ type settings struct {
 	size    *control.Choice[int]
 	presets *control.Presets
 	sliders *control.Params
-	auto    *control.Check
 	content fyne.CanvasObject
 }
 
-func newSettings(host Host, changed func()) *settings {
+func newSettings(host workspace.Host, changed func()) *settings {
 	s := &settings{host: host, changed: changed, chosen: choices{method: evaluate.Translation}}
 	methods := slices.DeleteFunc(evaluate.Methods(), func(m evaluate.Method) bool { return m == evaluate.Blank })
 	s.method = control.NewChoice(methods, methodName, s.chooseMethod)
 	s.split = control.NewChoice(nil, func(split string) string { return split }, setter(&s.chosen.split, changed))
 	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
 	s.presets = control.NewPresets(host.Window,
-		func() preset.Preset { return preset.Preset{Params: host.Params(), Size: s.chosen.size} },
+		func() preset.Preset { return preset.Preset{Params: s.params(), Size: s.chosen.size} },
 		func(p preset.Preset) {
 			s.chosen.size = p.Size
 			s.setParams(p.Params)
 		})
-	s.sliders = control.NewParams(host.Params, s.setParams)
-	s.auto = control.NewCheck("Auto threshold", func(on bool) {
-		params := host.Params()
-		params.AutoThreshold = on
-		s.setParams(params)
-	})
+	s.sliders = control.NewParams(s.params, s.setParams)
 	s.content = container.NewVBox(
 		control.Row("Method", s.method), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
-		s.presets.Content, s.sliders.Content, s.auto)
+		s.presets.Content, s.sliders.Sliders, container.NewVBox(s.sliders.Checks...))
 	return s
 }
 
@@ -97,14 +92,16 @@ func (s *settings) chooseMethod(method evaluate.Method) {
 		return
 	}
 	s.display() // until there is a folder
-	s.host.AskFolder(func(folder string) {
+	s.host.AskFolder("", func(folder string) {
 		s.chosen.method, s.chosen.folder = method, filepath.Clean(folder)
 		s.changed()
 	})
 }
 
+func (s *settings) params() segmenter.Params { return s.host.Session.Contour().Params }
+
 func (s *settings) setParams(params segmenter.Params) {
-	s.host.SetParams(params)
+	s.host.Session.UseParams(params)
 	s.changed()
 }
 
@@ -121,7 +118,7 @@ func (s *settings) setStudy(current *study.Study) {
 
 func (s *settings) choices() choices {
 	chosen := s.chosen
-	chosen.params, chosen.annotator, chosen.model = s.host.Params(), s.host.Annotator(), s.host.Model()
+	chosen.params, chosen.annotator, chosen.model = s.params(), s.host.Session.Annotator(), s.host.Session.ModelOptions()
 	return chosen
 }
 
@@ -130,6 +127,5 @@ func (s *settings) display() {
 	s.split.Display(s.chosen.split)
 	s.size.Display(s.chosen.size)
 	s.presets.Display()
-	s.sliders.Display(s.host.Params())
-	s.auto.Display(s.host.Params().AutoThreshold)
+	s.sliders.Display(s.params())
 }

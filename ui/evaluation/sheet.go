@@ -26,8 +26,8 @@ const (
 
 const keptLabel = "Kept run"
 
-// outlook is how the user wants a result shown.
-type outlook struct {
+// viewOptions are how the user wants a result shown.
+type viewOptions struct {
 	kind      plotKind
 	metric    evaluate.Metric
 	reference evaluate.Reference
@@ -39,20 +39,20 @@ type outlook struct {
 
 // sheet is a result made ready to show, off the UI goroutine.
 type sheet struct {
-	outlook // as far as the result allows
-	metrics []evaluate.Metric
-	others  []string // the labels that versus can have
+	viewOptions // as far as the result allows
+	metrics     []evaluate.Metric
+	others      []string // the labels that versus can have
 
-	figure             *plots.Figure // nil for a table
-	table, verdict     [][]string
-	cases              []*evaluate.Case
-	caseLines          [][]string
-	remarks, complaint string
+	figure         *plots.Figure // nil for a table
+	table, verdict [][]string
+	cases          []*evaluate.Case
+	caseLines      [][]string
+	remarks        string
 }
 
 // newSheet takes kept, which may be nil, for a further side.
-func newSheet(result, kept *evaluate.Result, wanted outlook) *sheet {
-	s := &sheet{outlook: wanted, metrics: result.Metrics(), remarks: result.Census(), complaint: result.Warning()}
+func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
+	s := &sheet{viewOptions: wanted, metrics: result.Metrics(), remarks: result.Census()}
 	if !slices.Contains(s.metrics, s.metric) {
 		s.metric = evaluate.Dice
 	}

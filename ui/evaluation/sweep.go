@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -16,6 +15,7 @@ import (
 	"sonolens/app/study"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 const hintSweep = "Press Run to score every pair of values; then click a cell to put it on the sliders.\n" +
@@ -49,9 +49,9 @@ func newAxisFields(setting segmenter.Setting) *axisFields {
 	a := &axisFields{values: control.NewEntry("")}
 	choose := func(chosen segmenter.Setting) {
 		a.setting = chosen
-		a.values.Display(evaluate.UsualValues(chosen))
+		a.values.Display(chosen.Spec().Sweep)
 	}
-	choice := control.NewChoice(segmenter.Settings(), control.SettingTitle, choose)
+	choice := control.NewChoice(segmenter.Settings(), segmenter.Setting.Title, choose)
 	choice.Display(setting)
 	choose(setting)
 	a.content = container.NewHBox(control.Width(115, choice), control.Width(130, a.values))
@@ -77,7 +77,7 @@ func newSweepPage(w *Workspace) *sweepPage {
 	metric := control.NewChoice(evaluate.Metrics(), evaluate.Metric.Title, func(metric evaluate.Metric) { p.metric = metric })
 	metric.Display(p.metric)
 	p.scopes = control.NewChoice(nil, scope.String, func(chosen scope) { p.scope = chosen })
-	p.figure = control.NewFigure(w.background, p.apply)
+	p.figure = control.NewFigure(w.host.Workers, p.apply)
 	p.hint, p.conclusion = &widget.Label{Alignment: fyne.TextAlignCenter}, control.NewParagraph("")
 	bar := container.NewHBox(p.axes[0].content, widget.NewLabel("by"), p.axes[1].content, layout.NewSpacer(), control.Width(180, metric), control.Width(225, p.scopes))
 	p.content = container.NewBorder(container.NewPadded(bar), p.conclusion, nil, nil, container.NewStack(p.figure, container.NewCenter(p.hint)))
@@ -108,7 +108,7 @@ func (p *sweepPage) saved() (savable, string) {
 // follow frames the cell that has the sliders' settings.
 func (p *sweepPage) follow() {
 	if p.sweep != nil {
-		p.figure.Display(new(p.sweep.Figure(p.w.host.Params())))
+		p.figure.Display(new(p.sweep.Figure(p.w.settings.params())))
 	}
 }
 
@@ -132,7 +132,7 @@ func (p *sweepPage) apply(cell int) {
 	if size := p.sweep.Protocol.Size; size != 0 {
 		message += " That was scored at " + sizeName(size) + "; Inspect keeps each scan's own size."
 	}
-	p.w.runner.say(widget.MediumImportance, message)
+	p.w.task.Display(message, 0)
 }
 
 func (p *sweepPage) plan() (evaluate.Plan, error) {
@@ -153,7 +153,7 @@ func (p *sweepPage) job() evaluate.Job {
 	}
 	job := p.w.job(settings.choices())
 	if p.scope.openCase {
-		index := min(max(p.w.host.CaseIndex(), 0), len(open.Cases)-1)
+		index := min(max(p.w.host.Session.Index(), 0), len(open.Cases)-1)
 		job.Study, job.Protocol.Split = &study.Study{Root: open.Root, Cases: open.Cases[index : index+1]}, evaluate.AllSplits
 	} else {
 		job.Journal = journal()
@@ -167,24 +167,28 @@ func (p *sweepPage) run(earlier *evaluate.Record) {
 		plan, err, p.scope = *earlier.Plan, nil, scope{reportOn: earlier.Plan.ReportOn}
 		p.scopes.Display(p.scope)
 	}
-	if err != nil {
-		p.w.runner.say(widget.DangerImportance, err.Error())
+	if p.w.task.Failed(err) {
 		return
 	}
 	sweep := evaluate.Job.Sweep
 	if plan.ReportOn != "" {
 		sweep = evaluate.Job.Tune
 	}
-	p.w.runner.start(repeating(p.job(), earlier), false, func(ctx context.Context, job evaluate.Job) (func(), error) {
-		done, err := sweep(job, ctx, plan, control.Newest(ctx, p.w.background, func(soFar *evaluate.Sweep) { p.show(soFar, "") }))
+	job := repeating(p.job(), earlier)
+	p.w.task.Start("Sweeping…", func(ctx context.Context, r workspace.Reporter) (func(), error) {
+		job.Progress = r.Counter(casesDone)
+		done, err := sweep(job, ctx, plan, func(soFar *evaluate.Sweep) { r.Post(func() { p.show(soFar, "") }) })
 		if err != nil {
 			return nil, err
 		}
 		done.ClearJournal()
+		for _, failure := range done.Failures() {
+			r.Warn(failure)
+		}
 		conclusion, census := done.Conclusion(), done.Census()
 		return func() {
 			p.show(done, conclusion)
-			p.w.runner.say(widget.MediumImportance, strings.Join(append([]string{census}, done.Failures()...), " "))
+			p.w.task.Display(census, 0)
 			p.w.sayIfSame(done, earlier)
 			p.w.follow()
 		}, nil

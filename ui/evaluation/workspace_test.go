@@ -2,7 +2,6 @@ package evaluation
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"image"
 	"image/png"
@@ -17,68 +16,30 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 
-	"sonolens/app"
 	"sonolens/app/evaluate"
 	"sonolens/app/preset"
 	"sonolens/app/report"
 	"sonolens/app/report/plots"
-	"sonolens/app/study"
-	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace/workspacetest"
 )
 
-// rig is a host whose UI goroutine is the test's own.
 type rig struct {
 	*Workspace
-	t       *testing.T
-	window  fyne.Window
-	queue   chan func()
-	open    *study.Study
-	sliders segmenter.Params
-	opened  []int
-	folder  string        // what the user chooses when asked
-	loaded  chan struct{} // the model loads, and fails, once this is closed
+	*workspacetest.Window
+	t *testing.T
 }
 
 func newRig(t *testing.T) *rig {
-	t.Helper()
-	r := &rig{t: t, queue: make(chan func(), 100), sliders: segmenter.DefaultParams(), loaded: make(chan struct{})}
-	r.window = test.NewTempApp(t).NewWindow("")
-	t.Setenv(app.HomeVariable, t.TempDir())
-	r.Workspace = New(Host{
-		Window:    r.window,
-		Do:        func(f func()) { r.queue <- f },
-		Study:     func() *study.Study { return r.open },
-		AskFolder: func(chosen func(string)) { chosen(r.folder) },
-		CaseIndex: func() int { return 3 },
-		OpenCase:  func(index int) { r.opened = append(r.opened, index) },
-		Params:    func() segmenter.Params { return r.sliders },
-		SetParams: func(params segmenter.Params) { r.sliders = params },
-		Annotator: func() string { return "me" },
-		Flush:     func() error { return nil },
-		Model:     func() inference.Options { return inference.Options{} },
-		Translator: func(ctx context.Context) (evaluate.Translator, error) {
-			select {
-			case <-r.loaded:
-				return nil, errors.New("no runtime")
-			case <-ctx.Done():
-				return nil, ctx.Err()
-			}
-		},
-	})
-	t.Cleanup(r.Close)
-	r.window.SetContent(r.Content())
-	r.window.Resize(fyne.NewSize(1280, 640))
+	window := workspacetest.New(t)
+	r := &rig{New(window.Host), window, t}
+	r.Show(r.Workspace)
 	return r
 }
 
-// drain runs the background's updates until it has no more.
-func (r *rig) drain() {
-	for r.background.Wait(); len(r.queue) > 0; r.background.Wait() {
-		(<-r.queue)()
-	}
-}
+// inspected is the name of the case that Inspect shows.
+func (r *rig) inspected() string { return r.study.Cases[r.Session.Index()].Name }
 
 func pictureOf(view *control.Figure) image.Image {
 	raster := test.WidgetRenderer(view).Objects()[0].(*fyne.Container).Objects[0].(*canvas.Raster)
@@ -87,9 +48,9 @@ func pictureOf(view *control.Figure) image.Image {
 
 // paint draws the window and its figure.
 func (r *rig) paint() {
-	r.drain()
-	r.window.Canvas().Capture()
-	r.drain()
+	r.Settle()
+	r.host.Window.Canvas().Capture()
+	r.Settle()
 }
 
 // placeOf is where a point of a figure lies in the window.
@@ -99,15 +60,15 @@ func (r *rig) placeOf(view *control.Figure, label string) fyne.Position {
 	if i < 0 {
 		r.t.Fatalf("no %q among %v", label, view.Spots())
 	}
-	middle, scale := view.Spots()[i].Area.Min.Add(view.Spots()[i].Area.Max).Div(2), r.window.Canvas().Scale()
+	middle, scale := view.Spots()[i].Area.Min.Add(view.Spots()[i].Area.Max).Div(2), r.host.Window.Canvas().Scale()
 	return fyne.CurrentApp().Driver().AbsolutePositionForObject(view).AddXY(float32(middle.X)/scale, float32(middle.Y)/scale)
 }
 
 // tapCase taps the first column in a line of the cases' table; line 0 has the headings.
 func (r *rig) tapCase(line float32) {
 	corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(r.scores.cases)
-	test.TapCanvas(r.window.Canvas(), corner.AddXY(20, (line+0.4)*(r.scores.cases.CreateCell().MinSize().Height+theme.Padding())))
-	r.drain()
+	test.TapCanvas(r.host.Window.Canvas(), corner.AddXY(20, (line+0.4)*(r.scores.cases.CreateCell().MinSize().Height+theme.Padding())))
+	r.Settle()
 }
 
 // openDisks opens a study of white disks with the given radii; each mask has radius 20.
@@ -128,10 +89,7 @@ func (r *rig) openDisks(radii map[string]float64) {
 			save(name+"_mask.png", 20)
 		}
 	}
-	var err error
-	if r.open, err = study.Open(root); err != nil {
-		r.t.Fatal(err)
-	}
+	r.Open(root)
 	r.Shown()
 }
 
@@ -139,42 +97,41 @@ func opened(t *testing.T) *rig {
 	t.Helper()
 	r := newRig(t)
 	r.openDisks(map[string]float64{"test/c": 20, "val/a": 20, "val/untraced": 9, "val/b": 8})
-	close(r.loaded)
 	return r
 }
 
 func evaluated(t *testing.T) *rig {
 	t.Helper()
 	r := opened(t)
-	test.Tap(r.run)
+	test.Tap(r.task.Button)
 	r.paint()
 	return r
 }
 
 func TestEmptyStatesSayWhatToDo(t *testing.T) {
 	r := newRig(t)
-	if r.Shown(); r.scores.hint.Text != hintNoStudy || !r.run.Disabled() || !r.save.Disabled() {
+	if r.Shown(); r.scores.hint.Text != hintNoStudy || !r.task.Button.Disabled() || !r.save.Disabled() {
 		t.Errorf("with no study: %q", r.scores.hint.Text)
 	}
-	if r.openDisks(map[string]float64{"untraced": 9}); r.sweep.hint.Text != hintNoMasks || !r.run.Disabled() {
+	if r.openDisks(map[string]float64{"untraced": 9}); r.sweep.hint.Text != hintNoMasks || !r.task.Button.Disabled() {
 		t.Errorf("with no masks: %q", r.sweep.hint.Text)
 	}
-	if r.openDisks(map[string]float64{"a": 9}); r.scores.hint.Text != hintScores || r.run.Disabled() {
+	if r.openDisks(map[string]float64{"a": 9}); r.scores.hint.Text != hintScores || r.task.Button.Disabled() {
 		t.Errorf("with masks: %q", r.scores.hint.Text)
 	}
 }
 
 func TestTheWorstCaseIsFirstAndAClickOpensIt(t *testing.T) {
 	r := evaluated(t)
-	if !strings.Contains(r.runner.status.Text, "no runtime") || r.scores.hint.Visible() || r.runner.progress.Visible() {
-		t.Errorf("status %q", r.runner.status.Text)
+	if !strings.Contains(r.task.Message(), "absent.onnx") || r.scores.hint.Visible() || r.task.Running() {
+		t.Errorf("status %q", r.task.Message())
 	}
 	cases := r.scores.cases
 	if len(cases.Lines()) != 4 || cases.Lines()[1][0] != "val/b.png" || cases.Lines()[3][1] != "no mask" {
 		t.Fatalf("cases: %q", cases.Lines())
 	}
-	if r.tapCase(1); len(r.opened) != 1 || r.open.Cases[r.opened[0]].Name != "val/b.png" || r.window.Canvas().Focused() != nil {
-		t.Errorf("opened %v, and the focus is on %T", r.opened, r.window.Canvas().Focused())
+	if r.tapCase(1); r.Inspected != 1 || r.inspected() != "val/b.png" || r.host.Window.Canvas().Focused() != nil {
+		t.Errorf("opened %v, and the focus is on %T", r.inspected(), r.host.Window.Canvas().Focused())
 	}
 	for _, want := range []string{"val/a.png", "val/untraced.png"} {
 		if r.tapCase(0); cases.Lines()[1][0] != want {
@@ -191,18 +148,18 @@ func TestInEveryPlotThePointerNamesACaseAndOpensIt(t *testing.T) {
 	figure := r.scores.figure
 	for i, kind := range []plotKind{violins, histograms, paired, blandAltman} {
 		scale := float32(1 + i%2)
-		r.window.Canvas().(test.WindowlessCanvas).SetScale(scale)
+		r.host.Window.Canvas().(test.WindowlessCanvas).SetScale(scale)
 		r.scores.kind.SetSelected(string(kind))
 		r.paint()
 		if got, want := pictureOf(figure).Bounds().Dx(), scale*figure.Size().Width; float32(got) < want-1 {
 			t.Errorf("%s at scale %v: %d pixels wide, want %v", kind, scale, got, want)
 		}
 		at := r.placeOf(figure, "val/b.png")
-		if test.MoveMouse(r.window.Canvas(), at); !strings.HasPrefix(figure.Tip(), "val/b.png") {
+		if test.MoveMouse(r.host.Window.Canvas(), at); !strings.HasPrefix(figure.Tip(), "val/b.png") {
 			t.Errorf("%s: the tip is %q", kind, figure.Tip())
 		}
-		if test.TapCanvas(r.window.Canvas(), at); len(r.opened) != i+1 || r.open.Cases[r.opened[i]].Name != "val/b.png" {
-			t.Fatalf("%s: opened %v", kind, r.opened)
+		if test.TapCanvas(r.host.Window.Canvas(), at); r.Inspected != i+1 || r.inspected() != "val/b.png" {
+			t.Fatalf("%s: opened %v", kind, r.inspected())
 		}
 	}
 }
@@ -213,29 +170,30 @@ func TestScoresFollowTheSlidersAndAreTestedAgainstAKeptRun(t *testing.T) {
 	for _, count := range []float64{50, 20, 2} {
 		r.settings.sliders.Numbers[segmenter.Iterations].Slider.SetValue(count)
 	}
-	r.drain()
+	r.Settle()
 	kept := r.scores.verdict.Lines()[3]
-	if r.scores.result.Protocol.Params.Iterations != 2 || r.sliders.Iterations != 2 || kept[0] != keptLabel || !strings.HasPrefix(kept[4], "-0.") {
+	if r.scores.result.Protocol.Params.Iterations != 2 || r.settings.params().Iterations != 2 || kept[0] != keptLabel || !strings.HasPrefix(kept[4], "-0.") {
 		t.Errorf("%s\n%q", r.scores.result.Statement(), r.scores.verdict.Lines())
 	}
-	r.sliders.Alpha = 250 // in Inspect
+	r.Session.UseParams(r.settings.params().With(segmenter.Alpha, 250)) // in Inspect
 	r.Shown()
-	if r.drain(); r.scores.result.Protocol.Params.Alpha != 250 {
+	if r.Settle(); r.scores.result.Protocol.Params.Alpha != 250 {
 		t.Error("the scores did not follow the Inspect sliders")
 	}
 	r.settings.presets.Choice.SetSelected(preset.Paper().Name)
-	if r.drain(); r.scores.result.Protocol.Size != 256 || r.sliders != preset.Paper().Params {
+	if r.Settle(); r.scores.result.Protocol.Size != 256 || r.settings.params() != preset.Paper().Params {
 		t.Errorf("with the paper's preset: %s", r.scores.result.Statement())
 	}
 }
 
 func TestAClickOnTheHeatMapSetsTheSliders(t *testing.T) {
 	r := opened(t)
+	r.Session.Select(3)
 	r.tabs.SelectIndex(1)
 	r.settings.method.SetSelected(evaluate.Scan.Title())
 	r.sweep.axes[0].values.SetText("10;20")
-	if test.Tap(r.run); !strings.Contains(r.runner.status.Text, `"10;20" is not a number`) {
-		t.Errorf("status %q", r.runner.status.Text)
+	if test.Tap(r.task.Button); !strings.Contains(r.task.Message(), `"10;20" is not a number`) {
+		t.Errorf("status %q", r.task.Message())
 	}
 	r.sweep.axes[0].values.SetText("10,200")
 	r.sweep.axes[1].values.SetText("1:3:3")
@@ -243,75 +201,60 @@ func TestAClickOnTheHeatMapSetsTheSliders(t *testing.T) {
 		{}: "2 of 3 cases", {openCase: true}: "0 of 1 cases", {reportOn: "val"}: "is in both", {reportOn: "test"}: "On the held-out split test",
 	} {
 		r.sweep.scopes.SetSelected(chosen.String())
-		test.Tap(r.run)
-		if r.drain(); !strings.Contains(r.runner.status.Text+r.sweep.conclusion.Text, want) {
-			t.Errorf("%s: %q, %q", chosen, r.runner.status.Text, r.sweep.conclusion.Text)
+		test.Tap(r.task.Button)
+		if r.Settle(); !strings.Contains(r.task.Status()+r.task.Message()+r.sweep.conclusion.Text, want) {
+			t.Errorf("%s: %q, %q", chosen, r.task.Message(), r.sweep.conclusion.Text)
 		}
 	}
 	r.paint()
-	test.TapCanvas(r.window.Canvas(), r.placeOf(r.sweep.figure, "alpha 200, sigma 3"))
-	if r.sliders.Alpha != 200 || r.sliders.Sigma != 3 || r.save.Disabled() {
-		t.Errorf("the sliders have %v", r.sliders)
+	test.TapCanvas(r.host.Window.Canvas(), r.placeOf(r.sweep.figure, "alpha 200, sigma 3"))
+	if r.settings.params().Alpha != 200 || r.settings.params().Sigma != 3 || r.save.Disabled() {
+		t.Errorf("the sliders have %v", r.settings.params())
 	}
 }
 
 func TestChoosingAFolderOfMasksScoresIt(t *testing.T) {
 	r := evaluated(t)
-	r.folder = filepath.Join(r.open.Root, "..", "theirs")
-	if err := os.CopyFS(r.folder, os.DirFS(r.open.Root)); err != nil {
+	r.Path = filepath.Join(r.study.Root, "..", "theirs")
+	if err := os.CopyFS(r.Path, os.DirFS(r.study.Root)); err != nil {
 		t.Fatal(err)
 	}
 	r.settings.method.SetSelected(methodName(evaluate.Folder))
-	if r.drain(); !slices.Equal(r.scores.verdict.Lines()[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
-		t.Errorf("%q; status %q", r.scores.verdict.Lines(), r.runner.status.Text)
+	if r.Settle(); !slices.Equal(r.scores.verdict.Lines()[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
+		t.Errorf("%q; status %q", r.scores.verdict.Lines(), r.task.Message())
 	}
 }
 
-func TestAStoppedRunLeavesNoResults(t *testing.T) {
-	r := newRig(t)
-	r.openDisks(map[string]float64{"a": 20})
-	test.Tap(r.run) // it returns although the model is still loading
-	if r.run.Text != "Cancel" || !r.runner.progress.Visible() {
+func TestAnotherStudyDropsTheRun(t *testing.T) {
+	r := opened(t)
+	test.Tap(r.task.Button)
+	if r.task.Button.Text != "Stop" {
 		t.Fatal("the run does not show")
 	}
-	test.Tap(r.run)
-	if r.drain(); r.scores.result != nil || r.run.Text != "Run" {
-		t.Error("a cancelled run showed results")
-	}
-
-	close(r.loaded)
-	test.Tap(r.run)
-	r.background.Wait() // its result is queued
 	r.openDisks(map[string]float64{"b": 20})
-	if r.drain(); r.scores.result != nil {
+	if r.Settle(); r.scores.result != nil || r.task.Button.Text != "Run" {
 		t.Error("the last study's results were shown for the new one")
-	}
-
-	test.Tap(r.run)
-	r.Close()
-	if r.drain(); r.scores.result != nil {
-		t.Error("results were shown after Close")
 	}
 }
 
 func TestASavedRunCanBeRepeated(t *testing.T) {
 	r, folder := evaluated(t), t.TempDir()
 	results, record := r.page().saved()
-	if r.askToSave(results, record, folder); r.saving || r.window.Canvas().Overlays().Top() == nil {
+	if r.askToSave(results, record, folder); r.saving || r.host.Window.Canvas().Overlays().Top() == nil {
 		t.Error("it saved without asking")
 	}
 	r.saveTo(results, folder, evaluate.ReportOptions{NoGallery: true})
-	r.drain()
-	if page, err := os.ReadFile(filepath.Join(folder, "report.html")); err != nil || bytes.Contains(page, []byte("Gallery")) || !strings.Contains(r.runner.status.Text, folder) {
-		t.Errorf("%v; status %q", err, r.runner.status.Text)
+	r.Settle()
+	if page, err := os.ReadFile(filepath.Join(folder, "report.html")); err != nil || bytes.Contains(page, []byte("Gallery")) || !strings.Contains(r.task.Message(), folder) {
+		t.Errorf("%v; status %q", err, r.task.Message())
 	}
-	r.sliders.Sigma = 5
+	r.Session.UseParams(r.settings.params().With(segmenter.Sigma, 5))
 	r.repeat(folder)
-	if r.drain(); r.sliders.Sigma != 1.5 || !strings.Contains(r.runner.status.Text, "are the same") {
-		t.Errorf("the sliders have %v; status %q", r.sliders, r.runner.status.Text)
+	if r.Settle(); r.settings.params().Sigma != 1.5 || !strings.Contains(r.task.Message(), "are the same") {
+		t.Errorf("the sliders have %v; status %q", r.settings.params(), r.task.Message())
 	}
 	r.tabs.SelectIndex(1)
-	if r.repeat(folder); !strings.Contains(r.runner.status.Text, report.SweepFile) {
-		t.Errorf("the folder has no sweep, but the status is %q", r.runner.status.Text)
+	if r.repeat(folder); !strings.Contains(r.task.Message(), report.SweepFile) {
+		t.Errorf("the folder has no sweep, but the status is %q", r.task.Message())
 	}
 }

@@ -15,12 +15,13 @@ import (
 	"sonolens/app/realism/augment"
 	"sonolens/app/realism/quiz"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 type augmentationPage struct {
 	page
 	w      *Workspace
-	task   *task
+	task   *workspace.Task
 	report *reportView
 	figure *control.Figure
 
@@ -38,11 +39,11 @@ type augmentationPage struct {
 
 func newAugmentationPage(w *Workspace) *augmentationPage {
 	p := &augmentationPage{
-		w: w, report: newReportView(), figure: control.NewFigure(w.background, nil),
+		w: w, report: newReportView(), figure: control.NewFigure(w.host.Workers, nil),
 		folder: control.NewEntry("New, or one to go on with"), shares: control.NewEntry(""), steps: control.NewEntry(""),
 		labelled: control.NewEntry("All real images"), label: control.NewEntry("LV cavity, or else 1"),
 	}
-	p.task = newTask(w, "Start", "Train U-Nets with and without each synthetic set. A stopped study goes on where it was.", p.prepare)
+	p.task = w.newTask("Start", "Train U-Nets with and without each synthetic set. A stopped study goes on where it was.", p.prepare)
 	p.mix = control.NewChoice(augment.Mixes(), control.Title, func(mix augment.Mix) { p.design.Mix = mix })
 	p.filePerPatient = control.NewCheck("One real file for each patient", func(on bool) { p.design.FilePerPatient = on })
 	p.unets = control.NewChoice(nil, func(u augment.UNet) string { return fmt.Sprintf("%s: validation Dice %.1f", u.Name, u.Validation) },
@@ -52,11 +53,11 @@ func newAugmentationPage(w *Workspace) *augmentationPage {
 	export := widget.NewButton("For nnU-Net…", func() { w.host.AskFolder("", p.export) })
 	p.page = page{
 		title:   "Augmentation",
-		results: container.NewBorder(p.task.content, nil, nil, nil, p.report.content),
+		results: container.NewBorder(p.task.Content, nil, nil, nil, p.report.content),
 		settings: container.NewVBox(
 			pathRow("Results", p.folder, w.host.AskFolder), control.Row("Shares, %", p.shares), control.Row("Labelled", p.labelled),
 			control.Row("Label", p.label), control.Row("Steps", p.steps), control.Row("Mix", p.mix), p.filePerPatient),
-		actions: container.NewVBox(container.NewGridWithColumns(2, open, export), p.task.button),
+		actions: container.NewVBox(container.NewGridWithColumns(2, open, export), p.task.Button),
 	}
 	p.display(augment.DefaultDesign())
 	return p
@@ -82,25 +83,25 @@ func (p *augmentationPage) job(form *reader) augment.Job {
 	for share := range strings.FieldsFuncSeq(p.shares.Text, func(r rune) bool { return strings.ContainsRune(", %", r) }) {
 		job.Shares = append(job.Shares, form.number("share", share))
 	}
-	job.Threads = control.SpareThreads()
+	job.Threads = workspace.SpareThreads()
 	return job
 }
 
-func (p *augmentationPage) prepare(form *reader) work {
+func (p *augmentationPage) prepare(form *reader) workspace.Work {
 	job, quizFolder := p.job(form), text(p.w.quiz.folder)
 	job.Output = outputFolder(p.folder, "study")
 	p.report.clear()
-	return func(ctx context.Context, r reporter) (func(), error) {
+	return func(ctx context.Context, r workspace.Reporter) (func(), error) {
 		if asksAbout(quizFolder, job.Synthetic) {
 			job.Quiz = quizFolder
 		}
-		job.Warn = r.warn
+		job.Warn = r.Warn
 		job.Progress = func(at augment.Progress) {
 			text := fmt.Sprintf("U-Net %d of %d, %s: step %d of %d", at.Done+1, at.Total, at.Name, at.Step, job.Steps)
 			if at.Done == at.Total {
 				text = "Measuring the distances…"
 			}
-			r.progress(status{text, (float64(at.Done) + float64(at.Step)/float64(job.Steps)) / float64(at.Total)})
+			r.Progress(text, (float64(at.Done)+float64(at.Step)/float64(job.Steps))/float64(at.Total))
 		}
 		result, err := job.Run(ctx)
 		return func() { p.show(result, job.Output) }, err
@@ -117,27 +118,28 @@ func asksAbout(quizFolder string, sets []string) bool {
 func (p *augmentationPage) export(folder string) {
 	var form reader
 	job := p.job(&form)
-	if job.Output = folder; p.task.failed(form.err) || p.task.failed(p.w.host.Flush()) {
+	if job.Output = folder; p.task.Failed(form.err) {
 		return
 	}
-	if p.task.cancel != nil {
-		p.task.say(widget.WarningImportance, "Stop the study first. It will go on where it was.")
+	if p.task.Running() {
+		p.task.Say(widget.WarningImportance, "Stop the study first. It will go on where it was.")
 		return
 	}
-	p.task.start(func(ctx context.Context, r reporter) (func(), error) {
-		job.Warn = r.warn
+	p.task.Start(readingImages, func(ctx context.Context, r workspace.Reporter) (func(), error) {
+		job.Warn = r.Warn
 		written, err := job.ExportNNUNet(ctx)
 		return func() {
-			p.task.meter.Display("Exported", 0)
-			p.task.say(widget.SuccessImportance, written.String())
+			p.task.Display("Exported", 0)
+			p.task.Say(widget.SuccessImportance, written.String())
 		}, err
 	})
 }
 
 func (p *augmentationPage) open(folder string) {
-	p.task.aside(func() (func(), error) {
+	p.task.Aside(func(context.Context) (func(), error) {
 		result, err := augment.ReadResult(folder)
 		return func() {
+			p.task.Say(widget.MediumImportance, "")
 			p.folder.Display(folder)
 			p.display(result.Design)
 			p.show(result, folder)
@@ -148,7 +150,7 @@ func (p *augmentationPage) open(folder string) {
 func (p *augmentationPage) show(result *augment.Result, folder string) {
 	const figureHeight = 240
 	p.result, p.resultFolder, p.chosen = result, folder, result.Best()
-	p.task.meter.Display("The tables, the plot and the U-Nets are in "+folder, 0)
+	p.task.Display("The tables, the plot and the U-Nets are in "+folder, 0)
 	p.unets.SetValues(result.UNets)
 	p.unets.Display(p.chosen)
 	p.figure.Display(new(result.Figure()))
@@ -159,11 +161,11 @@ func (p *augmentationPage) show(result *augment.Result, folder string) {
 
 func (p *augmentationPage) keep() {
 	result, folder, unet := p.result, p.resultFolder, p.chosen
-	p.task.aside(func() (func(), error) {
+	p.task.Aside(func(context.Context) (func(), error) {
 		entry, err := result.Keep(folder, unet)
 		return func() {
 			p.w.host.UseModel(entry.Path)
-			p.task.say(widget.SuccessImportance, fmt.Sprintf("%s is now the assistant, so it is what pre-labels a study. It stays in the Model menu.", entry.Name))
+			p.task.Say(widget.SuccessImportance, fmt.Sprintf("%s is now the assistant, so it is what pre-labels a study. It stays in the Model menu.", entry.Name))
 		}, err
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"sonolens/app/realism/imageset"
 	"sonolens/app/training"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 // sets is the part of the sidebar that the three evaluations share.
@@ -24,7 +25,7 @@ type sets struct {
 	content                  fyne.CanvasObject
 }
 
-func newSets(host Host) *sets {
+func newSets(host workspace.Host) *sets {
 	s := &sets{real: control.NewEntry("Folder"), synthetic: control.NewEntry("One folder a line"), exclude: control.NewEntry("The generators' patients")}
 	s.synthetic.MultiLine = true
 	add := widget.NewButtonWithIcon("", theme.ContentAddIcon(), func() {
@@ -54,8 +55,8 @@ func (s *sets) read(r *reader) (realFolder string, synthetic []string, exclude i
 
 // pathRow is a path that can be typed or browsed for.
 func pathRow(label string, entry *control.Entry, ask func(start string, chosen func(string))) fyne.CanvasObject {
-	browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { ask(text(entry), entry.SetText) })
-	return control.Row(label, container.NewBorder(nil, nil, nil, browse, entry))
+	field, _ := control.WithBrowse(entry, ask)
+	return control.Row(label, field)
 }
 
 func text(entry *control.Entry) string { return strings.TrimSpace(entry.Text) }

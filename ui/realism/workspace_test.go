@@ -7,42 +7,31 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
-	"sonolens/app/apptest"
 	"sonolens/app/realism/imageset/settest"
-	"sonolens/app/study"
+	"sonolens/ui/workspace"
+	"sonolens/ui/workspace/workspacetest"
 )
 
-// rig is a host whose UI goroutine is the test's own.
 type rig struct {
 	*Workspace
-	apptest.Loop
-	t      *testing.T
-	window fyne.Window
-	used   string
+	*workspacetest.Window
 }
 
-func newRig(t *testing.T) *rig {
-	open, err := study.Open(settest.Set{Name: "clinic", Count: 12, Noise: 60}.Write(t))
-	apptest.Check(t, err)
-	made := settest.Set{Name: "made", Count: 8, Noise: 20}.Write(t)
-	r := &rig{Loop: apptest.NewLoop(), t: t, window: test.NewTempApp(t).NewWindow("")}
-	r.Workspace = New(Host{
-		Window: r.window, Do: r.Post, UseModel: func(path string) { r.used = path },
-		Study: func() *study.Study { return open }, Flush: func() error { return nil },
-	})
-	t.Cleanup(r.Close)
-	r.window.SetContent(r.Content())
-	r.window.Resize(fyne.NewSize(1280, 620))
-	r.Shown()
+func newRig(t *testing.T) rig {
+	clinic, made := settest.Set{Name: "clinic", Count: 12, Noise: 60}.Write(t), settest.Set{Name: "made", Count: 8, Noise: 20}.Write(t)
+	window := workspacetest.New(t)
+	window.Open(clinic)
+	r := rig{New(window.Host), window}
+	r.Show(r.Workspace)
 	r.sets.synthetic.SetText(made + "\n\n")
 	return r
 }
 
 // run presses a task's button, and returns its message once it has ended.
-func (r *rig) run(job *task) string {
-	test.Tap(job.button)
-	r.Until(r.t, func() bool { return job.cancel == nil })
-	return job.notice.Text
+func (r rig) run(task *workspace.Task) string {
+	test.Tap(task.Button)
+	r.Settle()
+	return task.Message()
 }
 
 func TestDistancesAreShownAndBadFieldsNamed(t *testing.T) {
@@ -72,7 +61,7 @@ func TestAQuizIsBuiltTakenByKeyboardAndScored(t *testing.T) {
 	test.Tap(r.quiz.take)
 	r.Until(t, r.sitting.Visible)
 	for _, key := range []fyne.KeyName{fyne.KeyS, fyne.KeyEnd, fyne.KeyLeft, fyne.KeyS, fyne.KeyLeft, fyne.KeyR, fyne.KeyR, fyne.KeyR, fyne.KeyEscape} {
-		r.window.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: key})
+		r.host.Window.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: key})
 	}
 	test.Tap(r.quiz.showResults)
 	r.Until(t, func() bool { return r.quiz.report.statement.Text != "" })
@@ -90,7 +79,7 @@ func TestAStudyIsStoppedFinishedAndItsUNetKept(t *testing.T) {
 	p.design.Size, p.design.Batch = 64, 1
 	p.shares.SetText("0%")
 	p.steps.SetText("1")
-	test.Tap(p.task.button)
+	test.Tap(p.task.Button)
 	if message := r.run(p.task); message != "" || p.result != nil {
 		t.Fatalf("it did not stop quietly: %s", message)
 	}
@@ -98,5 +87,5 @@ func TestAStudyIsStoppedFinishedAndItsUNetKept(t *testing.T) {
 		t.Fatal(message)
 	}
 	test.Tap(p.use)
-	r.Until(t, func() bool { return r.used != "" })
+	r.Until(t, func() bool { return r.UsedModel != "" })
 }

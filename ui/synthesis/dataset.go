@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -16,58 +15,40 @@ import (
 	"sonolens/app/synthesis"
 	"sonolens/inference/synth/tee"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
-// dataSet is the foot of the panel: the last message, and the buttons and progress of a data set.
+// dataSet is the task that makes a data set, with its buttons.
 type dataSet struct {
-	w      *Workspace
-	cancel context.CancelFunc // nil unless one is being made
-	made   string             // the folder of the last one
+	w    *Workspace
+	task *workspace.Task
+	made string // the folder of the last one
 
-	content        *fyne.Container
-	message        *widget.Label
-	meter          *control.Meter
-	generate, open *widget.Button
+	open    *widget.Button
+	actions *fyne.Container
 }
 
 func newDataSet(w *Workspace) *dataSet {
-	d := &dataSet{w: w, message: control.NewParagraph(""), meter: control.NewMeter()}
-	d.generate = widget.NewButton("", d.askOrCancel)
-	d.open = widget.NewButton("Open it in Inspect", func() { w.host.OpenStudy(d.made) })
-	d.content = container.NewVBox(d.message, d.meter.Content, d.open, d.generate)
+	d := &dataSet{w: w}
+	d.task = workspace.NewTask(w.host, "Generate a data set…", hint, d.ask)
+	d.task.Stopped, d.task.OnChanged = "Stopped. Nothing was kept.", w.refresh
+	d.open = widget.NewButton("Open it in Inspect", func() {
+		w.host.Session.Open(d.made)
+		w.host.ShowInspect()
+	})
+	d.actions = container.NewVBox(d.open, d.task.Button)
 	return d
 }
 
-func (d *dataSet) say(importance widget.Importance, message string) {
-	d.made, d.message.Importance = "", importance
-	d.message.SetText(message)
-	d.refresh()
-}
-
 func (d *dataSet) refresh() {
-	running := d.cancel != nil
-	text, importance := "Generate a data set…", widget.HighImportance
-	if running {
-		text, importance = "Cancel", widget.MediumImportance
-	}
-	if d.generate.Text != text {
-		d.generate.Importance = importance
-		d.generate.SetText(text)
-	}
-	control.SetEnabled(d.generate, d.w.scene.Hearts != nil && !d.w.loading)
-	control.SetVisible(d.content, d.message, d.message.Text != "")
-	control.SetVisible(d.content, d.meter.Content, running)
-	control.SetVisible(d.content, d.open, d.made != "")
+	control.SetEnabled(d.task.Button, d.w.scene.Hearts != nil && !d.w.loading)
+	control.SetVisible(d.actions, d.open, d.made != "")
 }
 
-func (d *dataSet) askOrCancel() {
-	if d.cancel != nil {
-		d.cancel()
-		return
-	}
+func (d *dataSet) ask() {
 	w, job := d.w, synthesis.DefaultJob()
 	job.Hearts, job.Ranges = w.scene.Hearts, w.ranges
-	folder, folderItem := w.host.FolderField()
+	folder, folderItem := w.host.FolderField(w.host.StartFolder())
 	name := "synthetic-tee"
 	field := func(label, text string, read func(string) error) *widget.FormItem {
 		entry := control.NewEntry("")
@@ -114,41 +95,16 @@ func (d *dataSet) askOrCancel() {
 }
 
 func (d *dataSet) run(job synthesis.Job, folder string) {
-	w := d.w
-	ctx, cancel := context.WithCancel(w.ctx)
-	d.cancel = cancel
-	d.meter.Display("Starting…", 0)
-	d.say(widget.MediumImportance, "")
-	w.refresh()
-	// At most one count waits for the UI goroutine, which takes the newest.
-	var waiting atomic.Int64
-	job.Progress = func(done, total int) {
-		if waiting.Swap(int64(done)) == 0 {
-			w.deliver(func() {
-				done := waiting.Swap(0)
-				d.meter.Display(fmt.Sprintf("%d of %d images", done, total), float64(done)/float64(total))
-			})
-		}
-	}
-	w.start(func() func() {
-		defer cancel()
+	d.made = ""
+	d.task.Start("Starting…", func(ctx context.Context, r workspace.Reporter) (func(), error) {
+		job.Progress = r.Counter("%d of %d images")
 		result, err := job.Run(ctx, folder)
-		return func() { d.finish(result, err) }
+		if err == nil && result.Warning() != "" {
+			r.Warn(result.Warning())
+		}
+		return func() {
+			d.made = result.Output
+			d.task.Display(fmt.Sprintf("%d labelled images are in %s.", result.Images, filepath.Base(result.Output)), 0)
+		}, err
 	})
-}
-
-func (d *dataSet) finish(result synthesis.Result, err error) {
-	d.cancel = nil
-	switch {
-	case errors.Is(err, context.Canceled):
-		d.say(widget.MediumImportance, "Cancelled. Nothing was kept.")
-	case err != nil:
-		d.say(widget.DangerImportance, err.Error())
-	case result.Warning() != "":
-		d.say(widget.WarningImportance, result.Warning())
-	default:
-		d.say(widget.MediumImportance, fmt.Sprintf("%d labelled images are in %s.", result.Images, filepath.Base(result.Output)))
-	}
-	d.made = result.Output
-	d.w.refresh()
 }

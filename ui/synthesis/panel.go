@@ -43,9 +43,9 @@ type source struct {
 	open, clear *widget.Button
 }
 
-func newSource(label string, icon fyne.Resource, ask func(func(string)), open func(path string)) *source {
+func newSource(label string, icon fyne.Resource, ask func(start string, chosen func(string)), open func(path string)) *source {
 	s := &source{name: control.NewLine()}
-	s.open = widget.NewButtonWithIcon("", icon, func() { ask(open) })
+	s.open = widget.NewButtonWithIcon("", icon, func() { ask("", open) })
 	s.clear = widget.NewButtonWithIcon("", theme.CancelIcon(), func() { open("") })
 	s.content = control.Row(label, container.NewBorder(nil, nil, nil, container.NewHBox(s.open, s.clear), s.name))
 	return s
@@ -63,7 +63,7 @@ func newPanel(w *Workspace) *panel {
 		w.scene.View = w.viewNamed(name)
 		w.changed()
 	})
-	p.openViews = widget.NewButtonWithIcon("", theme.ContentAddIcon(), func() { w.host.AskFile(w.OpenViews) })
+	p.openViews = widget.NewButtonWithIcon("", theme.ContentAddIcon(), func() { w.host.AskFile("", w.OpenViews) })
 	p.hearts = newSource("Hearts", theme.FolderOpenIcon(), w.host.AskFolder, w.OpenHearts)
 	p.generator = newSource("Model", theme.FolderOpenIcon(), w.host.AskFile, w.OpenGenerator)
 	p.content = container.NewVBox(container.NewBorder(nil, nil, nil, p.openViews, p.view))
@@ -157,8 +157,7 @@ func (p *panel) askRanges() {
 		items = append(items, widget.NewFormItem(setting.Describe().Usage, field))
 	}
 	w.host.AskForm("Ranges, as low,high", "Apply", nil, items, func() {
-		if err := ranges.Validate(); err != nil {
-			w.dataSet.say(widget.DangerImportance, err.Error())
+		if w.dataSet.task.Failed(ranges.Validate()) {
 			return
 		}
 		middle := ranges.Middle()

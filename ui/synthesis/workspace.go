@@ -6,39 +6,24 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/synthesis"
 	"sonolens/inference"
 	"sonolens/inference/synth/tee"
-	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
-// Host is what the workspace needs of the window around it.
-type Host struct {
-	// Do queues a function for the UI goroutine, without waiting for it.
-	Do                 func(func())
-	AskFolder, AskFile func(chosen func(path string))
-	AskForm            func(title, verb string, first *control.Entry, items []*widget.FormItem, confirmed func())
-	// FolderField is a form's row for a folder.
-	FolderField func() (*control.Entry, *widget.FormItem)
-	// Model gives the device for a generator.
-	Model     func() inference.Options
-	OpenStudy func(folder string)
-}
+const (
+	firstView = "me-4ch"
+	hint      = "Choose a view and a heart on the right, and then generate a data set like it."
+)
 
-const firstView = "me-4ch"
-
-// Workspace's methods are for the UI goroutine, and only Close waits.
+// Workspace shows one scene, and makes data sets like it.
 type Workspace struct {
-	host    Host
-	ctx     context.Context // ends when the workspace closes
-	cancel  context.CancelFunc
-	working sync.WaitGroup
+	host workspace.Host
 
 	scene         synthesis.Scene
 	views         []tee.View
@@ -58,14 +43,12 @@ type Workspace struct {
 }
 
 // New builds the workspace. It makes no heart before Shown.
-func New(host Host) *Workspace {
+func New(host workspace.Host) *Workspace {
 	w := &Workspace{host: host, views: tee.Views(), ranges: tee.DefaultRanges(), random: rand.New(rand.NewPCG(1, 1))}
-	w.ctx, w.cancel = context.WithCancel(context.Background())
 	w.scene.View, w.scene.Params = w.viewNamed(firstView), w.ranges.Middle()
 	w.pictures, w.dataSet = newPictures(), newDataSet(w)
 	w.panel = newPanel(w)
-	side := container.NewBorder(nil, w.dataSet.content, nil, nil, container.NewVScroll(w.panel.content))
-	w.content = container.NewBorder(nil, nil, nil, control.Width(panelWidth, container.NewPadded(side)), w.pictures.content)
+	w.content = workspace.Layout(container.NewBorder(w.dataSet.task.Content, nil, nil, nil, w.pictures.content), panelWidth, w.panel.content, w.dataSet.actions)
 	w.refresh()
 	return w
 }
@@ -80,46 +63,22 @@ func (w *Workspace) Shown() {
 	}
 }
 
-// Close cancels what is running and waits for it.
-func (w *Workspace) Close() {
-	w.cancel()
-	w.working.Wait()
-	if w.generator != nil {
-		_ = w.generator.Close() // the program is ending
-	}
-}
-
-// start runs work on its own goroutine, and then the function that it returns on the UI's.
-func (w *Workspace) start(work func() (then func())) {
-	w.working.Go(func() { w.deliver(work()) })
-}
-
-func (w *Workspace) deliver(update func()) {
-	w.host.Do(func() {
-		if w.ctx.Err() == nil {
-			update()
-		}
-	})
-}
-
 // busy is true while the hearts and the generator must stay as they are.
-func (w *Workspace) busy() bool { return w.loading || w.dataSet.cancel != nil }
+func (w *Workspace) busy() bool { return w.loading || w.dataSet.task.Running() }
 
 // load reads something, one thing at a time. If that fails, what was there before stays.
-func (w *Workspace) load(message string, read func() (use func(), err error)) {
+func (w *Workspace) load(message string, read func(context.Context) (use func(), err error)) {
 	if w.busy() {
 		return
 	}
 	w.loading = true
-	w.dataSet.say(widget.MediumImportance, message)
-	w.refresh()
-	w.start(func() func() {
-		use, err := read()
+	w.dataSet.task.Reset(message)
+	w.host.Workers.Go(func(ctx context.Context) func() {
+		use, err := read(ctx)
 		return func() {
-			if w.loading = false; err != nil {
-				w.dataSet.say(widget.DangerImportance, err.Error())
-			} else {
-				w.dataSet.say(widget.MediumImportance, "")
+			w.loading = false
+			w.dataSet.task.Display(hint, 0)
+			if !w.dataSet.task.Failed(err) {
 				use()
 			}
 			w.changed()
@@ -129,8 +88,8 @@ func (w *Workspace) load(message string, read func() (use func(), err error)) {
 
 // OpenHearts reads an atlas, meshes or label volumes; or for an empty path, the schematic heart.
 func (w *Workspace) OpenHearts(path string) {
-	w.load("Reading the hearts…", func() (func(), error) {
-		hearts, err := synthesis.OpenHearts(w.ctx, path)
+	w.load("Reading the hearts…", func(ctx context.Context) (func(), error) {
+		hearts, err := synthesis.OpenHearts(ctx, path)
 		return func() {
 			w.scene.Hearts, w.scene.Weights, w.scene.Member, w.panel.ownHearts = hearts, nil, 1, path != ""
 		}, err
@@ -139,7 +98,7 @@ func (w *Workspace) OpenHearts(path string) {
 
 // OpenViews adds the views of a file to the standard ones.
 func (w *Workspace) OpenViews(path string) {
-	w.load("Reading the views…", func() (func(), error) {
+	w.load("Reading the views…", func(context.Context) (func(), error) {
 		views, err := synthesis.LoadViews(path)
 		return func() {
 			name := w.scene.View.Name
@@ -155,15 +114,15 @@ func (w *Workspace) OpenViews(path string) {
 
 // OpenGenerator loads a network; or for an empty path, goes back to the speckle simulator.
 func (w *Workspace) OpenGenerator(path string) {
-	options := inference.Options{Model: path, Device: w.host.Model().Device}
-	w.load("Loading the generator…", func() (use func(), err error) {
+	options := inference.Options{Model: path, Device: w.host.Session.ModelOptions().Device}
+	w.load("Loading the generator…", func(context.Context) (use func(), err error) {
 		var generator *inference.Translator
 		if path != "" {
 			generator, err = inference.OpenTranslator(options)
 		}
 		return func() {
 			if old := w.generator; old != nil {
-				w.working.Go(func() { _ = old.Close() }) // it waits for a picture in progress
+				w.host.Workers.Discard(old)
 			}
 			if cone := &w.ranges[tee.ConeAngle]; *cone == synthesis.DefaultCone(w.generator != nil) {
 				*cone = synthesis.DefaultCone(generator != nil)
@@ -205,7 +164,7 @@ func (w *Workspace) changed() {
 	}
 	w.drawing = true
 	scene := w.scene
-	w.start(func() func() {
+	w.host.Workers.Go(func(context.Context) func() {
 		preview, err := w.previewer.Draw(scene)
 		return func() {
 			if w.drawing = false; err == nil || !w.stale {

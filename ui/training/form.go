@@ -9,7 +9,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app"
@@ -60,9 +59,9 @@ func newForm(askFolder func(start string, chosen func(string))) *form {
 	f.batchNorm = control.NewCheck("Normalise over batches", func(on bool) { f.chosen.Settings.BatchNorm = on })
 	f.inputs = []fyne.Disableable{f.kind, f.preset, f.scans, f.target, f.name, f.steps, f.guided, f.prompts, f.batchNorm, f.augment, f.mirror, f.mix}
 	folderRow := func(label string, entry *control.Entry) *fyne.Container {
-		browse := widget.NewButtonWithIcon("", theme.FolderOpenIcon(), func() { askFolder(entry.Text, entry.SetText) })
+		field, browse := control.WithBrowse(entry, askFolder)
 		f.inputs = append(f.inputs, browse)
-		return control.Row(label, container.NewBorder(nil, nil, nil, browse, entry))
+		return control.Row(label, field)
 	}
 	f.targetRow = folderRow("Target", f.target)
 	f.content = container.NewVBox(

@@ -2,55 +2,39 @@ package training
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"fyne.io/fyne/v2/widget"
-
 	"sonolens/app/training"
 	"sonolens/inference/train"
-	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 // showEvery keeps the drawing of curves from slowing the training.
 const showEvery = time.Second
 
-func (w *Workspace) startOrStop() {
-	if w.stop != nil {
-		w.stop()
-		w.say(widget.MediumImportance, "Stopping after this step…")
-		return
-	}
-	if w.failed(w.host.Flush()) {
-		return
-	}
+func (w *Workspace) start() {
 	if w.run == nil {
 		job, err := w.form.job()
-		if w.failed(err) {
+		if w.task.Failed(err) {
 			return
 		}
 		w.showRun(job, &training.History{})
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	w.stop, w.warnings = stop, nil
-	w.say(widget.MediumImportance, "")
-	w.meter.Display("Reading the pictures…", 0)
-	w.refresh()
-	job := w.watched(*w.run)
-	w.background(func() func() {
-		_, err := job.Run(ctx)
-		return func() { w.ended(err) }
+	job, history := *w.run, w.history
+	w.task.Start("Reading the pictures…", func(ctx context.Context, r workspace.Reporter) (func(), error) {
+		_, err := w.watched(job, history, r).Run(ctx)
+		return func() {}, err
 	})
 }
 
 // watched gives a job the callbacks that show its progress.
-func (w *Workspace) watched(job training.Job) training.Job {
-	history, firstStep := w.history, 0
+func (w *Workspace) watched(job training.Job, history *training.History, r workspace.Reporter) training.Job {
+	firstStep := 0
 	var first, shown time.Time
-	job.Threads = control.SpareThreads()
-	job.Warn = func(message string) { w.host.Do(func() { w.warn(message) }) }
-	job.OnSave = func(checkpoint training.Checkpoint) { w.host.Do(func() { w.gallery.add(checkpoint) }) }
+	job.Threads = workspace.SpareThreads()
+	job.Warn = r.Warn
+	job.OnSave = func(checkpoint training.Checkpoint) { r.Post(func() { w.gallery.add(checkpoint) }) }
 	job.OnStep = func(record train.Record, total int) {
 		history.Add(record)
 		if time.Since(shown) < showEvery {
@@ -63,10 +47,8 @@ func (w *Workspace) watched(job training.Job) training.Job {
 		} else {
 			text += ", " + timeLeft(shown.Sub(first).Minutes()/float64(record.Step-firstStep)*float64(total-record.Step))
 		}
-		w.host.Do(func() {
-			w.meter.Display(text, float64(record.Step)/float64(total))
-			w.curves.Refresh()
-		})
+		r.Progress(text, float64(record.Step)/float64(total))
+		r.Post(w.curves.Refresh)
 	}
 	return job
 }
@@ -79,29 +61,12 @@ func timeLeft(minutes float64) string {
 	return fmt.Sprintf("about %.0f min left", max(minutes, 1))
 }
 
-// warn shows the first warning of a run, and counts the rest.
-func (w *Workspace) warn(message string) {
-	w.warnings = append(w.warnings, message)
-	text := w.warnings[0]
-	if more := len(w.warnings) - 1; more > 0 {
-		text += fmt.Sprintf(" (and %d more warnings)", more)
-	}
-	w.say(widget.WarningImportance, text)
-}
-
 // ended gives the form back if the run never began, so that its cause can be put right.
-func (w *Workspace) ended(err error) {
-	w.stop()
-	w.stop = nil
+func (w *Workspace) ended() {
 	if _, missing := training.Reopen(w.run.Output); missing != nil {
 		w.newRun()
+		w.task.Display(hintNew, 0)
 	} else {
 		w.showPlace()
-		w.refresh()
-	}
-	if errors.Is(err, context.Canceled) {
-		w.say(widget.MediumImportance, "")
-	} else {
-		w.failed(err)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"image"
 	"math"
 	"strings"
-	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -16,109 +15,65 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/report/plots"
-	"sonolens/app/study"
 	"sonolens/app/training"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
-
-// Host is what the workspace needs of the window around it.
-type Host struct {
-	Window fyne.Window
-	// Do queues a function for the UI goroutine, without waiting for it.
-	Do func(func())
-	// AskFolder lets the user choose a folder.
-	AskFolder func(start string, chosen func(string))
-	// Study is the open study, or nil. Flush puts its edits on the disk.
-	Study func() *study.Study
-	Flush func() error
-	// UseModel is given the file of a translator or an assistant that has just joined the user's models.
-	UseModel func(path string)
-}
 
 const (
 	sidebarWidth = 330
 	hintNew      = "Describe a run on the right, and start it. You can work in the other tabs meanwhile."
 )
 
-// Workspace trains one network at a time. Its methods are for the UI goroutine, and only Close waits.
+// Workspace trains one network at a time.
 type Workspace struct {
-	host    Host
-	workers sync.WaitGroup
+	host workspace.Host
 
-	run       *training.Job // the run on show; nil while the form describes a new one
-	history   *training.History
-	stop      context.CancelFunc // nil unless it is training
-	warnings  []string
-	suggested string // the open study's folder, as last put in the form
+	run     *training.Job // the run on show; nil while the form describes a new one
+	history *training.History
 
-	form               *form
-	gallery            *gallery
-	meter              *control.Meter
-	notice             *widget.Label
-	curves             *canvas.Raster
-	start, fresh, open *widget.Button
-	top                *fyne.Container
-	content            fyne.CanvasObject
+	form        *form
+	offerStudy  func()
+	gallery     *gallery
+	task        *workspace.Task
+	curves      *canvas.Raster
+	fresh, open *widget.Button
+	content     fyne.CanvasObject
 }
 
-// New builds the workspace. It asks nothing of the host before Shown.
-func New(host Host) *Workspace {
-	w := &Workspace{host: host, form: newForm(host.AskFolder), meter: control.NewMeter(), notice: control.NewParagraph("")}
+// New builds the workspace.
+func New(host workspace.Host) *Workspace {
+	w := &Workspace{host: host, form: newForm(host.AskFolder)}
+	w.offerStudy = host.StudyOffer(w.form.scans)
 	w.gallery = newGallery(w.showCheckpoint, w.keep)
 	w.curves = canvas.NewRaster(w.drawCurves)
 	w.curves.ScaleMode = canvas.ImageScaleFastest
 	w.curves.SetMinSize(fyne.NewSize(400, 150))
-	w.start = widget.NewButton("", w.startOrStop)
-	w.fresh = widget.NewButtonWithIcon("New run", theme.ContentAddIcon(), w.newRun)
+	w.task = workspace.NewTask(host, "Start", hintNew, w.start)
+	w.task.OnChanged, w.task.OnEnded = w.refresh, w.ended
+	w.fresh = widget.NewButtonWithIcon("New run", theme.ContentAddIcon(), func() {
+		w.newRun()
+		w.task.Reset(hintNew)
+	})
 	w.open = &widget.Button{Text: "Open an earlier run…", Importance: widget.LowImportance, OnTapped: func() { host.AskFolder(runsFolder(), w.openRun) }}
 
-	buttons := container.NewVBox(w.open, container.NewGridWithColumns(2, w.start, w.fresh))
-	sidebar := container.NewBorder(nil, buttons, nil, nil, container.NewVScroll(w.form.content))
-	right := container.NewBorder(nil, nil, widget.NewSeparator(), nil, control.Width(sidebarWidth, container.NewPadded(sidebar)))
 	split := container.NewVSplit(w.curves, w.gallery.content)
 	split.Offset = 0.35
-	w.top = container.NewVBox(w.meter.Content, w.notice)
-	w.content = container.NewBorder(nil, nil, nil, right, container.NewBorder(w.top, nil, nil, nil, split))
+	buttons := container.NewVBox(w.open, container.NewGridWithColumns(2, w.task.Button, w.fresh))
+	w.content = workspace.Layout(container.NewBorder(w.task.Content, nil, nil, nil, split), sidebarWidth, w.form.content, buttons)
 	w.newRun()
+	w.refresh()
 	return w
 }
 
 // Content is the workspace's one object for the window.
 func (w *Workspace) Content() fyne.CanvasObject { return w.content }
 
-// Shown offers the open study as the scans, unless the user has named others.
+// Shown offers the open study as the scans of a new run.
 func (w *Workspace) Shown() {
-	if open, typed := w.host.Study(), w.form.scans.Text; open != nil && w.run == nil && (typed == "" || typed == w.suggested) {
-		w.suggested = open.Root
-		w.form.scans.Display(open.Root)
+	if w.run == nil {
+		w.offerStudy()
 	}
-}
-
-// Close stops the run, and waits until it has saved its place.
-func (w *Workspace) Close() {
-	if w.stop != nil {
-		w.stop()
-	}
-	w.workers.Wait()
-}
-
-// background runs work on its own goroutine, and the function that it returns on the UI's.
-func (w *Workspace) background(work func() (then func())) {
-	w.workers.Go(func() { w.host.Do(work()) })
-}
-
-func (w *Workspace) say(importance widget.Importance, text string) {
-	w.notice.Importance = importance
-	w.notice.SetText(text)
-	control.SetVisible(w.top, w.notice, text != "")
-}
-
-// failed shows an error, if there is one.
-func (w *Workspace) failed(err error) bool {
-	if err != nil {
-		w.say(widget.DangerImportance, err.Error())
-	}
-	return err != nil
 }
 
 // newRun keeps the folders and the kind, since the next run is usually much like the last.
@@ -126,34 +81,30 @@ func (w *Workspace) newRun() {
 	w.run, w.history = nil, &training.History{}
 	w.form.chosen.From = nil
 	w.gallery.reset("")
-	w.meter.Display(hintNew, 0)
-	w.say(widget.MediumImportance, "")
-	w.refresh()
 }
 
 func (w *Workspace) openRun(folder string) {
-	w.background(func() func() {
+	w.task.Aside(func(context.Context) (func(), error) {
 		job, err := training.Reopen(folder)
-		var history *training.History
-		if err == nil {
-			history, err = job.ReadHistory()
+		if err != nil {
+			return nil, err
 		}
+		history, err := job.ReadHistory()
 		return func() {
-			if !w.failed(err) && w.stop == nil {
+			if !w.task.Running() {
 				w.showRun(job, history)
+				w.task.Reset("")
 				w.showPlace()
 			}
-		}
+		}, err
 	})
 }
 
 func (w *Workspace) showRun(job training.Job, history *training.History) {
 	w.run, w.history = &job, history
 	w.form.show(job)
-	w.say(widget.MediumImportance, "")
 	w.gallery.reset("Each sample: " + strings.Join(job.Settings.Panels(), ", "))
 	w.gallery.add(job.Checkpoints()...)
-	w.refresh()
 }
 
 // saved is the step that the run on show would go on from.
@@ -172,33 +123,31 @@ func (w *Workspace) showPlace() {
 	if w.finished() {
 		text = fmt.Sprintf("Finished after %d steps", total)
 	}
-	w.meter.Display(text+", in "+w.run.Output, float64(done)/float64(max(total, 1)))
+	w.task.Display(text+", in "+w.run.Output, float64(done)/float64(max(total, 1)))
 }
 
 func (w *Workspace) showCheckpoint(checkpoint training.Checkpoint) {
 	job := *w.run
 	w.refresh()
-	w.background(func() func() {
+	w.task.Aside(func(context.Context) (func(), error) {
 		samples, err := job.Samples(checkpoint)
 		return func() {
-			if current, _ := w.gallery.checkpoint(); current == checkpoint && !w.failed(err) {
+			if current, _ := w.gallery.checkpoint(); current == checkpoint {
 				w.gallery.showSamples(samples)
 			}
-		}
+		}, err
 	})
 }
 
 func (w *Workspace) keep() {
 	job := *w.run
 	checkpoint, _ := w.gallery.checkpoint()
-	w.background(func() func() {
+	w.task.Aside(func(context.Context) (func(), error) {
 		entry, err := job.Keep(checkpoint)
 		return func() {
-			if !w.failed(err) {
-				w.host.UseModel(entry.Path)
-				w.say(widget.SuccessImportance, fmt.Sprintf("The %s %s is in use, and stays in the Model menu.", entry.Kind, entry.Name))
-			}
-		}
+			w.host.UseModel(entry.Path)
+			w.task.Say(widget.SuccessImportance, fmt.Sprintf("The %s %s is in use, and stays in the Model menu.", entry.Kind, entry.Name))
+		}, err
 	})
 }
 
@@ -217,16 +166,14 @@ func (w *Workspace) drawCurves(width, height int) image.Image {
 
 // refresh makes the controls match the state.
 func (w *Workspace) refresh() {
-	running := w.stop != nil
-	w.start.Text, w.start.Icon, w.start.Importance = "Start", theme.MediaPlayIcon(), widget.HighImportance
-	if running {
-		w.start.Text, w.start.Icon, w.start.Importance = "Stop", theme.MediaStopIcon(), widget.MediumImportance
-	} else if w.run != nil {
-		w.start.Text = "Resume"
+	running := w.task.Running()
+	if w.run == nil {
+		w.task.SetVerb("Start")
+	} else {
+		w.task.SetVerb("Resume")
 	}
-	w.start.Refresh()
 	_, chosen := w.gallery.checkpoint()
-	control.SetEnabled(w.start, running || !w.finished())
+	control.SetEnabled(w.task.Button, running || !w.finished())
 	control.SetEnabled(w.fresh, !running && w.run != nil)
 	control.SetEnabled(w.open, !running)
 	control.SetEnabled(w.gallery.use, chosen)
