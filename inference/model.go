@@ -69,6 +69,7 @@ const (
 const (
 	RangeKey     = "sonolens.range"
 	PrecisionKey = "sonolens.precision"
+	GraphicsKey  = "sonolens.graphics"
 )
 
 // Model describes a network.
@@ -78,6 +79,8 @@ type Model struct {
 	SHA256    string    `json:"sha256"`
 	Precision Precision `json:"precision,omitempty"` // empty unless it has been optimised
 	Kind      Kind      `json:"-"`
+	// GraphicsHidden is whether it learned from scans whose calipers and other graphics were filled in.
+	GraphicsHidden bool `json:"-"`
 
 	content []byte // ONNX, with all its weights inside, and float32 in and out
 
@@ -181,6 +184,7 @@ func (m *Model) readMetadata(entries []*onnx.StringStringEntryProto) (err error)
 		}
 		m.size = image.Pt(side, side)
 	}
+	m.GraphicsHidden = metadata[GraphicsKey] == "hidden"
 	m.prompted, m.mirrors = metadata["sonolens.prompts"] == "true", metadata["sonolens.mirrors"] == "true"
 	if m.Kind == Assists && (m.size.X == 0 || m.size.X != m.size.Y) {
 		return errors.New("it does not record the square size that it was trained at")

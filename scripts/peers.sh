@@ -4,7 +4,7 @@
 set -eu
 
 case $1 in
-python) path=bin/python packages='python=3.12 scikit-image=0.26 pytorch-cpu torchvision onnx pydicom nibabel pynrrd pycocotools vtk-base simpleitk' ;;
+python) path=bin/python packages='python=3.12 scikit-image=0.26 pytorch-cpu torchvision timm onnx pydicom nibabel pynrrd pycocotools vtk-base simpleitk' ;;
 linters) path=bin packages='python=3.12 ruff mypy numpy' ;;
 vulkan) path=share/vulkan/icd.d/lvp_icd.$(uname -m).json packages=mesa-lavapipe ;;
 *) echo "peers.sh: no set called $1" >&2 && exit 2 ;;

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,17 +16,22 @@ import (
 // newTrainCommand has the flags that every kind of training shares, and returns the job that they fill in.
 func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command, *training.Job) {
 	preset, augment, mirror := training.Compact, true, true
-	job := training.NewJob(kind, preset)
+	job, encoder := training.NewJob(kind, preset), train.DefaultEncoder()
 	cmd := &cobra.Command{
 		Use:   fmt.Sprint(kind, " ", arguments, " -o RUN"),
 		Short: summary,
-		Long:  summary + ".\nIt learns from the train split where SCANS has one. Repeat the command to resume a run that was stopped.",
-		Args:  cobra.ExactArgs(1),
+		Long:  summary + ".\nOf each folder of SCANS that has a split, it learns from train and validates on val. Repeat the command to resume a run that was stopped.",
+		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := applyTrainingPreset(cmd.Flags(), &job, preset); err != nil {
 				return err
 			}
-			job.Scans, job.Settings.Rigid, job.Settings.Unmirrored = args[0], !augment, !mirror
+			job.Scans, job.MoreScans = args[0], args[1:]
+			job.Settings.Rigid, job.Settings.Unmirrored = !augment, !mirror
+			if job.Weights != "" {
+				job.Settings.Encoder = encoder
+			}
+			job.OnValidation = func(log training.ValidationLog) { sayValidation(cmd, log) }
 			job.Warn = warner(cmd)
 			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
 			result, err := job.Run(cmd.Context())
@@ -47,6 +53,13 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	flags.BoolVar(&mirror, "mirror", mirror, "swap left and right at random; --mirror=false suits hearts")
 	addAreaFlag(cmd, &job.Reading.Area)
 	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find lettering on the scans and fill it in")
+	flags.BoolVar(&s.GraphicsHidden, "hide-graphics", false, "fill in calipers, Doppler and body marks, in training and whenever the model is used")
+	if kind != train.CUT {
+		flags.StringVar(&job.Weights, "encoder", "", "start the network that learns from masks from DINOv2's weights in this safetensors file")
+		flags.IntVar(&encoder.Blocks, "encoder-blocks", encoder.Blocks, "how many of the encoder's blocks to use")
+		flags.IntVar(&encoder.Frozen, "freeze", encoder.Frozen, "how many of its first blocks stay as they are")
+		flags.Float64Var(&encoder.Rate, "encoder-rate", encoder.Rate, "learning rate of its other blocks")
+	}
 	flags.IntVar(&job.Reading.Patch, "patch", 0, "cut scans into overlapping squares of this many pixels")
 	flags.BoolVar(&job.Reading.HoldOut, "hold-out", false, "split a study that has no split: 80% train, 5% val, 15% test")
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of every random choice")
@@ -73,6 +86,13 @@ func applyTrainingPreset(flags *pflag.FlagSet, job *training.Job, preset trainin
 		}
 	}
 	return nil
+}
+
+func sayValidation(cmd *cobra.Command, log training.ValidationLog) {
+	for _, row := range log.At(math.MaxInt) {
+		say(cmd, "%d validation, %s", row.Step, row)
+	}
+	say(cmd, "best so far: step %d", log.Best)
 }
 
 func sayStep(cmd *cobra.Command, record train.Record, total int) {

@@ -14,7 +14,7 @@ func init() {
 }
 
 func newTrainCycleGANCommand() *cobra.Command {
-	cmd, job := newTrainCommand(train.CycleGAN, "SCANS --target DIR", "Train a translator and its reverse with CycleGAN")
+	cmd, job := newTrainCommand(train.CycleGAN, "SCANS... --target DIR", "Train a translator and its reverse with CycleGAN")
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
@@ -31,7 +31,7 @@ func newTrainCycleGANCommand() *cobra.Command {
 }
 
 func newTrainCUTCommand() *cobra.Command {
-	cmd, job := newTrainCommand(train.CUT, "SCANS --target DIR", "Train a translator with CUT's contrastive loss")
+	cmd, job := newTrainCommand(train.CUT, "SCANS... --target DIR", "Train a translator with CUT's contrastive loss")
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
 	flags.IntVar(&s.CycleSteps, "steps", s.CycleSteps, "steps of CUT")
@@ -40,13 +40,14 @@ func newTrainCUTCommand() *cobra.Command {
 }
 
 func newTrainUNetCommand() *cobra.Command {
-	cmd, job := newTrainCommand(train.UNet, "SCANS", "Train a segmenter, or a click assistant, on the scans' masks")
+	cmd, job := newTrainCommand(train.UNet, "SCANS...", "Train a segmenter, or a click assistant, on the scans' masks")
 	flags, s := cmd.Flags(), &job.Settings
 	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps of training")
 	flags.IntVar(&s.Batch, "batch", s.Batch, "pictures in each step")
 	flags.BoolVar(&s.BatchNorm, "batch-norm", false, "normalise over batches, not over each picture: better at telling whether there is a lesion")
 	addMixFlag(cmd, s)
 	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
+	flags.StringArrayVar(&job.PromptedScans, "clicks-only", nil, "a study whose masks are learned from prompts, and never found without one; may be repeated")
 	return cmd
 }
 

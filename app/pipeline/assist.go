@@ -31,6 +31,7 @@ func Methods() []Method { return []Method{Assist, Refined, MorphGAC} }
 // Predictor is the part of *inference.Assistant that outlines.
 type Predictor interface {
 	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
+	Model() inference.Model
 }
 
 // Predict asks the assistant about a frame's scan area. The prompt and the mask are in the whole frame's coordinates.
@@ -49,7 +50,7 @@ func Predict(assistant Predictor, in *Input, prompt inference.Prompt) (*mask.Mas
 			return nil, fmt.Errorf("the box %s is outside the scan area %s", FormatArea(prompt.Box), FormatArea(in.Area))
 		}
 	}
-	found, err := assistant.Predict(in.Prepared, inArea)
+	found, err := assistant.Predict(in.ShownTo(assistant.Model()).Frame, inArea)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,8 @@ type Input struct {
 	Area      image.Rectangle // the scan, without the scanner's surround
 	Footprint *mask.Mask      // the insonified shape, in Area's coordinates; nil if that is all of Area
 	Prepared  *frame.Frame    // Area's pixels, black outside Footprint, with marked text filled in
+
+	echoes func() Echoes
 }
 
 // Contains reports whether a pixel of the frame is part of the scan.
@@ -107,6 +109,7 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
 	}
 	in.Prepared = area.Blank(in.Prepared, found.footprint).Crop(in.Area)
+	in.echoes = sync.OnceValue(func() Echoes { return withoutGraphics(in.Prepared) })
 	if found.footprint != nil {
 		in.Footprint = found.footprint.Crop(in.Area)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/inference"
+	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
 )
 
@@ -19,14 +20,21 @@ type Translation struct {
 	Took    time.Duration
 }
 
+// Translator is the part of *inference.Translator that draws.
+type Translator interface {
+	Translate(*frame.Frame) (*frame.Frame, error)
+	Model() inference.Model
+}
+
 // Translate shows the network a frame's scan area alone.
-func Translate(translator *inference.Translator, in *Input) (*Translation, error) {
+func Translate(translator Translator, in *Input) (*Translation, error) {
 	start := time.Now()
-	picture, err := translator.Translate(in.Prepared)
+	shown := in.ShownTo(translator.Model())
+	picture, err := translator.Translate(shown.Frame)
 	if err != nil {
 		return nil, err
 	}
-	return &Translation{in.InFrame(picture), translator.Model(), time.Since(start)}, nil
+	return &Translation{in.InFrame(area.Blank(picture, shown.Seen)), translator.Model(), time.Since(start)}, nil
 }
 
 // SyntheticMark is what the metadata of a model's pictures says.

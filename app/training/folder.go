@@ -21,6 +21,7 @@ const (
 	recipeFile     = "run.json"
 	checkpointFile = "checkpoint"
 	lossFile       = "losses.csv"
+	validationFile = "validation.json"
 	splitFile      = "split.csv"
 	lockFile       = ".lock"
 	sheetFolder    = "samples"
@@ -36,16 +37,23 @@ type recipe struct {
 	From []string `json:"from,omitempty"`
 
 	// These are as they were last time.
-	Scans     string `json:"scans"`
-	Tissue    string `json:"target,omitempty"`
-	Title     string `json:"title"`
-	SaveEvery int    `json:"save_every"`
+	Scans         string   `json:"scans"`
+	MoreScans     []string `json:"more_scans,omitempty"`
+	PromptedScans []string `json:"clicks_only,omitempty"`
+	Weights       string   `json:"encoder_file,omitempty"`
+	Tissue        string   `json:"target,omitempty"`
+	Title         string   `json:"title"`
+	SaveEvery     int      `json:"save_every"`
 }
 
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
 
 func (job Job) writeRecipe() error {
-	return output.WriteJSON(job.path(recipeFile), recipe{job.Settings, job.Reading, job.From, absolute(job.Scans), absolute(job.Tissue), job.Title, job.SaveEvery})
+	return output.WriteJSON(job.path(recipeFile), recipe{
+		Settings: job.Settings, Reading: job.Reading, From: job.From,
+		Scans: absolute(job.Scans), MoreScans: absolutes(job.MoreScans), PromptedScans: absolutes(job.PromptedScans),
+		Weights: absolute(job.Weights), Tissue: absolute(job.Tissue), Title: job.Title, SaveEvery: job.SaveEvery,
+	})
 }
 
 // absolute makes a path hold from any working folder, where it can.
@@ -54,6 +62,13 @@ func absolute(path string) string {
 		return full
 	}
 	return path
+}
+
+func absolutes(paths []string) (full []string) {
+	for _, path := range paths {
+		full = append(full, absolute(path))
+	}
+	return full
 }
 
 var errNoRun = errors.New("holds no training run: it has no " + recipeFile)
@@ -73,7 +88,8 @@ func Reopen(folder string) (Job, error) {
 	}
 	return Job{
 		Settings: r.Settings, Reading: r.Reading, From: r.From,
-		Scans: r.Scans, Tissue: r.Tissue, Output: folder, Title: r.Title, SaveEvery: r.SaveEvery,
+		Scans: r.Scans, MoreScans: r.MoreScans, PromptedScans: r.PromptedScans, Weights: r.Weights,
+		Tissue: r.Tissue, Output: folder, Title: r.Title, SaveEvery: r.SaveEvery,
 	}, nil
 }
 

@@ -34,11 +34,13 @@ type reader struct {
 	store      *annotation.Store
 	needsMasks bool // else a mask that cannot be read is no reason to leave out its scan
 	warn       func(string)
+
+	hideGraphics bool
 }
 
 func newReader(reading Reading, needsMasks bool, warn func(string)) (reader, error) {
 	store, err := annotation.OpenStore("")
-	return reader{reading, store, needsMasks, warn}, err
+	return reader{Reading: reading, store: store, needsMasks: needsMasks, warn: warn}, err
 }
 
 // annotatedFrames lists the frames whose saved masks a person made or accepted.
@@ -48,11 +50,9 @@ func annotatedFrames(record *annotation.Record) []int {
 	})
 }
 
-// labelled keeps the cases whose lesions are known. A scan that nobody has outlined must not be taught as healthy.
-func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error) {
+// known keeps the cases whose lesions are known. A scan that nobody has outlined must not be taught as healthy.
+func (r reader) known(cases []study.Case) (known []study.Case, anyMask bool) {
 	summaries, _ := r.store.Summaries(cases) // an unreadable record is reported when its case is read
-	var known []study.Case
-	anyMask := false
 	for i, c := range cases {
 		record := &annotation.Record{Review: summaries[i].Review, Frames: summaries[i].Frames}
 		hasMask := len(c.MaskPaths) > 0 || len(annotatedFrames(record)) > 0
@@ -60,6 +60,12 @@ func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error
 			known = append(known, c)
 		}
 	}
+	return known, anyMask
+}
+
+// labelled is known for the cases to learn from, which must have masks.
+func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error) {
+	known, anyMask := r.known(cases)
 	if !anyMask {
 		return nil, fmt.Errorf("%s has no masks for training", folder)
 	}
@@ -119,7 +125,11 @@ func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 		if err != nil {
 			return err
 		}
-		show(in.Prepared, masks[i].Crop(in.Area))
+		picture := in.Prepared
+		if r.hideGraphics {
+			picture = in.Echoes().Frame
+		}
+		show(picture, masks[i].Crop(in.Area))
 	}
 	return nil
 }

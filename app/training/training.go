@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"sonolens/app/output"
@@ -19,6 +20,10 @@ type Job struct {
 	Reading  Reading
 	// Scans and Tissue are the folders of the two domains, and Output the run's own.
 	Scans, Tissue, Output string
+	// MoreScans are further studies to learn from. PromptedScans teach a segmenter only to follow clicks and boxes.
+	MoreScans, PromptedScans []string
+	// Weights is the safetensors file that Settings.Encoder starts from.
+	Weights string
 	// From lists other runs' folders, whose weights this run starts with.
 	From []string
 	// Title is how the window names the exported model.
@@ -30,8 +35,9 @@ type Job struct {
 	// Warn and OnStep are required. They are called on Run's goroutine.
 	Warn   func(message string)
 	OnStep func(record train.Record, total int)
-	// OnSave, if set, hears of each checkpoint.
-	OnSave func(Checkpoint)
+	// OnSave and OnValidation, if set, hear of each checkpoint and each validation.
+	OnSave       func(Checkpoint)
+	OnValidation func(ValidationLog)
 }
 
 // Result describes a finished run.
@@ -44,6 +50,8 @@ type Result struct {
 	// Model is the trained network's file, and Reverse that of a CycleGAN's way back.
 	Model   string `json:"model"`
 	Reverse string `json:"reverse,omitempty"`
+	// Best is the validation of the step whose weights the model has, if the scans have a val split.
+	Best []Validation `json:"best,omitempty"`
 }
 
 func (job Job) validate() error {
@@ -57,6 +65,10 @@ func (job Job) validate() error {
 		return fmt.Errorf("a patch of %d pixels is under %d", job.Reading.Patch, smallestPatch)
 	case job.Scans == "":
 		return errors.New("no folder of scans was given")
+	case job.Settings.Encoder.Used() != (job.Weights != ""):
+		return errors.New("an encoder needs both its settings and a file of weights")
+	case len(job.PromptedScans) > 0 && !job.Settings.Prompts:
+		return errors.New("scans for clicks only are of no use to a network that learns no prompts")
 	case job.Output == "":
 		return errors.New("no folder for the run was given")
 	case job.Tissue == "" && job.Settings.NeedsTissue():
@@ -73,6 +85,13 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := job.checkFolder(); err != nil {
 		return Result{}, err
 	}
+	var weights []byte
+	if job.Weights != "" {
+		var err error
+		if weights, err = os.ReadFile(job.Weights); err != nil {
+			return Result{}, err
+		}
+	}
 	scans, err := job.readScans(ctx)
 	if err != nil {
 		return Result{}, err
@@ -81,11 +100,16 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	trainer, err := train.New(job.Settings, scans.examples, tissue.examples, job.Hardware)
+	trainer, err := train.New(job.Settings, scans.examples, tissue, job.Hardware)
 	if err != nil {
 		return Result{}, err
 	}
 	defer trainer.Close()
+	if job.Weights != "" {
+		if err := trainer.Import(weights); err != nil {
+			return Result{}, fmt.Errorf("%s: %w", job.Weights, err)
+		}
+	}
 	release, err := job.claimFolder()
 	if err != nil {
 		return Result{}, err
@@ -97,21 +121,26 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := job.writeRecipe(); err != nil {
 		return Result{}, err
 	}
-	if scans.heldOut != nil {
-		if err := output.Write(job.path(splitFile), func(w io.Writer) error { return writeSplit(w, scans.heldOut) }); err != nil {
+	for table, cases := range scans.heldOut {
+		if err := output.Write(job.path(table), func(w io.Writer) error { return writeSplit(w, cases) }); err != nil {
 			return Result{}, err
 		}
 	}
 	directions := job.Settings.Kind.Directions()
-	result := Result{Scans: len(scans.examples), Tissue: len(tissue.examples), Device: trainer.Device(), Model: job.path(modelFiles[directions[0]])}
+	result := Result{Scans: len(scans.examples), Tissue: len(tissue), Device: trainer.Device(), Model: job.path(modelFiles[directions[0]])}
 	if len(directions) > 1 {
 		result.Reverse = job.path(modelFiles[directions[1]])
 	}
 	result.ResumedAt, result.Steps = trainer.Progress()
-	err = job.loop(ctx, trainer, scans.samples)
+	err = job.loop(ctx, trainer, scans)
 	if errors.Is(err, train.ErrDiverged) {
 		err = fmt.Errorf("%s: %w; what was saved before is kept, and a new run with a lower rate may hold", job.Output, err)
 	}
+	if err != nil {
+		return result, err
+	}
+	log, err := job.ReadValidations()
+	result.Best = log.At(log.Best)
 	return result, err
 }
 
@@ -129,7 +158,8 @@ func (job Job) restore(trainer *train.Trainer) error {
 	return nil
 }
 
-func (job Job) loop(ctx context.Context, trainer *train.Trainer, samples []train.Example) (err error) {
+func (job Job) loop(ctx context.Context, trainer *train.Trainer, scans domain) (err error) {
+	samples, maskSteps := scans.samples(), job.Settings.MaskSteps()
 	done, total := trainer.Progress()
 	log, err := openLossLog(job.path(lossFile), done)
 	if err != nil {
@@ -145,7 +175,19 @@ func (job Job) loop(ctx context.Context, trainer *train.Trainer, samples []train
 			return err
 		}
 		job.OnStep(record, total)
-		if done = record.Step; done%job.SaveEvery == 0 && done < total {
+		done = record.Step
+		due := done%job.SaveEvery == 0 || done == maskSteps
+		if due && done <= maskSteps && len(scans.validation) > 0 {
+			rows, err := validate(trainer, scans.validation)
+			if err != nil {
+				return err
+			}
+			best, _ := trainer.Best()
+			if err := job.logValidation(rows, best); err != nil {
+				return err
+			}
+		}
+		if due && done < total {
 			if err := job.save(trainer, samples); err != nil {
 				return err
 			}

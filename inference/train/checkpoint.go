@@ -71,6 +71,11 @@ func (t *Trainer) StartFrom(c *Checkpoint) error {
 		return fmt.Errorf("its networks differ from this run's: it is a %s with architecture %s, guided %t, grey targets %t and batch norm %t",
 			theirs.Kind, theirs.Architecture, theirs.Guided, theirs.Grey, theirs.BatchNorm)
 	}
+	// A run that took no step on masks has nothing to give the encoder, and so need not have had one.
+	a, b := theirs.Encoder, ours.Encoder
+	if theirs.MaskSteps() > 0 && (a.Blocks != b.Blocks || a.Frozen != b.Frozen || a.Width != b.Width || a.Used() && theirs.Size != ours.Size) {
+		return fmt.Errorf("its encoder differs from this run's: it has %d blocks, %d frozen, %d wide, at size %d", a.Blocks, a.Frozen, a.Width, theirs.Size)
+	}
 	networkOf := func(variable string) string {
 		network, _, _ := strings.Cut(variable, "/")
 		return network
@@ -82,7 +87,9 @@ func (t *Trainer) StartFrom(c *Checkpoint) error {
 		}
 	}
 	for name, variable := range c.Variables {
-		if _, moment := momentOwner(name); !moment && (trained[networkOf(name)] || t.store.variables[name] == nil) {
+		_, moment := momentOwner(name)
+		foreign := networkOf(name) == bestRecord || networkOf(name) == ours.maskNetwork() && a.Used() != b.Used()
+		if !moment && !foreign && (trained[networkOf(name)] || t.store.variables[name] == nil) {
 			t.store.set(name, variable.tensor())
 		}
 	}

@@ -16,6 +16,14 @@ type Example struct {
 	planes  []*image.Gray
 	lesions *image.Gray
 	coarse  *image.Gray // a scan at half the size, where it is kept large
+
+	promptedOnly bool
+}
+
+// PromptedOnly returns an example whose mask a segmenter learns to outline when asked, and never to find by itself.
+func (e Example) PromptedOnly() Example {
+	e.promptedOnly = true
+	return e
 }
 
 // NewScan prepares a scan for training at the given size. Without a mask it has no lesions.
@@ -72,6 +80,9 @@ func digest(sets ...[]Example) string {
 				hash.Write(plane.Pix)
 			}
 			hash.Write(example.lesions.Pix)
+			if example.promptedOnly {
+				hash.Write([]byte("prompted only"))
+			}
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil))

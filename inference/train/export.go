@@ -43,6 +43,9 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
 		{Key: "sonolens.title", Value: title},
 	}
+	if s.GraphicsHidden && direction != ToScan {
+		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.GraphicsKey, Value: "hidden"})
+	}
 	network, input, batch, multiple := toTissue[value], value{"input", scanChannels}, fixed(1), s.sizeMultiple()
 	if direction == ToScan {
 		network, input, multiple = toScan[value], value{"input", s.targetChannels()}, sizeMultiple
@@ -50,7 +53,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	if direction == ToMask {
 		prompts := value{inference.PromptsInput, cue.Channels}
 		l.graph.Name, batch = "segmenter", free("batch")
-		segmenterLogits(l, s, averagedNet, input, prompts)
+		segmenterLogits(l, s, s.exportedSegmenter(), input, prompts)
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
 		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
 		metadata = append(metadata,
@@ -83,8 +86,7 @@ func (l onnxLayers) atAnySize(x value, multiple int, network func(value) value) 
 	missing := l.operator("Mod", []string{l.operator("Neg", []string{shape}), l.ints(1, 1, multiple, multiple)})
 	pads := l.operator("Concat", []string{l.ints(0, 0, 0, 0), missing}, intAttribute("axis", 0))
 	y := network(value{l.operator("Pad", []string{x.name, pads}, textAttribute("mode", "edge")), x.channels})
-	size := l.operator("Slice", []string{shape, l.ints(2), l.ints(4)})
-	return value{l.operator("Slice", []string{y.name, l.ints(0, 0), size, l.ints(2, 3)}), y.channels}
+	return value{l.operator("Slice", []string{y.name, l.ints(0, 0), l.sizeOf(x), l.ints(2, 3)}), y.channels}
 }
 
 type dimension = *onnx.TensorShapeProto_Dimension

@@ -122,6 +122,12 @@ func (graphLayers) channels(x node, from, to int) node {
 
 func (graphLayers) stack(a, b node) node { return graph.Concatenate([]node{a, b}, 1) }
 
+func (graphLayers) pair(a, b node) node { return graph.Concatenate([]node{a, b}, 0) }
+
+func (graphLayers) unpair(x node) (a, b node) {
+	return graph.SliceAxis(x, 0, graph.AxisRange(0, 1)), graph.SliceAxis(x, 0, graph.AxisRange(1, 2))
+}
+
 func (graphLayers) mirror(x node) node { return graph.Reverse(x, 3) }
 
 func (graphLayers) reflect(x node, pixels int) node {

@@ -51,31 +51,46 @@ func withAdjoint(x node, weight float64, forward, adjoint func(node, float64) no
 func (graphLayers) halve(x node) node  { return withAdjoint(x, 0.25, sumBlocks, repeatBlocks) }
 func (graphLayers) double(x node) node { return withAdjoint(x, 1, repeatBlocks, sumBlocks) }
 
-// resample applies one mix to the rows and to the columns. Weight is also told the length of the line it mixes.
-func resample(x node, newLength func(length int) int, weight func(from, to, length int) float64) node {
-	for range 2 {
-		batch, channels, height, width := dims(x)
-		rows := mix(x, width, newLength(width), func(from, to int) float64 { return weight(from, to, width) })
-		x = graph.Transpose(graph.Reshape(rows, batch, channels, height, newLength(width)), 2, 3)
+// resampleRows gives the rows a new length, and transposes the picture, so that a second call does the columns.
+// Weight is also told the rows' old length.
+func resampleRows(x node, length int, weight func(from, to, old int) float64) node {
+	batch, channels, height, width := dims(x)
+	rows := mix(x, width, length, func(from, to int) float64 { return weight(from, to, width) })
+	return graph.Transpose(graph.Reshape(rows, batch, channels, height, length), 2, 3)
+}
+
+func interpolate(x node, height, width int) node {
+	for _, length := range []int{width, height} {
+		x = resampleRows(x, length, func(from, to, old int) float64 {
+			source := min(max((float64(to)+0.5)*float64(old)/float64(length)-0.5, 0), float64(old-1))
+			return max(1-math.Abs(source-float64(from)), 0)
+		})
 	}
 	return x
 }
 
 func (graphLayers) enlarge(x node, factor int) node {
-	return resample(x, func(length int) int { return factor * length }, func(from, to, length int) float64 {
-		source := min(max((float64(to)+0.5)/float64(factor)-0.5, 0), float64(length-1))
-		return max(1-math.Abs(source-float64(from)), 0)
-	})
+	_, _, height, width := dims(x)
+	return interpolate(x, factor*height, factor*width)
+}
+
+func (graphLayers) resize(x node, side int) node { return interpolate(x, side, side) }
+
+func (graphLayers) resizeLike(x, other node) node {
+	_, _, height, width := dims(other)
+	return interpolate(x, height, width)
 }
 
 func (graphLayers) thin(x node) node {
-	return resample(x, func(length int) int { return (length + 1) / 2 }, func(from, to, length int) float64 {
+	_, _, height, width := dims(x)
+	tent := func(from, to, length int) float64 {
 		weight := max(2-math.Abs(float64(from-2*to)), 0) / 4
 		if atEdge := to == 0 || 2*to == length-1; atEdge && from != 2*to {
 			return 2 * weight // it also stands for its mirror image beyond the edge
 		}
 		return weight
-	})
+	}
+	return resampleRows(resampleRows(x, (width+1)/2, tent), (height+1)/2, tent)
 }
 
 // swap exchanges two neighbouring axes of the given lengths, above blocks of `inner` values.

@@ -39,6 +39,28 @@ type layers[T any] interface {
 	// fold moves each block of factor×factor pixels into channels, and unfold moves them back.
 	fold(x T, factor int) T
 	unfold(x T, factor int) T
+	// resize interpolates linearly to a square, and resizeLike to another picture's height and width.
+	resize(x T, side int) T
+	resizeLike(x, other T) T
+	// pair makes one batch of two single pictures, and unpair takes it apart.
+	pair(a, b T) T
+	unpair(x T) (a, b T)
+
+	tokenLayers[T]
+}
+
+// tokenLayers are a transformer's. Tokens are batch, token, channel. Their weights are all imported.
+type tokenLayers[T any] interface {
+	// tokens lists a picture's pixels after a class token of zeros, and grid makes a square picture of them again.
+	tokens(picture T) T
+	grid(tokens T, side int) T
+	constant(name string, dims ...int) T
+	dense(name string, x T, channels int) T
+	// layerNorm has no scale or shift.
+	layerNorm(x T) T
+	gelu(x T) T
+	// attention takes queries, keys and values side by side, each in heads of headWidth.
+	attention(x T) T
 }
 
 // convSpec is a square convolution with zero padding.

@@ -3,7 +3,10 @@ package train
 import (
 	"image"
 	"math/rand/v2"
+	"strings"
 	"sync"
+
+	"github.com/gomlx/gomlx/core/graph"
 
 	"sonolens/viewer/frame"
 )
@@ -15,16 +18,17 @@ func (t *Trainer) lesionPhase(scans []Example) phase {
 	learn := t.store.program(func(p *program, in []node) []node {
 		c := clock{in[2], in[3]}
 		p.step = c.step
-		total, terms := maskLoss(lesionLogits[node](graphLayers{p}, in[0]), in[1])
-		p.minimize(total, muon(name), c, lesionNet)
+		logits, _ := lesionLogits[node](graphLayers{p}, t.settings, in[0])
+		total, terms := maskLoss(logits, in[1])
+		p.minimize(total, t.settings.maskOptimizer(name), c, lesionNet)
 		return terms
 	})
 	shrunk, steps := t.settings, t.settings.LesionSteps
-	shrunk.Size /= lesionShrink
+	shrunk.Size = t.settings.maskSize()
 	shrunk.Prompts = false
 	teach := sync.OnceValue(func() teacher { return newTeacher(shrunk, shrinkAll(scans, shrunk.Size)) })
 	return phase{
-		name: name, steps: steps, losses: []string{"cross_entropy", "dice"},
+		name: name, steps: steps, losses: maskLosses(),
 		step: func(step int, random *rand.Rand) ([]array, error) {
 			drawn := teach().draw(shrunk.Batch, 0, random)
 			return learn.run(drawn.pictures, drawn.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
@@ -47,6 +51,22 @@ func shrinkAll(scans []Example, size int) []Example {
 	return shrunk
 }
 
+const highestSupervisedRate = 0.004
+
 func supervisedRate(step, steps int) array {
-	return scalar(0.004 * schedule(step, steps, steps/100, 0.25))
+	return scalar(highestSupervisedRate * schedule(step, steps, steps/100, 0.25))
+}
+
+// maskOptimizer is Muon, but for an encoder's weights. Those move by Adam at their own rate, and
+// hardly at first, while the untrained layers above them send only noise.
+func (s Settings) maskOptimizer(phase string) optimizer {
+	fresh, gentle := muon(phase), adam(phase, 0.9, 0.99)
+	return func(p *program, name string, gradient node, c clock) node {
+		if !strings.Contains(name, tunedPart) {
+			return fresh(p, name, gradient, c)
+		}
+		rising := graph.MinScalar(graph.DivScalar(c.step, float64(s.LesionSteps/20+1)), 1)
+		c.rate = graph.Mul(c.rate, graph.MulScalar(rising, s.Encoder.Rate/highestSupervisedRate))
+		return gentle(p, name, gradient, c)
+	}
 }

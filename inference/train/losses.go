@@ -32,6 +32,8 @@ func diceLoss(probabilities, targets node) node {
 	return graph.OneMinus(graph.ReduceAllMean(dice))
 }
 
+func maskLosses() []string { return []string{"cross_entropy", "dice_loss"} }
+
 // maskLoss returns the weighted total, and its terms: cross-entropy and Dice.
 func maskLoss(logits, targets node) (total node, terms []node) {
 	entropy, dice := crossEntropy(logits, targets), diceLoss(graph.Sigmoid(logits), targets)

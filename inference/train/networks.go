@@ -25,8 +25,6 @@ const (
 	sizeMultiple = 32
 	// outlineCell is the side of the square of pixels that shares one of the segmenter's logits.
 	outlineCell = 2
-	// lesionShrink is how many times smaller than the scan the lesion branch sees it. It makes a step cheap.
-	lesionShrink = 2
 )
 
 // A unit is a 3×3 convolution, normalisation and rectifier: what the U-shaped networks are made of.
@@ -66,17 +64,34 @@ func uNet[T any](l layers[T], unit unit[T], name string, x T, levels []level) T 
 	return unit(l, name+"/out", l.add(x, context), here.channels)
 }
 
-// outlineLogits scores a picture that has been folded into cells. All its work is at 1/4 to 1/32 of the picture's resolution.
-func outlineLogits[T any](l layers[T], unit unit[T], name string, cells T) T {
+// outlineLogits scores a picture, given the maps of a user's prompts, which may be nil. Its convolutions work at 1/4 of the
+// picture's resolution or less. With an encoder, it also returns that one's features after each block.
+func outlineLogits[T any](l layers[T], s Settings, unit unit[T], name string, picture T, prompts *T) (logits T, features []T) {
 	const finer = cue.Cell / outlineCell
-	features := uNet(l, unit, name, cells, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
+	x := l.fold(picture, cue.Cell)
+	if prompts != nil {
+		x = l.stack(x, *prompts)
+	}
+	if s.Encoder.Used() {
+		features = encode(l, s.Encoder, name, picture, prompts, s.maskSize()/tokenCell)
+		x = decode(l, name, features, x)
+	} else {
+		x = uNet(l, unit, name, x, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
+	}
 	// Lesions are rare, so an untrained network starts by doubting them.
-	return l.affine(l.unfold(l.conv(name+"/head", features, pointwise(finer*finer)), finer), 2, -2)
+	return l.affine(l.unfold(l.conv(name+"/head", x, pointwise(finer*finer)), finer), 2, -2), features
 }
 
-// lesionLogits scores a scan that has been shrunk by lesionShrink.
-func lesionLogits[T any](l layers[T], shrunk T) T {
-	return outlineLogits(l, batchUnit[T], lesionNet, l.fold(shrunk, cue.Cell))
+// shrink brings a scan to the size that the lesion branch works at.
+func shrink[T any](l layers[T], s Settings, scan T) T {
+	if s.Encoder.Used() {
+		return l.resize(scan, s.maskSize())
+	}
+	return l.halve(scan)
+}
+
+func lesionLogits[T any](l layers[T], s Settings, shrunk T) (logits T, features []T) {
+	return outlineLogits(l, s, batchUnit[T], lesionNet, shrunk, nil)
 }
 
 // segmenterLogits scores a scan, given the maps of a user's prompts.
@@ -86,17 +101,18 @@ func segmenterLogits[T any](l layers[T], s Settings, name string, scan, maps T) 
 	if s.BatchNorm {
 		unit = batchUnit[T]
 	}
-	return outlineLogits(l, unit, name, l.stack(l.fold(scan, cue.Cell), l.affine(maps, promptGain, 0)))
+	logits, _ := outlineLogits(l, s, unit, name, scan, new(l.affine(maps, promptGain, 0)))
+	return logits
 }
 
 // lesionMatte turns logits into each pixel's share of lesion colour. A steep step gives a contour a rim
 // to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
-func lesionMatte[T any](l layers[T], logits T) T {
+func lesionMatte[T any](l layers[T], logits, scan T) T {
 	// The step is below even odds, since a miss is the worse error. That would swell the lesions
 	// that are not in doubt, so logits above it are damped, which draws their rims back in.
 	const lean, damping, doubtShare = 1, 0.4, 0.4
 	logits = l.affine(l.relu(l.affine(logits, -1, -lean), damping), -1, 0)
-	logits = l.enlarge(logits, lesionShrink*outlineCell)
+	logits = l.resizeLike(logits, scan)
 	likely := l.sigmoid(l.affine(logits, 4, 0))
 	possible := l.sigmoid(l.affine(logits, 0.5, 1.5))
 	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
@@ -199,9 +215,10 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 	if !s.Guided {
 		return drawings
 	}
-	shrunk := l.halve(scan)
-	both := l.add(lesionLogits(l, shrunk), l.mirror(lesionLogits(l, l.mirror(shrunk))))
-	return blend(l, drawings, lesionMatte(l, l.affine(both, 0.5, 0)))
+	shrunk := shrink(l, s, scan)
+	logits, _ := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
+	plain, mirrored := l.unpair(logits)
+	return blend(l, drawings, lesionMatte(l, l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0), scan))
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

@@ -150,13 +150,26 @@ func (l onnxLayers) mul(a, b value) value {
 	return value{l.operator("Mul", []string{a.name, b.name}), max(a.channels, b.channels)}
 }
 
+func (l onnxLayers) number(v float64) value { return value{l.floats("", scalar(v)), 1} }
+
 func (l onnxLayers) affine(x value, scale, shift float64) value {
-	constant := func(v float64) value { return value{l.floats("", scalar(v)), 1} }
-	return l.add(l.mul(x, constant(scale)), constant(shift))
+	return l.add(l.mul(x, l.number(scale)), l.number(shift))
+}
+
+func (l onnxLayers) slice(name string, axis, from, to int) string {
+	return l.operator("Slice", []string{name, l.ints(from), l.ints(to), l.ints(axis)})
 }
 
 func (l onnxLayers) channels(x value, from, to int) value {
-	return value{l.operator("Slice", []string{x.name, l.ints(from), l.ints(to), l.ints(1)}), to - from}
+	return value{l.slice(x.name, 1, from, to), to - from}
+}
+
+func (l onnxLayers) pair(a, b value) value {
+	return value{l.operator("Concat", []string{a.name, b.name}, intAttribute("axis", 0)), a.channels}
+}
+
+func (l onnxLayers) unpair(x value) (a, b value) {
+	return value{l.slice(x.name, 0, 0, 1), x.channels}, value{l.slice(x.name, 0, 1, 2), x.channels}
 }
 
 func (l onnxLayers) stack(a, b value) value {
@@ -184,15 +197,30 @@ func (l onnxLayers) thin(x value) value {
 func (onnxLayers) tap(x value) value { return x }
 
 func (l onnxLayers) double(x value) value {
-	return l.resize(x, 2, textAttribute("mode", "nearest"),
+	return l.zoom(x, 2, textAttribute("mode", "nearest"),
 		textAttribute("coordinate_transformation_mode", "asymmetric"), textAttribute("nearest_mode", "floor"))
 }
 
 func (l onnxLayers) enlarge(x value, factor int) value {
-	return l.resize(x, float32(factor), textAttribute("mode", "linear"))
+	return l.zoom(x, float32(factor), textAttribute("mode", "linear"))
 }
 
-func (l onnxLayers) resize(x value, factor float32, attributes ...*onnx.AttributeProto) value {
+func (l onnxLayers) resize(x value, side int) value { return l.resizeTo(x, l.ints(side, side)) }
+
+func (l onnxLayers) resizeLike(x, other value) value { return l.resizeTo(x, l.sizeOf(other)) }
+
+// sizeOf names a picture's height and width.
+func (l onnxLayers) sizeOf(x value) string {
+	return l.operator("Shape", []string{x.name}, intAttribute("start", 2))
+}
+
+func (l onnxLayers) resizeTo(x value, size string) value {
+	leading := l.operator("Shape", []string{x.name}, intAttribute("end", 2))
+	shape := l.operator("Concat", []string{leading, size}, intAttribute("axis", 0))
+	return value{l.operator("Resize", []string{x.name, "", "", shape}, textAttribute("mode", "linear")), x.channels}
+}
+
+func (l onnxLayers) zoom(x value, factor float32, attributes ...*onnx.AttributeProto) value {
 	scales := l.floats("", array{Dims: []int{4}, Data: []float32{1, 1, factor, factor}})
 	return value{l.operator("Resize", []string{x.name, "", scales}, attributes...), x.channels}
 }

@@ -17,8 +17,10 @@ type optimizer func(p *program, name string, gradient node, c clock) node
 
 // minimize makes each run of the program one step down the loss for the networks' weights.
 func (p *program) minimize(loss node, update optimizer, c clock, networks ...string) {
-	// Batch statistics have been given their new values already.
-	names := slices.DeleteFunc(p.weights(networks...), func(name string) bool { return slices.Contains(p.written, name) })
+	names := slices.DeleteFunc(p.weights(networks...), func(name string) bool {
+		// Batch statistics have been given their new values already.
+		return slices.Contains(p.written, name) || strings.Contains(name, frozenPart)
+	})
 	weights := make([]node, len(names))
 	for i, name := range names {
 		weights[i] = p.parameters[name]

@@ -1,14 +1,10 @@
 package train
 
 import (
-	"cmp"
 	"image"
 	"math"
 
 	"github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/spatial/r2"
-
-	"sonolens/inference/internal/cue"
 )
 
 // Panels names the pictures of a Preview.
@@ -29,17 +25,8 @@ func (t *Trainer) Preview(scan Example) ([]image.Image, error) {
 	if t.preview == nil {
 		t.preview = t.store.program(func(p *program, in []node) []node { return t.previewPanels(graphLayers{p}, in[0], in[1]) })
 	}
-	size := t.settings.Size
-	whole := func(plane *image.Gray) array {
-		picture := newArray(1, 1, size, size)
-		wholeView().sample(picture.Data, size, plane)
-		return signed(picture)
-	}
-	input, lesions := whole(cmp.Or(scan.coarse, scan.planes[0])), whole(scan.lesions)
-	click := newArray(1, cue.Channels, size/cue.Cell, size/cue.Cell)
-	if lesion := lesions.above(0).Largest(); t.settings.Prompts && !lesion.Empty() {
-		cue.Cues{Positive: []r2.Vec{clickIn(cue.Core(lesion), t.store.random("preview", 0))}}.Draw(click.Data, size/cue.Cell)
-	}
+	input, lesions := scan.whole(t.settings.Size), whole(scan.lesions, t.settings.Size)
+	click, _ := t.clickOn(lesions.above(0))
 	outputs, err := t.preview.run(input, click)
 	if err != nil {
 		return nil, err
@@ -55,7 +42,7 @@ func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
 	s := t.settings
 	if s.Kind == UNet {
 		answer := func(maps node) node {
-			return l.affine(l.sigmoid(l.enlarge(segmenterLogits[node](l, s, averagedNet, scan, maps), outlineCell)), 2, -1)
+			return l.affine(l.sigmoid(l.enlarge(segmenterLogits[node](l, s, s.exportedSegmenter(), scan, maps), outlineCell)), 2, -1)
 		}
 		if s.Prompts {
 			return []node{answer(graph.ZerosLike(click)), answer(click)}

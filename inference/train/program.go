@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/gomlx/compute"
@@ -81,6 +82,16 @@ func (s *store) variable(name string, start initial, dims ...int) *tensors.Tenso
 		s.variables[name] = values.tensor()
 	}
 	return s.variables[name]
+}
+
+// names lists the variables that start with any of the prefixes.
+func (s *store) names(prefixes ...string) (names []string) {
+	for name := range s.variables {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *store) set(name string, value *tensors.Tensor) {

@@ -66,6 +66,10 @@ type Settings struct {
 	BatchNorm bool `json:"batch_norm,omitempty"`
 	// Mix joins, blends and shades the scans that masks are learned from. It suits linear probes.
 	Mix bool `json:"mix,omitempty"`
+	// Encoder is the pretrained part of the network that learns from masks.
+	Encoder Encoder `json:"encoder,omitzero"`
+	// GraphicsHidden says that the scans' calipers and other graphics were filled in, as they must then be in use.
+	GraphicsHidden bool `json:"hide_graphics,omitempty"`
 	// Grey is set by New when every target picture is grey.
 	Grey bool `json:"-"`
 
@@ -119,13 +123,16 @@ func (k Kind) Defaults() Settings {
 	return s
 }
 
-// Steps is the length of the whole run.
-func (s Settings) Steps() int {
+// MaskSteps is the length of the phase that learns from masks, which comes first.
+func (s Settings) MaskSteps() int {
 	if s.NeedsMasks() {
-		return s.LesionSteps + s.WarmSteps + s.CycleSteps
+		return s.LesionSteps
 	}
-	return s.WarmSteps + s.CycleSteps
+	return 0
 }
+
+// Steps is the length of the whole run.
+func (s Settings) Steps() int { return s.MaskSteps() + s.WarmSteps + s.CycleSteps }
 
 // WithSteps changes the run's length, and keeps its phases in proportion.
 func (s Settings) WithSteps(steps int) Settings {
@@ -148,9 +155,36 @@ func (s Settings) targetChannels() int {
 
 func (s Settings) sizeMultiple() int {
 	if s.Guided {
-		return lesionShrink * sizeMultiple
+		return 2 * sizeMultiple // the lesion branch sees the scan smaller
 	}
 	return sizeMultiple
+}
+
+// maskSize is the side of the pictures that masks are learned on. A lesion branch sees the scan smaller, which makes a step cheap.
+func (s Settings) maskSize() int {
+	switch {
+	case s.Kind == UNet:
+		return s.Size
+	case s.Encoder.Used():
+		return s.Size * 3 / 4
+	}
+	return s.Size / 2
+}
+
+// maskNetwork names the network that learns from masks.
+func (s Settings) maskNetwork() string {
+	if s.Kind == UNet {
+		return segmenterNet
+	}
+	return lesionNet
+}
+
+// exportedSegmenter is the running average, except with an encoder, whose many weights would make that slow.
+func (s Settings) exportedSegmenter() string {
+	if s.Encoder.Used() {
+		return segmenterNet
+	}
+	return averagedNet
 }
 
 // mirrors reports whether pictures are also shown with left and right swapped.
@@ -189,6 +223,12 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("learning rate %v is not a positive number", s.Rate)
 	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight) || !weight(s.NCEWeight):
 		return errors.New("a loss weight must be a number of at least 0")
+	case s.Encoder.Used() && !s.NeedsMasks():
+		return errors.New("an encoder is for a network that learns from masks: a segmenter, or a guided CycleGAN")
+	case s.Encoder.Used() && (s.Encoder.Frozen < 0 || s.Encoder.Frozen >= s.Encoder.Blocks):
+		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
+	case !weight(s.Encoder.Rate):
+		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
 	case s.Pool < 0 || s.Pool > largestPool:
 		return fmt.Errorf("pool of %d pictures is not from 0 to %d", s.Pool, largestPool)
 	}

@@ -17,6 +17,7 @@ type teacher struct {
 	scans    []Example
 	lesions  []knownLesion
 	healthy  []Example
+	others   []knownLesion // structures that are only ever prompted
 }
 
 type knownLesion struct {
@@ -26,15 +27,19 @@ type knownLesion struct {
 
 func newTeacher(settings Settings, scans []Example) teacher {
 	const fewestPixels = 16
-	t := teacher{settings: settings, scans: scans}
+	t := teacher{settings: settings}
 	for _, scan := range scans {
 		m := mask.FromFunc(scan.lesions.Rect.Dx(), scan.lesions.Rect.Dy(), func(x, y int) bool { return scan.lesions.GrayAt(x, y).Y > 127 })
-		if m.Empty() {
-			t.healthy = append(t.healthy, scan)
+		known := &t.others
+		if !scan.promptedOnly {
+			t.scans, known = append(t.scans, scan), &t.lesions
+			if m.Empty() {
+				t.healthy = append(t.healthy, scan)
+			}
 		}
 		for _, piece := range m.Pieces() {
 			if piece.Area() >= fewestPixels {
-				t.lesions = append(t.lesions, knownLesion{scan, cue.Within(piece.Bounds(), m.Size())})
+				*known = append(*known, knownLesion{scan, cue.Within(piece.Bounds(), m.Size())})
 			}
 		}
 	}
@@ -50,7 +55,7 @@ type lesson struct {
 
 // draw makes a batch whose first pictures, up to the given number, are all prompted.
 func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
-	const unpromptedShare, closeShare = 0.45, 0.62
+	const unpromptedShare, closeShare, otherShare = 0.45, 0.62, 0.12
 	size := t.settings.Size
 	drawn := lesson{
 		batch: batch{newArray(count, 1, size, size), newArray(count, 1, size/outlineCell, size/outlineCell)},
@@ -62,6 +67,9 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 		prompt := t.settings.Prompts && len(t.lesions) > 0 && (i < prompted || random.Float64() > unpromptedShare)
 		if prompt {
 			lesion := t.lesions[random.IntN(len(t.lesions))]
+			if len(t.others) > 0 && random.Float64() < otherShare {
+				lesion = t.others[random.IntN(len(t.others))]
+			}
 			if scan = lesion.scan; random.Float64() < closeShare {
 				v = t.settings.allowed(closeViews(lesion.bounds, random))
 			}

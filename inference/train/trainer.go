@@ -31,7 +31,8 @@ type Trainer struct {
 	phases   []phase
 	done     int
 	pools    [2]pool // past fakes, by Direction
-	preview  *program
+
+	preview, outline *program
 }
 
 // New prepares a run. Targets are the pictures that a translator learns to draw.
@@ -91,6 +92,9 @@ func (t *Trainer) Progress() (done, total int) {
 
 // Step learns from one batch. After an error the trainer is good only for Close.
 func (t *Trainer) Step() (Record, error) {
+	if t.settings.Encoder.Used() && t.settings.Encoder.Width == 0 {
+		return Record{}, errors.New("the encoder's weights have not been imported")
+	}
 	step := t.done
 	for _, phase := range t.phases {
 		if step < phase.steps {

@@ -10,14 +10,16 @@ import (
 // segmentPhase trains a segmenter, which with Settings.Prompts also learns to follow clicks and boxes.
 func (t *Trainer) segmentPhase(scans []Example) phase {
 	const name = "segment"
-	corrected := (t.settings.Batch + 5) / 6
+	corrected := (t.settings.Batch + 3) / 4
 	learn := t.store.program(func(p *program, in []node) []node {
 		c := clock{in[3], in[4]}
 		p.step = c.step
 		logits := segmenterLogits[node](graphLayers{p}, t.settings, segmenterNet, in[0], in[1])
 		total, terms := maskLoss(logits, in[2])
-		p.minimize(total, muon(name), c, segmenterNet)
-		p.follow(segmenterNet, averagedNet, c.step)
+		p.minimize(total, t.settings.maskOptimizer(name), c, segmenterNet)
+		if t.settings.exportedSegmenter() == averagedNet {
+			p.follow(segmenterNet, averagedNet, c.step)
+		}
 		return terms
 	})
 	guess := t.store.program(func(p *program, in []node) []node {
@@ -25,7 +27,7 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 	})
 	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
 	return phase{
-		name: name, steps: steps, losses: []string{"cross_entropy", "dice"},
+		name: name, steps: steps, losses: maskLosses(),
 		step: func(step int, random *rand.Rand) ([]array, error) {
 			drawn := teacher.draw(t.settings.Batch, corrected, random)
 			if t.settings.Prompts {
