@@ -85,11 +85,7 @@ func newSample(own *pipeline.Input, protocol Protocol) *sample {
 	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[Method]prediction{}, outliners: map[Method]*pipeline.Outliner{}}
 	s.scale.pixels = r2.Vec{X: float64(own.Area.Dx()) / float64(size.X), Y: float64(own.Area.Dy()) / float64(size.Y)}
 	if s.resized {
-		small := own.Prepared.Resize(size)
-		s.in = &pipeline.Input{Frame: small, Area: small.Bounds(), Prepared: small}
-		if own.Footprint != nil {
-			s.in.Footprint = own.Footprint.Resize(size)
-		}
+		s.in = own.Resized(size)
 	}
 	return s
 }

@@ -9,9 +9,6 @@ import (
 	"sonolens/segmenter/metrics"
 )
 
-// leastShown is the share of a lesion below which a method has missed it.
-const leastShown = 0.1
-
 // Case is the outcome for one of the study's cases.
 type Case struct {
 	Index  int    `json:"-"` // in the study
@@ -145,7 +142,7 @@ func (b *bench) findings(s *sample, found map[Method]*mask.Mask) (findings []Fin
 func (s *sample) finding(method Method, shown *mask.Mask) Finding {
 	finding := Finding{Method: method, FalseAlarm: s.status == Normal && !shown.Empty(), Lesions: len(s.lesions)}
 	for _, lesion := range s.lesions {
-		if float64(lesion.Clone().Intersect(shown).Area()) < leastShown*float64(lesion.Area()) {
+		if metrics.Missed(lesion, shown) {
 			finding.Missed++
 		}
 	}
