@@ -16,7 +16,7 @@ func under(path string, roots ...string) bool {
 
 // levels lists the packages of app from the bottom up. The root, "", stands above output, which saves its settings.
 var levels = [][]string{
-	{"output"}, {""}, {"batch", "background"}, {"study"}, {"annotation"}, {"edit"}, {"pipeline"}, {"report"},
+	{"output"}, {""}, {"batch", "background"}, {"study"}, {"annotation"}, {"edit"}, {"pipeline"}, {"outline"}, {"report"},
 	{"evaluate", "exchange", "training", "models", "trust", "preset"},
 	{"synthesis"}, {"realism"}, {"session", "apptest"}, {"cli"},
 }

@@ -118,6 +118,15 @@ func loadModel(options Options, content []byte) (*Model, error) {
 	return m, m.readMetadata(network.MetadataProps)
 }
 
+// RangeOf is the range that a network would be run with: its own, if it records one.
+func RangeOf(options Options) (Range, error) {
+	m, err := loadModel(options, nil)
+	if err != nil {
+		return Range{}, err
+	}
+	return m.values, nil
+}
+
 // readSignature learns the names, layout and size of the network's image input and output.
 func (m *Model) readSignature(graph *onnx.GraphProto) error {
 	inputs, outputs := fedInputs(graph), graph.Output

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/preset"
 	"sonolens/app/session"
@@ -14,10 +15,6 @@ import (
 	"sonolens/ui/control"
 	"sonolens/viewer/frame"
 )
-
-var methodNames = map[pipeline.Method]string{
-	pipeline.Assist: "Click assistant", pipeline.Refined: "Click assistant, then MorphGAC", pipeline.MorphGAC: "MorphGAC from seeds",
-}
 
 type contourPage struct {
 	*page
@@ -60,7 +57,7 @@ func (p *contourPage) addPicture() {
 	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), name, func(channel frame.Channel) {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})
-	method := control.NewChoice(pipeline.Methods(), func(m pipeline.Method) string { return methodNames[m] }, func(m pipeline.Method) {
+	method := control.NewChoice(outline.Methods(outline.InInspect), func(m outline.MethodName) string { return m.Spec().Label }, func(m outline.MethodName) {
 		s.SetContour(s.Contour().WithMethod(m))
 	})
 	p.add(method, buttonRow(picture, channel))
@@ -78,8 +75,8 @@ func (p *contourPage) addParams(parent fyne.Window) (autoChecks []fyne.CanvasObj
 	sliders := control.NewParams(current, set)
 	presets := control.NewPresets(parent, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
 		changeContour(s, func(c *session.Contour) {
-			if c.Params = chosen.Params; c.Method == pipeline.Assist {
-				c.Method = pipeline.MorphGAC // as with --preset
+			if c.Params = chosen.Params; c.Method == outline.Assistant {
+				c.Method = outline.MorphGAC // as with --preset
 			}
 		})
 		s.Say("%s", chosen.Caveat())

@@ -64,5 +64,6 @@ func newAugmentStudyCommand() *cobra.Command {
 	flags.BoolVar(&forNNUNet, "nnunet", false, "train nothing, and write the images and splits as an nnU-Net data set")
 	cmd.MarkFlagsMutuallyExclusive("nnunet", "shard", "merge")
 	addMarkdownFlag(cmd)
+	noEffectWith(cmd, "nnunet", "size", "batch", "steps", "mix", "quiz", "device", "threads", "markdown")
 	return cmd
 }

@@ -17,12 +17,9 @@ func newCarryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "carry FILE --from N --to M",
 		Short: "Carry a frame's mask through a cine, refined by the contour",
-		Long:  "Carry a frame's mask through a cine, refined by the contour. Frames edited by hand are left alone.\nOf the contour's settings, only --alpha, --sigma and --smoothing count.",
+		Long:  "Carry a frame's mask through a cine, refined by the contour. Frames edited by hand are left alone.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := contour.params.Validate(); err != nil {
-				return err
-			}
 			return withCase(cmd, args[0], carry.From, editing, func(c openCase) error {
 				return withTranslator(contour.on == pipeline.OnTranslation, contour.model, func(translator *inference.Translator) error {
 					carry.Params, carry.Channel, carry.Translator = contour.params, contour.channel, translator
@@ -38,7 +35,8 @@ func newCarryCommand() *cobra.Command {
 	cmd.Flags().IntVar(&carry.From, "from", 0, "the frame that has the mask")
 	cmd.Flags().IntVar(&carry.To, "to", 0, "the last frame to carry it to, before or after")
 	_ = cmd.MarkFlagRequired("to") // the flag exists
-	contour = addContourFlags(cmd)
+	contour = addContourFlags(cmd, pipeline.SettleSettings())
+	noEffectIf(cmd, func() bool { return contour.on != pipeline.OnTranslation }, "without --on translation", "model", "device", "range")
 	addAnnotatorFlag(cmd)
 	return cmd
 }

@@ -6,12 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 )
 
 func init() { register("", newCompareRunsCommand) }
 
 func newCompareRunsCommand() *cobra.Command {
-	var methods []evaluate.Method
+	var named []outline.MethodName
 	var metric evaluate.Metric
 	var output string
 	reference := evaluate.Traced
@@ -20,11 +21,11 @@ func newCompareRunsCommand() *cobra.Command {
 		Short: "Test one saved evaluation against another, case by case",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var chosen [2]evaluate.Method
-			if len(methods) > len(chosen) {
+			var chosen [2]outline.MethodName
+			if len(named) > len(chosen) {
 				return errors.New("--method takes one method, or one for each run")
-			} else if len(methods) > 0 {
-				chosen = [2]evaluate.Method{methods[0], methods[len(methods)-1]}
+			} else if len(named) > 0 {
+				chosen = [2]outline.MethodName{named[0], named[len(named)-1]}
 			}
 			pairing, err := evaluate.CompareRuns([2]string(args), chosen, reference, metric)
 			if err == nil && output != "" {
@@ -37,7 +38,7 @@ func newCompareRunsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "also write the test and its plot into this folder")
-	parsedFlag(cmd, &methods, parseMethods, "method", "METHOD[,METHOD]", "", "the method of both runs, or of each (default: each run's first)")
+	addMethodsFlag(cmd, &named, "the method of both runs, or of each (default: each run's first)")
 	choiceFlag(cmd, &reference, evaluate.References(), "against", "the reference")
 	addMetricFlag(cmd, &metric)
 	return cmd

@@ -31,6 +31,7 @@ func newDistanceCommand() *cobra.Command {
 	addModelFlags(cmd, &job.Network)
 	network := cmd.Flags().Lookup("model")
 	job.Network.Model, network.DefValue, network.Usage = "", "", "an ONNX network whose first output is the features (default: radiomic features)"
+	noEffectWithout(cmd, "model", "device", "range")
 	addExcludeFlag(cmd, &job.Exclude)
 	addAreaFlag(cmd, &job.Area)
 	addMarkdownFlag(cmd)

@@ -28,7 +28,8 @@ func newEvaluateCommand() *cobra.Command {
 	flags = addJobFlags(cmd, evaluate.PaperProtocol().Size, usualTestSplit)
 	flags.addMethodFlags(cmd)
 	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
-	cmd.Flags().Bool("markdown", false, "print the tables as Markdown, beside the paper's Table 1")
+	addMarkdownFlag(cmd)
+	cmd.Flags().Lookup("markdown").Usage += ", beside the paper's Table 1"
 	return cmd
 }
 

@@ -126,7 +126,7 @@ func TestTunedSettingsBecomeAPreset(t *testing.T) {
 	folder, output := diskStudy(t), t.TempDir()
 	sweep := []string{"sweep", folder, "-o", output, "--method", "scan", "--iterations", "1", "--vary", "iterations=2,40"}
 	mustFail(t, "is in both", append(sweep, "--report-on", "val")...)
-	mustFail(t, "no name for a preset", append(sweep, "--save-preset", "../x")...)
+	mustFail(t, "no name for a preset", append(sweep, "--tune", "--save-preset", "../x")...)
 	got := runJSON(t, append(sweep, "--tune", "--save-preset", "Mine")...)
 	if gain := got["tuning"].(map[string]any)["gain"].(map[string]any)["difference"].(map[string]any); gain["mean"].(float64) < 0.3 || gain["n"] != 2.0 {
 		t.Errorf("gain on the test split: %v", gain)

@@ -14,8 +14,6 @@ import (
 	"sonolens/app/models"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
-	"sonolens/segmenter"
-	"sonolens/viewer/frame"
 )
 
 // parsed is a flag whose text is checked and converted as it is read.
@@ -61,27 +59,6 @@ func repeatedFlag[T any](cmd *cobra.Command, target *[]T, parse func(string) (T,
 	}, name, kind, "", usage)
 }
 
-// addParamFlags adds MorphGAC's flags, with params as their defaults.
-func addParamFlags(cmd *cobra.Command, params *segmenter.Params) {
-	flags := cmd.Flags()
-	flags.Float64Var(&params.Radius, "radius", params.Radius, "radius of the disk at each seed, in pixels")
-	flags.Float64Var(&params.Alpha, "alpha", params.Alpha, "steepness of the edge map")
-	flags.Float64Var(&params.Sigma, "sigma", params.Sigma, "blur before edges are found, in pixels")
-	flags.Var(&parsed{fmt.Sprint(params.Threshold), "NUMBER|auto", func(text string) (err error) {
-		if params.AutoThreshold = text == "auto"; params.AutoThreshold {
-			return nil
-		}
-		if params.Threshold, err = strconv.ParseFloat(text, 64); err != nil {
-			return errors.New("it must be a number or auto")
-		}
-		return nil
-	}}, "threshold", "edge-map value below which the balloon stops")
-	flags.Float64Var(&params.Balloon, "balloon", params.Balloon, "positive grows the contour, negative shrinks it")
-	flags.IntVar(&params.Smoothing, "smoothing", params.Smoothing, "smoothing passes per iteration")
-	flags.IntVar(&params.Iterations, "iterations", params.Iterations, "number of iterations")
-	addPresetFlag(cmd, params)
-}
-
 // modelFlag adds a flag that takes a model's name or file.
 func modelFlag(cmd *cobra.Command, target *string, name, fallback, usage string) {
 	*target = fallback
@@ -104,6 +81,16 @@ func addModelFlags(cmd *cobra.Command, options *inference.Options) {
 func addRunFlags(cmd *cobra.Command, options *inference.Options) {
 	addDeviceFlag(cmd, &options.Device)
 	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
+	checkFirst(cmd, func() error { return checkRange(cmd, *options) })
+}
+
+// checkRange refuses a --range that the network's own would override.
+func checkRange(cmd *cobra.Command, options inference.Options) error {
+	if !cmd.Flags().Changed("range") || options.Model == "" {
+		return nil
+	}
+	used, err := inference.RangeOf(options) // a file that cannot be read is reported when it is opened
+	return refuseFlagsIf(cmd, err == nil && used != options.Range, fmt.Sprintf("on %s, which records its range as %s", options.Model, used), "range")
 }
 
 func addDeviceFlag(cmd *cobra.Command, target *inference.Device) {
@@ -179,21 +166,4 @@ func addAreaFlag(cmd *cobra.Command, target *pipeline.AreaChoice) {
 		}
 		return choice, err
 	}, "area", "X,Y,W,H|whole|find", "", "the scan area inside the scanner's frame")
-}
-
-// contourFlags choose the picture that a contour runs on, and how.
-type contourFlags struct {
-	params  segmenter.Params
-	on      pipeline.Picture
-	channel frame.Channel
-	model   inference.Options
-}
-
-func addContourFlags(cmd *cobra.Command) *contourFlags {
-	c := &contourFlags{params: segmenter.DefaultParams(), on: pipeline.OnScan}
-	addParamFlags(cmd, &c.params)
-	choiceFlag(cmd, &c.on, pipeline.Pictures(), "on", "the picture to outline")
-	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour picture (default: a scan's luma, a translation's blue)")
-	addModelFlags(cmd, &c.model)
-	return c
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,15 +9,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
-	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
@@ -32,7 +33,7 @@ type jobFlags struct {
 }
 
 // recordedFlags are those that --from stands in for, beside MorphGAC's.
-var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "annotator", "range", "preset", "vary", "metric", "tune", "report-on"}
+var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "range", "vary", "metric", "tune", "report-on"}
 
 // addJobFlags takes the default size, and says in words what the default split is.
 func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
@@ -49,28 +50,19 @@ func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
 	flags.StringVar(&f.report.Note, "note", "", "your own words for the top of the report")
 	flags.BoolVar(&f.report.NoGallery, "no-gallery", false, "keep the study's pictures out of the report")
 	addModelFlags(cmd, &f.model)
-	addParamFlags(cmd, &protocol.Params)
+	addParamFlags(cmd, &protocol.Params, segmenter.Settings())
 	return f
 }
 
 // addMethodFlags adds --method and what the methods need.
 func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
-	parsedFlag(cmd, &f.job.Protocol.Methods, parseMethods, "method", "LIST", evaluate.Translation.String(),
-		fmt.Sprintf("what to score, of %v; the first is tested against the rest", evaluate.Methods()))
+	addMethodsFlag(cmd, &f.job.Protocol.Methods,
+		fmt.Sprintf("what to score, of %s; the first is tested against the rest", methods(outline.Methods(outline.InEvaluation))))
+	f.job.Protocol.On = pipeline.OnScan
+	choiceFlag(cmd, &f.job.Protocol.On, pipeline.Pictures(), "on", "the picture of a method that leaves it open")
 	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
 	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
 	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the built-in assistant's name, or an ONNX file")
-}
-
-func parseMethods(text string) (methods []evaluate.Method, err error) {
-	for name := range strings.SplitSeq(text, ",") {
-		method, err := annotation.Parse(name, evaluate.Methods())
-		if err != nil {
-			return nil, err
-		}
-		methods = append(methods, method)
-	}
-	return methods, nil
 }
 
 // addShardFlags adds --shard and --merge.
@@ -85,35 +77,42 @@ func reportShard(cmd *cobra.Command, shard batch.Shard) error {
 		"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
 }
 
-// settle fills in what follows from the flags that were given.
+// settle fills in what follows from the flags that were given, and refuses those that the methods have no use for.
 func (f *jobFlags) settle(cmd *cobra.Command) error {
+	fill := f.fillDefaults
 	if f.from != "" {
-		return f.readEarlier(cmd)
+		fill = f.readEarlier
 	}
+	if err := fill(cmd); err != nil {
+		return err
+	}
+	on, scored := f.job.Protocol.On, methods(f.job.Protocol.Methods)
+	return cmp.Or(
+		scored.checkModelFlags(cmd, on),
+		scored.refuseUnless(cmd, scored.translate(on), "channel"),
+		scored.refuseUnless(cmd, scored.use(outline.UsesFolder), "masks"))
+}
+
+func (f *jobFlags) fillDefaults(cmd *cobra.Command) error {
 	protocol, given := &f.job.Protocol, cmd.Flags().Changed
 	if !given("method") && (given("masks") || given("annotator")) {
 		protocol.Methods = nil
 	}
-	for _, implied := range []struct {
-		flag   string
-		method evaluate.Method
-	}{{"masks", evaluate.Folder}, {"annotator", evaluate.Annotations}} {
-		if given(implied.flag) {
-			protocol.Methods = append(protocol.Methods, implied.method)
-		}
+	if given("masks") {
+		protocol.Methods = append(protocol.Methods, outline.Folder)
 	}
-	// Only MorphGAC's settings call for the paper's size.
-	if !given("size") && !slices.ContainsFunc(protocol.Methods, evaluate.Method.IsContour) {
+	if given("annotator") {
+		protocol.Methods = append(protocol.Methods, outline.Annotations)
+	}
+	// Only the paper's settings for seeds call for the paper's size.
+	if !given("size") && !slices.ContainsFunc(protocol.Methods, outline.MethodName.GrowsFromSeeds) {
 		protocol.Size = 0
 	}
-	return nil
+	return methods(protocol.Methods).defaultIterations(cmd, &protocol.Params.Iterations)
 }
 
 func (f *jobFlags) readEarlier(cmd *cobra.Command) error {
-	names := slices.Clone(recordedFlags)
-	for _, setting := range segmenter.Settings() {
-		names = append(names, setting.String())
-	}
+	names := append(paramFlags(), recordedFlags...)
 	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--from takes its settings from %s, so leave out --%s", f.from, names[i])
 	}
@@ -159,8 +158,8 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	var models openModels
 	defer models.close()
 	translator, assistant := openOnce(&models, f.model, inference.OpenTranslator), openOnce(&models, f.assistant, inference.OpenAssistant)
-	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator() }
-	job.Assistant = func(context.Context) (evaluate.Assistant, error) { return assistant() }
+	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator() }
+	job.Assistant = func(context.Context) (pipeline.Predictor, error) { return assistant() }
 	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
 
 	result, err := run(job)

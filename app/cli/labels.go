@@ -47,5 +47,6 @@ func newLabelsCommand() *cobra.Command {
 	cmd.Flags().IntVar(&given.ID, "id", 0, "the label to change (default: add one)")
 	cmd.Flags().StringVar(&given.Name, "name", "", "its name")
 	cmd.Flags().StringVar(&given.Color, "color", "", "its colour, like #56b4e9")
+	noEffectIf(cmd, func() bool { return given.Name+given.Color == "" }, "without --name or --color", "id")
 	return cmd
 }

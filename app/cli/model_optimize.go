@@ -41,6 +41,9 @@ func newModelOptimizeCommand() *cobra.Command {
 				return err
 			}
 			job.Model.Model, job.Progress = models.Resolve(args[0]), progress(cmd, "optimising")
+			if err := checkRange(cmd, job.Model); err != nil {
+				return err
+			}
 			result, err := job.Write(cmd.Context(), output)
 			if err != nil {
 				return err
@@ -53,6 +56,9 @@ func newModelOptimizeCommand() *cobra.Command {
 	_ = cmd.MarkFlagRequired("calibrate") // the flag exists
 	parsedFlag(cmd, &job.Precision, parsePrecision, "precision", "auto|float32|int8|float16", "auto", "use this one even if it is not the fastest")
 	addRunFlags(cmd, &job.Model)
+	noEffectIf(cmd, func() bool {
+		return (job.Precision == inference.Int8 || job.Precision == inference.Float32) && job.Model.Device != inference.CPU
+	}, "with that --precision, which is for the CPU", "device")
 	return cmd
 }
 

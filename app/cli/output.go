@@ -51,6 +51,7 @@ func progress(cmd *cobra.Command, label string) func(done, total int) {
 
 func addMarkdownFlag(cmd *cobra.Command) {
 	cmd.Flags().Bool("markdown", false, "print the tables as Markdown")
+	noEffectWith(cmd, "json", "markdown")
 }
 
 // printTables prints object with --json, and else the tables as text or Markdown.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,8 @@ func newPresetsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&deleted, "delete", "", "remove this preset")
 	cmd.MarkFlagsMutuallyExclusive("save", "delete")
 	cmd.Flags().IntVar(&saved.Size, "size", 0, "side of the square that the settings are for; 0 is each scan's own size")
-	addParamFlags(cmd, &saved.Params)
+	addParamFlags(cmd, &saved.Params, segmenter.Settings())
+	noEffectWithout(cmd, "save", append(paramFlags(), "size")...)
 	return cmd
 }
 
@@ -55,38 +55,4 @@ func listPresets(cmd *cobra.Command) error {
 		return err
 	}
 	return unreadable
-}
-
-// addPresetFlag adds --preset, which gives way to a setting's own flag wherever that stands.
-func addPresetFlag(cmd *cobra.Command, params *segmenter.Params) {
-	flags := cmd.Flags()
-	flags.Var(&parsed{kind: "NAME", set: func(name string) error {
-		chosen, err := preset.Find(name)
-		if err != nil {
-			return err
-		}
-		for _, setting := range segmenter.Settings() {
-			if flags.Changed(setting.String()) {
-				chosen.Params = chosen.Params.With(setting, params.Get(setting))
-			}
-		}
-		if flags.Changed(segmenter.Threshold.String()) {
-			chosen.Params.AutoThreshold = params.AutoThreshold
-		}
-		*params = chosen.Params
-		switch {
-		case flags.Lookup("size") != nil && !flags.Changed("size"):
-			return flags.Set("size", strconv.Itoa(chosen.Size))
-		case flags.Lookup("size") == nil && chosen.Caveat() != "":
-			say(cmd, "%s", chosen.Caveat())
-		}
-		return nil
-	}}, "preset", "start from these named settings; see the presets command")
-	complete(cmd, "preset", cobra.ShellCompDirectiveNoFileComp, func() (names []string) {
-		presets, _ := preset.List() // the readable ones will do
-		for _, p := range presets {
-			names = append(names, p.Name)
-		}
-		return names
-	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -50,5 +51,10 @@ func newRenderCommand() *cobra.Command {
 	addFrameFlag(cmd, &view.Frame)
 	addModelFlags(cmd, &model)
 	addAnnotatorFlag(cmd)
+	shows := func(comparisons ...viewer.Comparison) bool { return slices.Contains(comparisons, view.Look.Comparison) }
+	noEffectIf(cmd, func() bool { return shows(viewer.ScanOnly) }, "on the scan alone", "model", "device", "range")
+	noEffectIf(cmd, func() bool { return shows(viewer.TranslationOnly) }, "on the translation alone", "window", "level", "invert")
+	noEffectIf(cmd, func() bool { return !shows(viewer.Wipe, viewer.Blend) }, "without --compare wipe or blend", "amount")
+	noEffectIf(cmd, func() bool { return pipeline.IsVideo(output) }, "on a video, which has every frame", "frame")
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -39,12 +40,13 @@ func newSweepCommand() *cobra.Command {
 	}
 	flags.jobFlags = addJobFlags(cmd, 0, "val, else train, else the first that is not test")
 	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
-	choiceFlag(cmd, &flags.job.Protocol.Methods[0], []evaluate.Method{evaluate.Translation, evaluate.Scan}, "method", "the picture to outline")
+	choiceFlag(cmd, &flags.job.Protocol.Methods[0], evaluate.SweptMethods(), "method", "the picture to outline")
 	repeatedFlag(cmd, &flags.plan.Axes, evaluate.ParseAxis, "vary", "SETTING[=VALUES]", "a setting with a list 1,2,4 or a range FROM:TO:COUNT[:log]; repeat for more")
 	addMetricFlag(cmd, &flags.plan.Metric)
 	cmd.Flags().BoolVar(&flags.tune, "tune", false, "also judge the best settings on a held-out split")
 	cmd.Flags().StringVar(&flags.plan.ReportOn, "report-on", "", "the held-out split; implies --tune (default: test)")
 	cmd.Flags().StringVar(&flags.preset, "save-preset", "", "store the best settings under this name")
+	checkFirst(cmd, func() error { return flags.checkTuning(cmd) })
 	return cmd
 }
 
@@ -52,11 +54,32 @@ func addMetricFlag(cmd *cobra.Command, metric *evaluate.Metric) {
 	choiceFlag(cmd, metric, evaluate.Metrics(), "metric", "the score to judge by")
 }
 
+// checkTuning refuses the flags that only tuning has a use for: it judges the best cell against the starting settings and the controls.
+func (f sweepFlags) checkTuning(cmd *cobra.Command) error {
+	if f.tune || f.plan.ReportOn != "" || f.from != "" {
+		return nil
+	}
+	problems := []error{
+		refuseFlags(cmd, "without --tune", "no-gallery"),
+		refuseFlagsIf(cmd, f.job.Protocol.Methods[0].Translates(""), "on a translation, without --tune", "scan-channel"),
+	}
+	for _, axis := range f.axes() {
+		problems = append(problems, refuseFlags(cmd, "on a setting that is varied; name others with --vary, or add --tune to test against it", axis.Setting.String()))
+	}
+	return cmp.Or(problems...)
+}
+
+func (f sweepFlags) axes() []evaluate.Axis {
+	if f.plan.Axes == nil {
+		return evaluate.UsualAxes()
+	}
+	return f.plan.Axes
+}
+
 func (f sweepFlags) run(cmd *cobra.Command, job evaluate.Job) (*evaluate.Sweep, error) {
+	f.plan.Axes = f.axes()
 	if f.earlier != nil && f.earlier.Plan != nil {
 		f.plan = *f.earlier.Plan
-	} else if f.plan.Axes == nil {
-		f.plan.Axes = evaluate.UsualAxes()
 	}
 	if f.tune || f.plan.ReportOn != "" {
 		return job.Tune(cmd.Context(), f.plan, nil)

@@ -73,5 +73,7 @@ func newSynthTEECommand() *cobra.Command {
 		parsedFlag(cmd, &job.Ranges[s], tee.ParseRange, d.Name, "LO,HI", d.Default.String(), d.Usage)
 	}
 	flags.Lookup(tee.ConeAngle.String()).Usage += "; with --model, " + synthesis.DefaultCone(true).String() + " unless given"
+	noEffectWithout(cmd, "model", "device", "range")
+	noEffectIf(cmd, func() bool { return job.Renderer == synthesis.Speckle }, "with --renderer speckle", tee.Grain.String())
 	return cmd
 }

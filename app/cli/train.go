@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -24,6 +25,9 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := applyTrainingPreset(cmd.Flags(), &job, preset); err != nil {
+				return err
+			}
+			if err := checkTrainingFlags(cmd, job, augment); err != nil {
 				return err
 			}
 			job.Scans, job.MoreScans = args[0], args[1:]
@@ -68,6 +72,17 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	parsedFlag(cmd, &job.Device, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where to train; a GPU must have CUDA")
 	flags.IntVar(&job.Threads, "threads", 0, "cores to use; 0 for all")
 	return cmd, &job
+}
+
+// checkTrainingFlags refuses those of a network or a phase that the run does not have.
+func checkTrainingFlags(cmd *cobra.Command, job training.Job, augment bool) error {
+	s := job.Settings
+	return cmp.Or(
+		refuseFlagsIf(cmd, job.Weights == "", "without --encoder", "encoder-blocks", "freeze", "encoder-rate"),
+		refuseFlagsIf(cmd, job.Weights != "", "with --encoder", "batch-norm"),
+		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "batch", "mix", "lesion-steps", "sketch-weight"),
+		refuseFlagsIf(cmd, !augment, "with --augment=false", "mirror", "mix"),
+		refuseFlagsIf(cmd, s.CycleSteps == 0, "without adversarial steps", "rate", "adversarial", "cycle-weight", "anchor", "anchor-weight", "pool", "nce-weight"))
 }
 
 // applyTrainingPreset puts a preset's settings under the flags that were given, wherever on the line they stood.

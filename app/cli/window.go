@@ -33,5 +33,6 @@ func newWindowCommand() *cobra.Command {
 		},
 	}
 	addModelFlags(cmd, &model)
+	checkFirst(cmd, func() error { return refuseFlags(cmd, "on the window", "json") })
 	return cmd
 }

@@ -95,13 +95,13 @@ func (c *Cache) keep(path, stamp string, s *sample) {
 	kept := keptSample{sample: s, stamp: stamp}
 	if s.in != nil {
 		kept.pictures = s.pictureBytes()
-		kept.gradients = len(s.outliners) * gradientBytes * s.in.Area.Dx() * s.in.Area.Dy()
+		kept.gradients = len(s.memos) * gradientBytes * s.in.Area.Dx() * s.in.Area.Dy()
 	}
 	if c.pictures+kept.pictures > pictureBudget {
 		return
 	}
 	if c.gradients+kept.gradients > gradientBudget {
-		clear(s.outliners)
+		clear(s.memos)
 		kept.gradients = 0
 	}
 	c.kept[path], c.pictures, c.gradients = kept, c.pictures+kept.pictures, c.gradients+kept.gradients
@@ -109,10 +109,11 @@ func (c *Cache) keep(path, stamp string, s *sample) {
 
 func (s *sample) pictureBytes() int {
 	bytes := 8 * len(s.traced.Words) * (1 + len(s.lesions) + len(s.predictions))
-	for f := range map[*frame.Frame]bool{s.in.Frame: true, s.in.Prepared: true, s.translation.channel: true} {
-		if f == nil {
-			continue
-		}
+	frames := map[*frame.Frame]bool{s.in.Frame: true, s.in.Prepared: true}
+	if s.translation.channel != nil {
+		frames[s.translation.channel.Picture] = true
+	}
+	for f := range frames {
 		depth := 4
 		if _, plain := f.Image.(*image.Gray); plain {
 			depth = 1

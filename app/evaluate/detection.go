@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"sonolens/app/outline"
 	"sonolens/app/report"
 )
 
 // Detection counts what a method gets wrong without a click.
 type Detection struct {
-	Method      Method `json:"method"`
-	Normals     int    `json:"normal_scans"`
-	FalseAlarms int    `json:"false_alarms"`
-	Lesions     int    `json:"lesions"`
-	Missed      int    `json:"missed"`
+	Method      outline.MethodName `json:"method"`
+	Normals     int                `json:"normal_scans"`
+	FalseAlarms int                `json:"false_alarms"`
+	Lesions     int                `json:"lesions"`
+	Missed      int                `json:"missed"`
 }
 
 // Detections sums the cases' findings for each method that has any.
@@ -35,7 +36,7 @@ func (r *Result) Detections() []Detection {
 }
 
 func (d Detection) title() string {
-	if d.Method == Translation {
+	if d.Method == outline.Translation {
 		return "Translation, by its colour"
 	}
 	return d.Method.Title()

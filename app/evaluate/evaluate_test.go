@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/assets/sharedtest"
 	"sonolens/viewer/frame"
 )
@@ -42,7 +44,7 @@ func TestEveryCaseIsAccountedFor(t *testing.T) {
 	if !slices.Equal(counts, []int{0, 1, 2, 3, 4, 5, 6, 7}) {
 		t.Errorf("progress went %v", counts)
 	}
-	worst := result.WorstFirst(Traced, Translation, Dice)
+	worst := result.WorstFirst(Traced, outline.Translation, Dice)
 	if len(worst) != 7 || worst[0].Name != "malignant/big.png" {
 		t.Errorf("worst first: %s", names(worst))
 	}
@@ -56,19 +58,19 @@ func TestScoresFollowTheProtocol(t *testing.T) {
 	}
 	// On a blank image the balloon fills the frame but for its corners.
 	lesions := float64(disk(25, 25, 14).Union(disk(70, 65, 16)).Area())
-	if got, want := two.Score(Traced, Blank, Dice), 2*lesions/(lesions+96*96); math.Abs(got-want) > 0.002 {
+	if got, want := two.Score(Traced, outline.Blank, Dice), 2*lesions/(lesions+96*96); math.Abs(got-want) > 0.002 {
 		t.Errorf("blank Dice %v, want %v", got, want)
 	}
-	if dice := two.Score(Traced, Scan, Dice); dice < 0.9 {
+	if dice := two.Score(Traced, outline.Scan, Dice); dice < 0.9 {
 		t.Errorf("both plain lesions should be found, but Dice is %v", dice)
 	}
-	if two.Score(Resegmented, Translation, Dice) != 1 || !math.IsNaN(two.Score(Resegmented, Scan, Dice)) {
+	if two.Score(Resegmented, outline.Translation, Dice) != 1 || !math.IsNaN(two.Score(Resegmented, outline.Scan, Dice)) {
 		t.Error("the blue channel should give the raw scan's contour, which is not scored against itself")
 	}
 
 	job.Protocol.TranslationChannel, job.Protocol.Size = frame.Red, 48
 	two = run(t, job).With(Scored)[1]
-	if two.Score(Traced, Translation, Dice) != two.Score(Traced, Blank, Dice) || two.Clicks[0] != image.Pt(25, 25) {
+	if two.Score(Traced, outline.Translation, Dice) != two.Score(Traced, outline.Blank, Dice) || two.Clicks[0] != image.Pt(25, 25) {
 		t.Errorf("the red channel is blank, and the clicks %v should be in the file's pixels", two.Clicks)
 	}
 }
@@ -78,7 +80,7 @@ func TestAVanishedContourIsNoReference(t *testing.T) {
 	job.Protocol.Params.Balloon = -1
 	result := run(t, job)
 	c := result.With(Scored)[0]
-	if c.Score(Traced, Scan, Dice) != 0 || !math.IsNaN(c.Score(Resegmented, Translation, Dice)) {
+	if c.Score(Traced, outline.Scan, Dice) != 0 || !math.IsNaN(c.Score(Resegmented, outline.Translation, Dice)) {
 		t.Error("an empty contour should score 0 against the tracing, and nothing against another empty one")
 	}
 	if text := result.String(); !strings.Contains(text, "no re-segmented reference in 3") || !strings.Contains(text, "– (– ± –) n=0") {
@@ -91,14 +93,14 @@ func TestAVanishedContourIsNoReference(t *testing.T) {
 
 func TestControlsRunWithoutATranslator(t *testing.T) {
 	job := newJob(t, mixedStudy(t))
-	for cause, open := range map[string]func(context.Context) (Translator, error){
+	for cause, open := range map[string]func(context.Context) (pipeline.Translator, error){
 		"no model":      nil,
-		"no runtime":    func(context.Context) (Translator, error) { return nil, errors.New("no runtime") },
+		"no runtime":    func(context.Context) (pipeline.Translator, error) { return nil, errors.New("no runtime") },
 		"out of memory": (&blueTranslator{failure: errors.New("out of memory")}).open,
 	} {
 		job.Translator = open
 		result := run(t, job)
-		if !strings.Contains(result.Warning(), cause) || len(result.With(Scored)) != 3 || result.Protocol.uses(Translation) {
+		if !strings.Contains(result.Warning(), cause) || len(result.With(Scored)) != 3 || result.Protocol.translates() {
 			t.Errorf("%s: warning %q, %s", cause, result.Warning(), result.Census())
 		}
 	}
@@ -139,11 +141,11 @@ func TestDistancesAreInTheScansOwnUnitsAtAnySize(t *testing.T) {
 		result := run(t, job)
 		one, big := result.With(Scored)[0], result.With(Scored)[2]
 		// A disk of radius 30 was traced with radius 22.
-		pixels, millimetres := big.Score(Traced, Scan, SurfacePixels), big.Score(Traced, Scan, SurfaceMillimetres)
+		pixels, millimetres := big.Score(Traced, outline.Scan, SurfacePixels), big.Score(Traced, outline.Scan, SurfaceMillimetres)
 		if math.Abs(pixels-8) > 1 || math.Abs(millimetres-pixels/4) > 1e-9 || math.Abs(big.ImageMM2-24*24) > 1e-9 {
 			t.Errorf("size %d: %v pixels, %v mm, image %v mm²", job.Protocol.Size, pixels, millimetres, big.ImageMM2)
 		}
-		if !math.IsNaN(one.Score(Traced, Scan, HD95Millimetres)) || len(result.Metrics()) != len(Metrics()) {
+		if !math.IsNaN(one.Score(Traced, outline.Scan, HD95Millimetres)) || len(result.Metrics()) != len(Metrics()) {
 			t.Error("a case without a calibration has no millimetres, and a mixed study shows both units")
 		}
 	}
@@ -162,7 +164,7 @@ func TestControlsOnBUSI(t *testing.T) {
 			t.Errorf("%s has a lesion, but was not scored", c.Name)
 		}
 	}
-	if paired := Pair(result.Side(Scan), result.Side(Blank), Traced, Dice); paired.Difference.Low <= 0 || paired.P > 0.01 || paired.Difference.Groups >= paired.Difference.N {
+	if paired := Pair(result.Side(outline.Scan), result.Side(outline.Blank), Traced, Dice); paired.Difference.Low <= 0 || paired.P > 0.01 || paired.Difference.Groups >= paired.Difference.N {
 		t.Errorf("the raw scan should beat a blank image, with duplicates counted once: %s", paired)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"sonolens/app/outline"
 	"sonolens/app/report/plots"
 	"sonolens/segmenter/metrics"
 )
@@ -23,24 +24,24 @@ func (r *Result) plottedClasses() []class {
 }
 
 // sample has a point for each case, whose ID is the case's place in the study.
-func (g class) sample(reference Reference, method Method, metric Metric) plots.Sample {
-	sample := plots.Sample{Series: method.series(), Points: make([]plots.Point, len(g.cases))}
+func (g class) sample(reference Reference, method outline.MethodName, metric Metric) plots.Sample {
+	sample := plots.Sample{Series: seriesOf(method), Points: make([]plots.Point, len(g.cases))}
 	for i, c := range g.cases {
 		sample.Points[i] = plots.Point{ID: c.Index, Name: c.Name, Y: c.Score(reference, method, metric)}
 	}
 	return sample
 }
 
-func (g class) samples(reference Reference, methods []Method, metric Metric) (samples []plots.Sample) {
+func (g class) samples(reference Reference, methods []outline.MethodName, metric Metric) (samples []plots.Sample) {
 	for _, method := range methods {
 		samples = append(samples, g.sample(reference, method, metric))
 	}
 	return samples
 }
 
-func legend(methods []Method) (series []plots.Series) {
+func legend(methods []outline.MethodName) (series []plots.Series) {
 	for _, method := range methods {
-		series = append(series, method.series())
+		series = append(series, seriesOf(method))
 	}
 	return series
 }
@@ -102,7 +103,7 @@ func (p *Pairing) Figure() plots.Figure {
 }
 
 // BlandAltman plots the error of a method's area over the mean of the two areas, with the limits of agreement.
-func (r *Result) BlandAltman(reference Reference, method Method) plots.Figure {
+func (r *Result) BlandAltman(reference Reference, method outline.MethodName) plots.Figure {
 	scored, unit := r.With(Scored), "% of the image"
 	calibrated := len(scored) > 0 && !slices.ContainsFunc(scored, func(c *Case) bool { return c.ImageMM2 == 0 })
 	if calibrated {

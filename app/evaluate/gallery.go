@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -80,15 +79,15 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture,
 	if err != nil {
 		return nil, err
 	}
-	grounds, scan := map[Method]*frame.Frame{}, shared.Prepared
+	scan := shared.Prepared
+	var translation *frame.Frame
 	pictures := []report.Picture{s.tile("Scan", scan, nil, nil)}
-	if b.Protocol.uses(Translation) {
-		translation, err := b.translate(newSample(shared, b.Protocol))
-		if err != nil {
+	if b.Protocol.translates() {
+		if translation, err = b.translate(newSample(shared, b.Protocol)); err != nil {
 			return nil, err
 		}
-		grounds[Translation] = translation.Crop(s.in.Area)
-		pictures = append(pictures, s.tile("Translation (synthetic)", grounds[Translation], nil, nil))
+		translation = translation.Crop(s.in.Area)
+		pictures = append(pictures, s.tile("Translation (synthetic)", translation, nil, nil))
 	}
 	found, err := b.masks(ctx, c, s)
 	if err != nil {
@@ -98,11 +97,14 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture,
 		if found[method] == nil {
 			continue
 		}
-		caption := method.Title()
+		caption, ground := method.Title(), scan
+		if method.Translates(b.Protocol.On) {
+			ground = translation
+		}
 		if s.status == Scored {
 			caption += fmt.Sprintf(": Dice %.2f", overlap(s.traced, found[method])[Dice])
 		}
-		pictures = append(pictures, s.tile(caption, cmp.Or(grounds[method], scan), s.traced, found[method]))
+		pictures = append(pictures, s.tile(caption, ground, s.traced, found[method]))
 	}
 	return pictures, nil
 }

@@ -12,6 +12,7 @@ import (
 	"sonolens/app"
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/report"
 	"sonolens/app/study"
@@ -20,26 +21,14 @@ import (
 	"sonolens/viewer/scan"
 )
 
-// Translator is the part of *inference.Translator that a job uses. Goroutines share it.
-type Translator interface {
-	Translate(*frame.Frame) (*frame.Frame, error)
-	Model() inference.Model
-}
-
-// Assistant is the part of *inference.Assistant that a job uses. Goroutines share it.
-type Assistant interface {
-	pipeline.Predictor
-	Model() inference.Model
-}
-
 // Job is a study with all that it takes to evaluate it, sweep it or tune on it.
 type Job struct {
 	Study    *study.Study
 	Protocol Protocol
-	// Translator and Assistant are called only if a method needs them. If the translator is
+	// Translator and Assistant are called only if a method needs them, and goroutines share them. If the translator is
 	// nil or fails, an evaluation runs its controls alone, and the Result says why.
-	Translator func(context.Context) (Translator, error)
-	Assistant  func(context.Context) (Assistant, error)
+	Translator func(context.Context) (pipeline.Translator, error)
+	Assistant  func(context.Context) (pipeline.Predictor, error)
 	// Range is the one that the translator was opened with, for the record.
 	Range inference.Range
 	// MaskFolder holds the masks of the method Folder.
@@ -59,9 +48,9 @@ type bench struct {
 	cases       []entry
 	otherSplits int // cases left out
 
-	translator    Translator
+	translator    pipeline.Translator
 	translatorErr error
-	assistant     Assistant
+	assistant     pipeline.Predictor
 	library       *edit.Library
 	elsewhere     map[string][]string // the files of the method Folder, by the scan's path
 }
@@ -116,7 +105,7 @@ func (b *bench) chooseCases() {
 const separator = string(filepath.Separator)
 
 func (b *bench) openMasks() error {
-	if b.Protocol.uses(Annotations) {
+	if b.Protocol.uses(outline.UsesAnnotations) {
 		store, err := annotation.OpenStore(b.Protocol.Annotator)
 		if err != nil {
 			return err
@@ -125,7 +114,7 @@ func (b *bench) openMasks() error {
 	} else {
 		b.Protocol.Annotator = ""
 	}
-	if !b.Protocol.uses(Folder) {
+	if !b.Protocol.uses(outline.UsesFolder) {
 		return nil
 	}
 	if b.MaskFolder == "" {
@@ -141,7 +130,7 @@ func (b *bench) openMasks() error {
 var errNoModel = errors.New("no model was given")
 
 func (b *bench) openModels(ctx context.Context) (err error) {
-	if b.Protocol.uses(Assisted, Automatic) {
+	if b.Protocol.uses(outline.UsesAssistant) {
 		if b.Assistant == nil {
 			return errNoModel
 		}
@@ -150,11 +139,11 @@ func (b *bench) openModels(ctx context.Context) (err error) {
 		}
 		b.recipe.Assistant = new(b.assistant.Model())
 	}
-	if !b.Protocol.uses(Translation) {
+	if !b.Protocol.translates() {
 		return nil
 	}
 	if b.translator, b.translatorErr = b.openTranslator(ctx); b.translatorErr != nil {
-		b.Protocol.Methods = slices.DeleteFunc(b.Protocol.Methods, func(m Method) bool { return m == Translation })
+		b.Protocol.Methods = slices.DeleteFunc(b.Protocol.Methods, func(m outline.MethodName) bool { return m.Translates(b.Protocol.On) })
 	} else {
 		b.recipe.Translator, b.recipe.Range = new(b.translator.Model()), b.Range
 	}
@@ -162,7 +151,7 @@ func (b *bench) openModels(ctx context.Context) (err error) {
 }
 
 // openTranslator tries the network once, so that one that loads but cannot run does not fail every case.
-func (b *bench) openTranslator(ctx context.Context) (Translator, error) {
+func (b *bench) openTranslator(ctx context.Context) (pipeline.Translator, error) {
 	if b.Translator == nil {
 		return nil, errNoModel
 	}

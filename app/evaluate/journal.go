@@ -114,8 +114,8 @@ func (p *pass[T]) report(total int) {
 // journalStamp also follows the stored masks that are being scored.
 func (b *bench) journalStamp(c entry) string {
 	facts := []any{stamp(c)}
-	for _, method := range []Method{Annotations, Folder} {
-		if b.Protocol.uses(method) {
+	for _, method := range b.Protocol.Methods {
+		if method.Spec().Method == nil {
 			stored, err := b.stored(method, c)
 			facts = append(facts, stored, err == nil)
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"sonolens/app/batch"
+	"sonolens/app/outline"
 	"sonolens/segmenter"
 )
 
@@ -111,8 +112,8 @@ func TestACacheSparesTranslationsAndChangesNoScore(t *testing.T) {
 	}{
 		{func() {}, 1 + 5},
 		{func() { job.Protocol.Params = job.Protocol.Params.With(segmenter.Sigma, 4) }, 0},
-		{func() { job.Protocol.Methods = []Method{Scan} }, 0},
-		{func() { job.Protocol.Methods, job.Protocol.Params.Alpha = []Method{Translation}, 9 }, 0},
+		{func() { job.Protocol.Methods = []outline.MethodName{outline.Scan} }, 0},
+		{func() { job.Protocol.Methods, job.Protocol.Params.Alpha = []outline.MethodName{outline.Translation}, 9 }, 0},
 		{func() { writeCase(t, root, "case2", disk(20, 20, 9)) }, 1},
 		{func() { job.Protocol.TranslationChannel = "red" }, 5},
 		{func() { job.Protocol.Size = 48 }, 5},

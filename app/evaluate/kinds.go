@@ -1,58 +1,33 @@
 package evaluate
 
 import (
+	"cmp"
 	"image/color"
 
+	"sonolens/app/outline"
 	"sonolens/app/report/plots"
 )
 
-// Method is a way to come by a mask. Its value names it in flags and files.
-type Method string
+// tracer stands among the methods for whoever traced the study's own masks.
+const tracer outline.MethodName = "traced"
 
-// The methods. Scan and Blank are controls: what the translation has to beat.
-const (
-	Translation Method = "translation" // MorphGAC on the translation
-	Assisted    Method = "assistant"   // the assistant, from one click
-	Automatic   Method = "automatic"   // the assistant, with no prompt
-	Annotations Method = "annotations" // one annotator's saved masks
-	Folder      Method = "folder"      // masks from elsewhere
-	Scan        Method = "scan"        // MorphGAC on the raw scan
-	Blank       Method = "blank"       // MorphGAC on a blank image
+// methodColors keep each method the same in every plot. Any other is drawn in otherColor.
+var (
+	methodColors = map[outline.MethodName]color.NRGBA{
+		outline.Translation: plots.Orange, outline.Scan: plots.SkyBlue, outline.Blank: plots.Grey,
+		outline.Assistant: plots.Green, outline.Automatic: plots.Purple,
+		outline.Annotations: plots.Vermilion, outline.Folder: plots.Blue, tracer: plots.Vermilion,
+	}
+	otherColor = color.NRGBA{R: 0xb8, G: 0xa8, B: 0x10, A: 255}
 )
 
-// Methods lists every method.
-func Methods() []Method {
-	return []Method{Translation, Assisted, Automatic, Annotations, Folder, Scan, Blank}
+func seriesOf(method outline.MethodName) plots.Series {
+	series := plots.Series{Name: method.Title(), Color: cmp.Or(methodColors[method], otherColor)}
+	if method == tracer {
+		series.Name = "Traced masks"
+	}
+	return series
 }
-
-var methodLooks = map[Method]struct {
-	title string
-	color color.NRGBA
-}{
-	Translation: {"Translation", plots.Orange},
-	Assisted:    {"Assistant, one click", plots.Green},
-	Automatic:   {"Assistant, no prompt", plots.Purple},
-	Annotations: {"Saved annotations", plots.Vermilion},
-	Folder:      {"Folder of masks", plots.Blue},
-	Scan:        {"Raw scan", plots.SkyBlue},
-	Blank:       {"Blank image", plots.Grey},
-	tracer:      {"Traced masks", plots.Vermilion},
-}
-
-func (m Method) String() string { return string(m) }
-
-// Title names the method for people.
-func (m Method) Title() string { return methodLooks[m].title }
-
-func (m Method) series() plots.Series {
-	return plots.Series{Name: m.Title(), Color: methodLooks[m].color}
-}
-
-// IsContour reports whether the method is MorphGAC, and so depends on its settings.
-func (m Method) IsContour() bool { return m == Translation || m == Scan || m == Blank }
-
-// needsClick is false for the methods that can also be tried on a normal scan.
-func (m Method) needsClick() bool { return m.IsContour() || m == Assisted }
 
 // Reference is the mask that a method's is scored against.
 type Reference string
@@ -77,7 +52,7 @@ func (r Reference) Title() string {
 }
 
 // applies is false for the raw scan's contour against itself.
-func (r Reference) applies(m Method) bool { return r != Resegmented || m != Scan }
+func (r Reference) applies(m outline.MethodName) bool { return r != Resegmented || m != outline.Scan }
 
 // Status says whether a case was scored, and if not, why.
 type Status string

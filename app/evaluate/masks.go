@@ -1,60 +1,73 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"slices"
 
+	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
-	"sonolens/inference"
-	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
 
 // maskBy returns a method's mask at the working size, or nil if it has none for the case.
-func (b *bench) maskBy(ctx context.Context, method Method, c entry, s *sample) (*mask.Mask, error) {
-	switch method {
-	case Assisted, Automatic:
-		return b.predict(method, c, s)
-	case Annotations, Folder:
+func (b *bench) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+	switch {
+	case method.Spec().Method == nil:
 		stored, err := b.stored(method, c)
 		if stored == nil {
 			return nil, err
 		}
 		return s.working(stored), nil
-	}
-	outliner, err := b.outliner(method, s)
-	if err != nil {
-		return nil, err
-	}
-	params := b.Protocol.Params
-	if method == Blank {
-		params.Sigma = segmenter.Sigma.Spec().Low // no blur changes a blank image, and this one costs least
-	}
-	return outliner.FromSeeds(ctx, s.clicks, params)
-}
-
-// outliner returns the one for a method's picture, which keeps its gradients.
-func (b *bench) outliner(method Method, s *sample) (*pipeline.Outliner, error) {
-	if method == Blank {
-		blank := *s.in
-		blank.Prepared = frame.New(image.NewGray(s.in.Prepared.Bounds()))
-		return pipeline.NewOutliner(&blank, nil, frame.Luma), nil
-	}
-	var picture *pipeline.Translation
-	if method == Translation {
-		if err := b.translateOnce(s); err != nil {
+	case method.Uses(outline.UsesPicture) || method.Uses(outline.UsesSettings):
+		request, err := b.request(method, s)
+		if err != nil {
 			return nil, err
 		}
-		picture = &pipeline.Translation{Picture: s.translation.channel}
+		return outlineLesions(ctx, method, request, s.clicks)
 	}
-	if s.outliners[method] == nil {
-		s.outliners[method] = pipeline.NewOutliner(s.in, picture, b.Protocol.ScanChannel) // a translation is grey by now
+	return b.predict(ctx, method, c, s)
+}
+
+// request is for a method that works at the working size. Its memo keeps the picture's gradients.
+func (b *bench) request(method outline.MethodName, s *sample) (outline.Request, error) {
+	request := outline.Request{Input: s.in, Assistant: b.assistant, Channel: b.Protocol.ScanChannel, Params: b.Protocol.Params}
+	if method.Translates(b.Protocol.On) {
+		if err := b.translateOnce(s); err != nil {
+			return request, err
+		}
+		request.Translation = s.translation.channel // which is grey, so any channel reads it
 	}
-	return s.outliners[method], nil
+	if s.memos[method] == nil && method.Uses(outline.UsesPicture) {
+		s.memos[method] = &outline.Memo{}
+	}
+	request.Memo = cmp.Or(s.memos[method], &outline.Memo{})
+	return request, nil
+}
+
+// outlineLesions asks an assistant about each click by itself, since it would take them all for one lesion's.
+func outlineLesions(ctx context.Context, method outline.MethodName, request outline.Request, clicks []image.Point) (*mask.Mask, error) {
+	prompts := [][]image.Point{clicks}
+	switch {
+	case !method.Uses(outline.UsesClicks):
+		prompts[0] = nil
+	case method.Uses(outline.UsesAssistant):
+		prompts = slices.Collect(slices.Chunk(clicks, 1))
+	}
+	union := mask.New(request.Input.Frame.Size().X, request.Input.Frame.Size().Y)
+	for _, request.Prompt.Positive = range prompts {
+		found, err := method.Outline(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		union.Union(found.Mask)
+	}
+	return union, nil
 }
 
 func (b *bench) translatedBy() string {
@@ -71,24 +84,23 @@ func (b *bench) translateOnce(s *sample) error {
 
 // translate returns the translation in colour, and keeps in the sample what scoring needs of it.
 func (b *bench) translate(s *sample) (*frame.Frame, error) {
-	picture, err := b.translator.Translate(s.in.Prepared)
+	translation, err := pipeline.Translate(b.translator, s.in)
 	if err != nil {
 		return nil, err
 	}
-	translation := &pipeline.Translation{Picture: s.in.InFrame(picture)}
-	s.translation = translated{by: b.translatedBy(), channel: frame.New(translation.Picture.Gray(b.Protocol.TranslationChannel))}
-	delete(s.outliners, Translation)
+	channel := frame.New(translation.Picture.Gray(b.Protocol.TranslationChannel))
+	s.translation = translated{by: b.translatedBy(), channel: &pipeline.Translation{Picture: channel}}
 	if s.status == Normal {
-		s.translation.finding = s.finding(Translation, pipeline.PaleMasses(s.in, translation))
+		s.translation.finding = s.finding(outline.Translation, pipeline.PaleMasses(s.in, translation))
 	} else {
-		s.translation.finding = s.finding(Translation, pipeline.LesionColored(translation))
+		s.translation.finding = s.finding(outline.Translation, pipeline.LesionColored(translation))
 	}
 	return translation.Picture, nil
 }
 
-// predict shows the assistant the scan at its own size, as the window does, once for each click.
-func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
-	by := b.recipe.Assistant.SHA256
+// predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
+func (b *bench) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+	by := batch.Digest(b.recipe.Assistant)
 	if kept := s.predictions[method]; kept.mask != nil && kept.by == by {
 		return kept.mask, nil
 	}
@@ -96,22 +108,11 @@ func (b *bench) predict(method Method, c entry, s *sample) (*mask.Mask, error) {
 	if err != nil {
 		return nil, err
 	}
-	prompts := []inference.Prompt{{}}
-	if method == Assisted {
-		prompts = nil
-		for _, click := range s.ownClicks() {
-			prompts = append(prompts, inference.Prompt{Positive: []image.Point{click}})
-		}
+	found, err := outlineLesions(ctx, method, outline.Request{Input: own, Assistant: b.assistant, Memo: &outline.Memo{}}, s.ownClicks())
+	if err != nil {
+		return nil, err
 	}
-	union := mask.New(own.Frame.Size().X, own.Frame.Size().Y)
-	for _, prompt := range prompts {
-		found, err := pipeline.Predict(b.assistant, own, prompt)
-		if err != nil {
-			return nil, err
-		}
-		union.Union(found)
-	}
-	s.predictions[method] = prediction{by, s.working(union)}
+	s.predictions[method] = prediction{by, s.working(found)}
 	return s.predictions[method].mask, nil
 }
 
@@ -124,8 +125,8 @@ func (s *sample) ownInput(c entry) (*pipeline.Input, error) {
 }
 
 // stored reads the whole frame's mask from the annotations or the folder. It is nil if there is none.
-func (b *bench) stored(method Method, c entry) (stored *mask.Mask, err error) {
-	if method == Annotations {
+func (b *bench) stored(method outline.MethodName, c entry) (stored *mask.Mask, err error) {
+	if method.Uses(outline.UsesAnnotations) {
 		if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
 			return nil, nil
 		}

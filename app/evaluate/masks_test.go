@@ -13,6 +13,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -51,7 +52,7 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	translation := &pipeline.Translation{Picture: in.InFrame(must(new(blueTranslator).Translate(in.Prepared)))}
 	for _, job.Protocol.Params.AutoThreshold = range []bool{false, true} {
 		c := run(t, job).Cases[0]
-		for method, picture := range map[Method]*pipeline.Translation{Scan: nil, Translation: translation} {
+		for method, picture := range map[outline.MethodName]*pipeline.Translation{outline.Scan: nil, outline.Translation: translation} {
 			outline := must(pipeline.NewOutliner(in, picture, "").FromSeeds(t.Context(), c.Clicks, job.Protocol.Params))
 			want := must(metrics.Compare(lesion, outline))
 			if got := c.Comparison(Traced, method).Scores; got[Dice] != want.Dice || got[CenterError] != want.CenterErrorPct || want.Dice < 0.5 {
@@ -62,7 +63,7 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	job.Protocol.Params = segmenter.DefaultParams().With(segmenter.Iterations, 400)
 	job.Protocol.Size = 128
 	inside := 100 * float64(in.Footprint.Area()) / float64(in.Area.Dx()*in.Area.Dy())
-	if blank := run(t, job).Cases[0].Comparison(Traced, Blank); math.Abs(blank.AreaPct-inside) > 1 {
+	if blank := run(t, job).Cases[0].Comparison(Traced, outline.Blank); math.Abs(blank.AreaPct-inside) > 1 {
 		t.Errorf("resized, a contour without edges covers %.1f%% of the area, and the fan %.1f%%", blank.AreaPct, inside)
 	}
 }
@@ -87,15 +88,15 @@ func TestMasksFromAFolder(t *testing.T) {
 	writePNG(t, filepath.Join(theirs, "malignant/big_mask.png"), disk(0, 0, 0).Gray())
 	writePNG(t, filepath.Join(theirs, "clear.png"), disk(40, 50, 3).Gray())
 	job := newJob(t, root)
-	job.Protocol.Methods, job.MaskFolder = []Method{Folder}, theirs
+	job.Protocol.Methods, job.MaskFolder = []outline.MethodName{outline.Folder}, theirs
 	result := run(t, job)
-	if got := (class{cases: result.With(Scored)}).scores(Traced, Folder, Dice); got[0] != 1 || !math.IsNaN(got[1]) || got[2] != 0 {
+	if got := (class{cases: result.With(Scored)}).scores(Traced, outline.Folder, Dice); got[0] != 1 || !math.IsNaN(got[1]) || got[2] != 0 {
 		t.Errorf("Dice %v, want that of the same mask, of none and of an empty one", got)
 	}
 	if census := result.Census(); !strings.Contains(census, "3 of 7 cases") || !strings.Contains(census, "no mask for 1") || !strings.Contains(census, "empty in 1") {
 		t.Error(census)
 	}
-	if want := []Detection{{Folder, 1, 1, 2, 1}}; !slices.Equal(result.Detections(), want) {
+	if want := []Detection{{outline.Folder, 1, 1, 2, 1}}; !slices.Equal(result.Detections(), want) {
 		t.Errorf("detections %+v", result.Detections())
 	}
 
@@ -110,7 +111,7 @@ func TestMasksFromAFolder(t *testing.T) {
 
 func TestSavedAnnotations(t *testing.T) {
 	job := newJob(t, mixedStudy(t))
-	job.Protocol.Methods, job.Protocol.Annotator = []Method{Annotations}, "ann"
+	job.Protocol.Methods, job.Protocol.Annotator = []outline.MethodName{outline.Annotations}, "ann"
 	library := edit.NewLibrary(job.Study, must(annotation.OpenStore("ann")), nil)
 	open := func(name string) *edit.Document {
 		return library.Open(job.Study.Cases[job.Study.Index(filepath.Join(job.Study.Root, name))], scanSize)
@@ -123,7 +124,7 @@ func TestSavedAnnotations(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scores := class{cases: run(t, job).With(Scored)}.scores(Traced, Annotations, Dice)
+	scores := class{cases: run(t, job).With(Scored)}.scores(Traced, outline.Annotations, Dice)
 	if scores[0] != overlap(disk(40, 50, 20), drawn)[Dice] || !math.IsNaN(scores[1]) || !math.IsNaN(scores[2]) {
 		t.Errorf("Dice %v; a case that nobody has outlined must not be scored by its own reference", scores)
 	}
@@ -150,14 +151,14 @@ func TestTheAssistantWithAndWithoutClicks(t *testing.T) {
 	writeCase(t, root, "normal/spotted", disk(40, 40, 6))
 	writePNG(t, filepath.Join(root, "normal/spotted_mask.png"), disk(0, 0, 0).Gray())
 	job := newJob(t, root)
-	job.Protocol.Methods, job.Assistant = []Method{Assisted, Automatic}, func(context.Context) (Assistant, error) { return darkAssistant{}, nil }
+	job.Protocol.Methods, job.Assistant = []outline.MethodName{outline.Assistant, outline.Automatic}, func(context.Context) (pipeline.Predictor, error) { return darkAssistant{}, nil }
 	for _, job.Protocol.Size = range []int{0, 32} {
 		result := run(t, job)
 		c := result.With(Scored)[0]
-		if c.Score(Traced, Assisted, Dice) != 1 || c.Score(Traced, Automatic, Recall) != 1 || c.Score(Traced, Automatic, Precision) > 0.8 {
+		if c.Score(Traced, outline.Assistant, Dice) != 1 || c.Score(Traced, outline.Automatic, Recall) != 1 || c.Score(Traced, outline.Automatic, Precision) > 0.8 {
 			t.Errorf("size %d: %+v", job.Protocol.Size, c.Comparisons)
 		}
-		if want := []Detection{{Automatic, 1, 1, 2, 0}}; !slices.Equal(result.Detections(), want) || result.Assistant.SHA256 != "d1" {
+		if want := []Detection{{outline.Automatic, 1, 1, 2, 0}}; !slices.Equal(result.Detections(), want) || result.Assistant.SHA256 != "d1" {
 			t.Errorf("detections %+v", result.Detections())
 		}
 	}
@@ -175,7 +176,7 @@ func TestLesionColourInATranslation(t *testing.T) {
 			writePNG(t, filepath.Join(root, name+"_mask.png"), disk(40, 40, 20).Gray())
 		}
 	}
-	if got, want := run(t, newJob(t, root)).Detections(), []Detection{{Translation, 3, 1, 2, 1}}; !slices.Equal(got, want) {
+	if got, want := run(t, newJob(t, root)).Detections(), []Detection{{outline.Translation, 3, 1, 2, 1}}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

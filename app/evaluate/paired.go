@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
+	"sonolens/app/outline"
 	"sonolens/app/report"
 	"sonolens/app/report/plots"
 	"sonolens/segmenter/metrics"
@@ -12,13 +14,13 @@ import (
 
 // Side is one method's scores in one run.
 type Side struct {
-	Label  string  `json:"label"`
-	Method Method  `json:"method"`
-	Result *Result `json:"-"`
+	Label  string             `json:"label"`
+	Method outline.MethodName `json:"method"`
+	Result *Result            `json:"-"`
 }
 
 // Side returns one method's scores under its own title.
-func (r *Result) Side(method Method) Side { return Side{method.Title(), method, r} }
+func (r *Result) Side(method outline.MethodName) Side { return Side{method.Title(), method, r} }
 
 // Pairing compares two sides case by case.
 type Pairing struct {
@@ -31,6 +33,8 @@ type Pairing struct {
 	P          Score            `json:"p"`
 	// Unpaired counts the cases that have a score on one side only.
 	Unpaired int `json:"unpaired"`
+	// Differences says how the protocols of two saved runs differ.
+	Differences []string `json:"protocol_differences,omitempty"`
 }
 
 // Pair matches the sides' cases by name, and tests their difference.
@@ -88,6 +92,9 @@ func (p *Pairing) String() string {
 	if p.Unpaired > 0 {
 		text += fmt.Sprintf(" %d more have a score on one side only.", p.Unpaired)
 	}
+	if len(p.Differences) > 0 {
+		text += " The runs' protocols differ: " + strings.Join(p.Differences, "; ") + "."
+	}
 	return text
 }
 
@@ -99,7 +106,7 @@ func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) re
 	}
 	table := report.Table{
 		Title: fmt.Sprintf("%s against the %s", metric.Title(), reference.Title()),
-		Lines: [][]string{{"Method", "n", "Median", "Mean (95% interval)", "First row minus this", "Paired p"}},
+		Lines: [][]string{{"Method", "n", "Median", "Mean (95% interval)", "Difference", "Paired p"}},
 	}
 	for i, side := range append(sides, further...) {
 		all := class{cases: side.Result.With(Scored)}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/app/preset"
 	"sonolens/app/study"
 	"sonolens/segmenter"
@@ -26,7 +28,9 @@ type Protocol struct {
 	// Split is one of Splits. Empty means DefaultSplit.
 	Split string `json:"split"`
 	// Methods are joined by their controls. The first is the one that the others are compared with.
-	Methods []Method `json:"methods"`
+	Methods []outline.MethodName `json:"methods"`
+	// On is the picture of the methods that leave it open. Empty means the scan.
+	On pipeline.Picture `json:"on,omitempty"`
 	// Size is the side of the square that scans and masks are resized to; 0 keeps their own size.
 	Size   int              `json:"size"`
 	Params segmenter.Params `json:"params"`
@@ -40,7 +44,7 @@ type Protocol struct {
 // PaperProtocol returns the size and settings of the paper's authors.
 func PaperProtocol() Protocol {
 	paper := preset.Paper()
-	return Protocol{Methods: []Method{Translation}, Size: paper.Size, Params: paper.Params, ScanChannel: frame.Luma, TranslationChannel: frame.Blue}
+	return Protocol{Methods: []outline.MethodName{outline.Translation}, Size: paper.Size, Params: paper.Params, ScanChannel: frame.Luma, TranslationChannel: frame.Blue}
 }
 
 // resolved checks the protocol against a study, and fills in its split and its controls.
@@ -52,37 +56,36 @@ func (p Protocol) resolved(s *study.Study) (Protocol, error) {
 	if p.Size != 0 && (p.Size < minSize || p.Size > maxSize) {
 		return p, fmt.Errorf("size must be from %d to %d, or 0 for each scan's own, not %d", minSize, maxSize, p.Size)
 	}
-	if len(p.Methods) == 0 || slices.ContainsFunc(p.Methods, func(m Method) bool { return !slices.Contains(Methods(), m) }) {
-		return p, fmt.Errorf("the methods must be among %v, unlike %v", Methods(), p.Methods)
+	known := outline.Methods(outline.InEvaluation)
+	if len(p.Methods) == 0 || slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return !slices.Contains(known, m) }) {
+		return p, fmt.Errorf("the methods must be among %v, unlike %v", known, p.Methods)
 	}
-	p.Methods = withControls(p.Methods)
+	p.Methods, p.On = withControls(p.Methods), cmp.Or(p.On, pipeline.OnScan)
+	if !slices.ContainsFunc(p.Methods, outline.MethodName.ChoosesPicture) {
+		p.On = ""
+	}
 	_, scanErr := frame.ParseChannel(string(p.ScanChannel))
 	_, translationErr := frame.ParseChannel(string(p.TranslationChannel))
 	return p, cmp.Or(p.Params.Validate(), scanErr, translationErr)
 }
 
-// withControls puts the raw scan beside a translation, and a blank image beside both.
-func withControls(asked []Method) []Method {
-	var methods []Method
-	add := func(method Method) {
-		if !slices.Contains(methods, method) {
-			methods = append(methods, method)
+// withControls adds what each method has to beat, and what that has to beat in turn.
+func withControls(asked []outline.MethodName) (methods []outline.MethodName) {
+	for queue := slices.Clone(asked); len(queue) > 0; queue = queue[1:] {
+		if method := queue[0]; method != "" && !slices.Contains(methods, method) {
+			methods, queue = append(methods, method), append(queue, method.Spec().Control)
 		}
-	}
-	for _, method := range asked {
-		add(method)
-	}
-	if slices.Contains(methods, Translation) {
-		add(Scan)
-	}
-	if slices.Contains(methods, Scan) {
-		add(Blank)
 	}
 	return methods
 }
 
-func (p Protocol) uses(methods ...Method) bool {
-	return slices.ContainsFunc(p.Methods, func(m Method) bool { return slices.Contains(methods, m) })
+// uses reports whether any of the methods does.
+func (p Protocol) uses(use outline.Use) bool {
+	return slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return m.Uses(use) })
+}
+
+func (p Protocol) translates() bool {
+	return slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return m.Translates(p.On) })
 }
 
 func (p Protocol) workingSize(scan image.Point) image.Point {
@@ -92,13 +95,21 @@ func (p Protocol) workingSize(scan image.Point) image.Point {
 // String states the protocol in words.
 func (p Protocol) String() string { return p.stating(segmenter.Settings()) }
 
-func (p Protocol) stating(settings []segmenter.Setting) string {
-	size := "at their own size"
-	if p.Size != 0 {
-		size = fmt.Sprintf("at %d×%d", p.Size, p.Size)
+func (p Protocol) sizeName() string {
+	if p.Size == 0 {
+		return "their own size"
 	}
-	text := fmt.Sprintf("Scans (%s) and masks %s. MorphGAC for every case: %s.", p.ScanChannel, size, p.Params.Describe(settings...))
-	if slices.ContainsFunc(p.Methods, Method.needsClick) {
+	return fmt.Sprintf("%d×%d", p.Size, p.Size)
+}
+
+func (p Protocol) stating(settings []segmenter.Setting) string {
+	text := fmt.Sprintf("Scans (%s) and masks at %s. MorphGAC for every case: %s.", p.ScanChannel, p.sizeName(), p.Params.Describe(settings...))
+	for _, method := range p.Methods {
+		if method.ChoosesPicture() {
+			text += fmt.Sprintf(" %s: on the %s.", method.Title(), p.On)
+		}
+	}
+	if p.uses(outline.UsesClicks) {
 		text = "Outlines start from one click at the deepest point of each traced mask, which is not automatic segmentation. " + text
 	}
 	return text

@@ -7,7 +7,9 @@ import (
 	"os"
 	"strings"
 
+	"sonolens/app/outline"
 	"sonolens/inference"
+	"sonolens/segmenter"
 )
 
 const formatVersion = 1
@@ -37,6 +39,7 @@ var ErrOtherScores = errors.New("the scores are not those recorded: the study's 
 // ReadRecord reads the JSON file of an evaluation, a sweep or a repeatability run.
 func ReadRecord(path string) (Record, error) {
 	var record Record
+	record.Protocol.Params = segmenter.DefaultParams() // for a setting that the file lacks
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return record, err
@@ -75,7 +78,7 @@ func (r Recipe) sources() string {
 	if r.Assistant != nil {
 		parts = append(parts, "assistant "+describeModel(r.Assistant))
 	}
-	if r.Protocol.uses(Annotations) {
+	if r.Protocol.uses(outline.UsesAnnotations) {
 		parts = append(parts, "annotations by "+r.Protocol.Annotator)
 	}
 	return strings.Join(parts, "; ") + "."

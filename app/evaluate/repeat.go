@@ -10,12 +10,11 @@ import (
 	"slices"
 
 	"sonolens/app/batch"
+	"sonolens/app/outline"
 	"sonolens/segmenter/mask"
 )
 
 const (
-	// tracer stands among the methods for whoever traced the study's own masks.
-	tracer Method = "traced"
 	// leastCorrelation is how alike two aligned scans must be to count as the same view.
 	leastCorrelation = 0.9
 	// maxGroup bounds a group, whose pairs grow with the square of its scans.
@@ -39,7 +38,7 @@ type Twins struct {
 	Shift       image.Point `json:"shift"`
 	Correlation float64     `json:"correlation"`
 	// Dice is that of the two masks of each method, where the scans overlap. It is nil unless they show the same view.
-	Dice map[Method]Score `json:"dice,omitempty"`
+	Dice map[outline.MethodName]Score `json:"dice,omitempty"`
 
 	indices [2]int // in the study
 }
@@ -48,7 +47,7 @@ type Twins struct {
 type tracedScan struct {
 	entry
 	pyramid pyramid
-	masks   map[Method]*mask.Mask
+	masks   map[outline.MethodName]*mask.Mask
 }
 
 // Repeatability outlines each scan of a group from its own clicks, lays the scans over each other and compares their masks.
@@ -128,8 +127,8 @@ func (b *bench) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
 		return nil, err
 	}
 	found[tracer] = s.traced
-	maps.DeleteFunc(found, func(method Method, m *mask.Mask) bool {
-		return m == nil || method != tracer && !b.Protocol.uses(method)
+	maps.DeleteFunc(found, func(method outline.MethodName, m *mask.Mask) bool {
+		return m == nil || method != tracer && !slices.Contains(b.Protocol.Methods, method)
 	})
 	for method, m := range found {
 		found[method] = s.whole(m, own.Frame.Size())
@@ -142,7 +141,7 @@ func compareTwins(first, second *tracedScan) Twins {
 	if twins.Shift, twins.Correlation = first.pyramid.align(second.pyramid); twins.Correlation < leastCorrelation {
 		return twins
 	}
-	twins.Dice = map[Method]Score{}
+	twins.Dice = map[outline.MethodName]Score{}
 	shared := first.pyramid[0].Rect.Intersect(second.pyramid[0].Rect.Add(twins.Shift))
 	for method, a := range first.masks {
 		if b := second.masks[method]; b != nil {

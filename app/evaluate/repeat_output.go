@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/report"
 	"sonolens/app/report/plots"
@@ -16,13 +17,15 @@ import (
 )
 
 // methods begins with the tracings.
-func (r *Repeatability) methods() []Method { return append([]Method{tracer}, r.Protocol.Methods...) }
+func (r *Repeatability) methods() []outline.MethodName {
+	return append([]outline.MethodName{tracer}, r.Protocol.Methods...)
+}
 
 func (r *Repeatability) sameView() []Twins {
 	return slices.DeleteFunc(slices.Clone(r.Twins), func(t Twins) bool { return t.Dice == nil })
 }
 
-func (t Twins) dice(method Method) float64 {
+func (t Twins) dice(method outline.MethodName) float64 {
 	if dice, ok := t.Dice[method]; ok {
 		return float64(dice)
 	}
@@ -31,9 +34,9 @@ func (t Twins) dice(method Method) float64 {
 
 // agreement is one method's, over the pairs that show the same view.
 type agreement struct {
-	Method   Method           `json:"method"`
-	Summary  metrics.Summary  `json:"summary"`
-	Estimate metrics.Estimate `json:"interval"`
+	Method   outline.MethodName `json:"method"`
+	Summary  metrics.Summary    `json:"summary"`
+	Estimate metrics.Estimate   `json:"interval"`
 	// Difference is the method's Dice minus the tracings'.
 	Difference metrics.Estimate `json:"difference"`
 	P          Score            `json:"p"`
@@ -62,7 +65,7 @@ func (r *Repeatability) table() report.Table {
 	}
 	for _, a := range r.agreements() {
 		cells := []string{
-			a.Method.Title(), strconv.Itoa(a.Estimate.N), strconv.Itoa(a.Estimate.Groups),
+			seriesOf(a.Method).Name, strconv.Itoa(a.Estimate.N), strconv.Itoa(a.Estimate.Groups),
 			fmt.Sprintf("%s (%s to %s)", report.Rounded(a.Summary.Median), report.Rounded(a.Summary.Q1), report.Rounded(a.Summary.Q3)),
 			report.Interval(a.Estimate, "%.2f"), "", "",
 		}
@@ -109,11 +112,11 @@ func (r *Repeatability) figure() plots.Figure {
 	twins := r.sameView()
 	panel := plots.Violins{Title: "Dice between two scans of the same view", Max: 1}
 	for _, method := range r.methods() {
-		sample := plots.Sample{Series: method.series()}
+		sample := plots.Sample{Series: seriesOf(method)}
 		for _, t := range twins {
 			sample.Points = append(sample.Points, plots.Point{Y: t.dice(method)})
 		}
-		panel.Groups, panel.Samples = append(panel.Groups, method.Title()), append(panel.Samples, []plots.Sample{sample})
+		panel.Groups, panel.Samples = append(panel.Groups, sample.Series.Name), append(panel.Samples, []plots.Sample{sample})
 	}
 	return plots.Figure{Panels: [][]plots.Panel{{panel}}}
 }

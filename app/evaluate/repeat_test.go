@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"sonolens/app/outline"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
 )
@@ -70,7 +71,7 @@ func TestRepeatabilityComparesDuplicatesWhereTheyOverlap(t *testing.T) {
 		t.Fatalf("%+v", result.Twins)
 	}
 	twins := result.sameView()[0]
-	if want := 2 * 400.0 / (400 + 625); math.Abs(twins.dice(tracer)-want) > 0.01 || twins.dice(Translation) < 0.99 {
+	if want := 2 * 400.0 / (400 + 625); math.Abs(twins.dice(tracer)-want) > 0.01 || twins.dice(outline.Translation) < 0.99 {
 		t.Errorf("the tracings should agree by %.2f and the contours wholly: %+v", want, twins)
 	}
 }

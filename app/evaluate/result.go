@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sonolens/app/batch"
+	"sonolens/app/outline"
 )
 
 // Result is a finished evaluation. It is not changed afterwards, so goroutines may share it.
@@ -28,8 +29,8 @@ func (r *Result) ClearJournal() { r.bench.clearJournal() }
 func (r *Result) Record() Record { return Record{r.Recipe, batch.Digest(r.Cases...)} }
 
 // MethodsAgainst lists the methods that were scored against a reference. There is always one.
-func (r *Result) MethodsAgainst(reference Reference) []Method {
-	return slices.DeleteFunc(slices.Clone(r.Protocol.Methods), func(m Method) bool { return !reference.applies(m) })
+func (r *Result) MethodsAgainst(reference Reference) []outline.MethodName {
+	return slices.DeleteFunc(slices.Clone(r.Protocol.Methods), func(m outline.MethodName) bool { return !reference.applies(m) })
 }
 
 // Metrics lists those worth showing: distances in millimetres if any case is calibrated, and in pixels unless all are.
@@ -70,7 +71,7 @@ func (r *Result) HasScores() bool {
 }
 
 // WorstFirst returns every case: those that the method was scored on from its worst to its best, then the others.
-func (r *Result) WorstFirst(reference Reference, method Method, metric Metric) []*Case {
+func (r *Result) WorstFirst(reference Reference, method outline.MethodName, metric Metric) []*Case {
 	var compared, others []*Case
 	for _, c := range r.With(Scored) {
 		if c.Comparison(reference, method) != nil {
@@ -119,7 +120,7 @@ func (r *Result) Census() string {
 		counts[c.Status]++
 	}
 	text := counts.describe(r.bench)
-	add := func(format string, method Method, counts func(*Case) bool) {
+	add := func(format string, method outline.MethodName, counts func(*Case) bool) {
 		if count := countFunc(scored, counts); count > 0 {
 			text += fmt.Sprintf(format, method.Title(), count)
 		}
@@ -130,7 +131,7 @@ func (r *Result) Census() string {
 			return c.Comparison(Traced, method) != nil && c.Comparison(Traced, method).AreaPct == 0
 		})
 	}
-	add(" %s: no re-segmented reference in %d, where its contour vanished.", Scan, func(c *Case) bool {
+	add(" %s: no re-segmented reference in %d, where its contour vanished.", outline.Scan, func(c *Case) bool {
 		against := func(reference Reference) bool {
 			return slices.ContainsFunc(c.Comparisons, func(comparison Comparison) bool { return comparison.Reference == reference })
 		}

@@ -9,11 +9,11 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
-	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
 
@@ -34,14 +34,14 @@ type sample struct {
 	clicks  []image.Point
 
 	translation translated
-	predictions map[Method]prediction
-	outliners   map[Method]*pipeline.Outliner
+	predictions map[outline.MethodName]prediction
+	memos       map[outline.MethodName]*outline.Memo
 }
 
 // translated is what is kept of a translation.
 type translated struct {
-	by      string       // the model and how it was read
-	channel *frame.Frame // the one that is segmented
+	by      string                // the model and how it was read
+	channel *pipeline.Translation // the one that is segmented
 	finding Finding
 }
 
@@ -82,7 +82,7 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 
 func newSample(own *pipeline.Input, protocol Protocol) *sample {
 	size := protocol.workingSize(own.Area.Size())
-	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[Method]prediction{}, outliners: map[Method]*pipeline.Outliner{}}
+	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[outline.MethodName]prediction{}, memos: map[outline.MethodName]*outline.Memo{}}
 	s.scale.pixels = r2.Vec{X: float64(own.Area.Dx()) / float64(size.X), Y: float64(own.Area.Dy()) / float64(size.Y)}
 	if s.resized {
 		s.in = own.Resized(size)

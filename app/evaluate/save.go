@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/report"
 )
@@ -91,7 +92,7 @@ func loadResult(folder string) (*Result, error) {
 func (r *Result) caseRecords(yield func([]string) bool) {
 	type column struct {
 		reference Reference
-		method    Method
+		method    outline.MethodName
 		metric    Metric
 	}
 	var columns []column

@@ -4,7 +4,9 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 
+	"sonolens/app/outline"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 )
@@ -27,9 +29,9 @@ type Case struct {
 
 // Comparison is one method's mask against one reference.
 type Comparison struct {
-	Method    Method    `json:"method"`
-	Reference Reference `json:"reference"`
-	Scores    Scores    `json:"scores"`
+	Method    outline.MethodName `json:"method"`
+	Reference Reference          `json:"reference"`
+	Scores    Scores             `json:"scores"`
 	// The two masks' areas, in percent of the image's.
 	AreaPct          float64 `json:"area_pct"`
 	ReferenceAreaPct float64 `json:"reference_area_pct"`
@@ -37,16 +39,16 @@ type Comparison struct {
 
 // Finding is what a method shows without a click. For a translation that is its lesion-coloured pixels.
 type Finding struct {
-	Method     Method `json:"method"`
-	FalseAlarm bool   `json:"false_alarm,omitempty"` // it shows a lesion in a normal scan
-	Lesions    int    `json:"lesions,omitempty"`
-	Missed     int    `json:"missed,omitempty"`
+	Method     outline.MethodName `json:"method"`
+	FalseAlarm bool               `json:"false_alarm,omitempty"` // it shows a lesion in a normal scan
+	Lesions    int                `json:"lesions,omitempty"`
+	Missed     int                `json:"missed,omitempty"`
 }
 
 func (c Case) status() Status { return c.Status }
 
 // Comparison returns one of the case's comparisons, or nil.
-func (c *Case) Comparison(reference Reference, method Method) *Comparison {
+func (c *Case) Comparison(reference Reference, method outline.MethodName) *Comparison {
 	for i := range c.Comparisons {
 		if found := &c.Comparisons[i]; found.Reference == reference && found.Method == method {
 			return found
@@ -56,7 +58,7 @@ func (c *Case) Comparison(reference Reference, method Method) *Comparison {
 }
 
 // Score returns one of the case's scores, or NaN if it has none.
-func (c *Case) Score(reference Reference, method Method, metric Metric) float64 {
+func (c *Case) Score(reference Reference, method outline.MethodName, metric Metric) float64 {
 	if comparison := c.Comparison(reference, method); comparison != nil {
 		return comparison.Scores[metric]
 	}
@@ -106,15 +108,15 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 }
 
 // masks runs every method that the case allows, and MorphGAC on the raw scan, which is a reference too.
-func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[Method]*mask.Mask, error) {
-	if b.Protocol.uses(Translation) && ctx.Err() == nil {
+func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]*mask.Mask, error) {
+	if slices.Contains(b.Protocol.Methods, outline.Translation) && ctx.Err() == nil {
 		if err := b.translateOnce(s); err != nil {
 			return nil, err
 		}
 	}
-	found := map[Method]*mask.Mask{}
-	for _, method := range append([]Method{Scan}, b.Protocol.Methods...) {
-		if found[method] != nil || method.needsClick() && s.status != Scored {
+	found := map[outline.MethodName]*mask.Mask{}
+	for _, method := range append([]outline.MethodName{outline.Scan}, b.Protocol.Methods...) {
+		if found[method] != nil || method.Uses(outline.UsesClicks) && s.status != Scored {
 			continue
 		}
 		err := ctx.Err()
@@ -128,18 +130,18 @@ func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[Method]*mask
 	return found, nil
 }
 
-func (b *bench) findings(s *sample, found map[Method]*mask.Mask) (findings []Finding) {
+func (b *bench) findings(s *sample, found map[outline.MethodName]*mask.Mask) (findings []Finding) {
 	for _, method := range b.Protocol.Methods {
-		if method == Translation {
+		if method == outline.Translation {
 			findings = append(findings, s.translation.finding)
-		} else if !method.needsClick() && found[method] != nil {
+		} else if !method.Uses(outline.UsesClicks) && found[method] != nil {
 			findings = append(findings, s.finding(method, found[method]))
 		}
 	}
 	return findings
 }
 
-func (s *sample) finding(method Method, shown *mask.Mask) Finding {
+func (s *sample) finding(method outline.MethodName, shown *mask.Mask) Finding {
 	finding := Finding{Method: method, FalseAlarm: s.status == Normal && !shown.Empty(), Lesions: len(s.lesions)}
 	for _, lesion := range s.lesions {
 		if metrics.Missed(lesion, shown) {
@@ -149,7 +151,7 @@ func (s *sample) finding(method Method, shown *mask.Mask) Finding {
 	return finding
 }
 
-func (b *bench) comparisons(s *sample, found map[Method]*mask.Mask) []Comparison {
+func (b *bench) comparisons(s *sample, found map[outline.MethodName]*mask.Mask) []Comparison {
 	boundaries := map[*mask.Mask]metrics.Boundary{s.traced: metrics.BoundaryOf(s.traced)}
 	for _, m := range found {
 		if m != nil {
@@ -158,7 +160,7 @@ func (b *bench) comparisons(s *sample, found map[Method]*mask.Mask) []Comparison
 	}
 	percent := func(m *mask.Mask) float64 { return 100 * float64(m.Area()) / float64(m.W*m.H) }
 	comparisons := make([]Comparison, 0, 2*len(b.Protocol.Methods))
-	for i, truth := range []*mask.Mask{s.traced, found[Scan]} {
+	for i, truth := range []*mask.Mask{s.traced, found[outline.Scan]} {
 		for _, method := range b.Protocol.Methods {
 			// A contour that vanished on the raw scan is no reference: another that vanished would score 1.
 			if reference, m := References()[i], found[method]; m != nil && reference.applies(method) && !truth.Empty() {

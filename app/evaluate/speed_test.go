@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/app/report/plots"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
@@ -28,7 +30,7 @@ func busiJob(b *testing.B, size int) Job {
 		b.Skip(err)
 	}
 	b.Cleanup(func() { _ = translator.Close() })
-	job.Translator = func(context.Context) (Translator, error) { return translator, nil }
+	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator, nil }
 	job.Protocol.Size, job.Protocol.Split = size, cmp.Or(os.Getenv("SONOLENS_BENCH_SPLIT"), testSplit)
 	return job
 }
@@ -93,8 +95,8 @@ func peerCases(b *testing.B, sweep *Sweep) (cases []peertest.Case) {
 			continue
 		}
 		params := sweep.Params(11 + 33*len(cases))
-		found := must(must(sweep.bench.outliner(Translation, s)).FromSeeds(b.Context(), s.clicks, params))
-		cases = append(cases, peertest.Case{Picture: s.translation.channel.Gray(frame.Luma), Seed: s.clicks[0], Params: params, Want: found})
+		found := must(must(sweep.bench.request(outline.Translation, s)).Outliner().FromSeeds(b.Context(), s.clicks, params))
+		cases = append(cases, peertest.Case{Picture: s.translation.channel.Picture.Gray(frame.Luma), Seed: s.clicks[0], Params: params, Want: found})
 	}
 	return cases
 }

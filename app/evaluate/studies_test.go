@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"sonolens/app"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -92,7 +93,7 @@ func (b *blueTranslator) Translate(scan *frame.Frame) (*frame.Frame, error) {
 	return frame.New(picture), b.failure
 }
 
-func (b *blueTranslator) open(context.Context) (Translator, error) { return b, nil }
+func (b *blueTranslator) open(context.Context) (pipeline.Translator, error) { return b, nil }
 
 func newJob(t testing.TB, root string) Job {
 	t.Helper()

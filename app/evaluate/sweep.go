@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sonolens/app/batch"
+	"sonolens/app/outline"
 	"sonolens/segmenter"
 	"sonolens/segmenter/metrics"
 )
@@ -57,14 +58,19 @@ type sweeping struct {
 	watched time.Time
 }
 
+// SweptMethods lists those that a sweep takes: one evolution of theirs serves many cells.
+func SweptMethods() []outline.MethodName {
+	return slices.DeleteFunc(outline.Methods(outline.InEvaluation), func(m outline.MethodName) bool { return !m.GrowsFromSeeds() || !m.Uses(outline.UsesPicture) })
+}
+
 // Sweep scores the protocol's first method at every cell of the plan. It takes the cases one by one, so that each is
 // translated once and then let go. watch, if not nil, is given the means so far a few times a second, from any goroutine.
 func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, error) {
 	if err := plan.validate(j.Protocol.Params); err != nil {
 		return nil, err
 	}
-	if len(j.Protocol.Methods) == 0 || !j.Protocol.Methods[0].IsContour() {
-		return nil, fmt.Errorf("only MorphGAC has settings to sweep; choose method %s or %s", Translation, Scan)
+	if len(j.Protocol.Methods) == 0 || !slices.Contains(SweptMethods(), j.Protocol.Methods[0]) {
+		return nil, fmt.Errorf("only MorphGAC from seeds can be swept; choose a method from %v", SweptMethods())
 	}
 	j.Protocol.Methods, j.Protocol.Split = j.Protocol.Methods[:1], cmp.Or(j.Protocol.Split, ExploringSplit(j.Study))
 	b, err := j.open(ctx, "sweep")
@@ -100,13 +106,13 @@ func (w *sweeping) sweepCase(ctx context.Context, c entry) (outcome sweptCase) {
 // scoreCells counts each score at once, so that a single case's map fills in too.
 // After the first contour only a cancellation can fail it.
 func (w *sweeping) scoreCells(ctx context.Context, s *sample) ([]Score, error) {
-	outliner, err := w.outliner(w.Protocol.Methods[0], s)
+	request, err := w.request(w.Protocol.Methods[0], s)
 	if err != nil {
 		return nil, err
 	}
 	scores, traced := make([]Score, w.plan.cells()), metrics.BoundaryOf(s.traced)
 	for _, e := range w.evolutions {
-		stages, err := outliner.Stages(ctx, s.clicks, e.params, e.counts)
+		stages, err := request.Outliner().Stages(ctx, s.clicks, e.params, e.counts)
 		if err != nil {
 			return nil, err
 		}

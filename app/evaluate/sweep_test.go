@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"sonolens/app/outline"
 	"sonolens/segmenter"
 )
 
@@ -55,7 +56,7 @@ func TestEachCellIsTheMeanOfAnEvaluation(t *testing.T) {
 	var means []float64
 	for cell := range plan.cells() {
 		job.Protocol.Params = sweep.Params(cell)
-		means = append(means, class{cases: run(t, job).With(Scored)}.estimate(Traced, Translation, Dice).Mean)
+		means = append(means, class{cases: run(t, job).With(Scored)}.estimate(Traced, outline.Translation, Dice).Mean)
 		if math.Abs(sweep.Mean(cell)-means[cell]) > 1e-8 {
 			t.Errorf("%s: swept %v, evaluated %v", sweep.Describe(cell), sweep.Mean(cell), means[cell])
 		}

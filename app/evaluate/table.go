@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sonolens/app/outline"
 	"sonolens/app/report"
 	"sonolens/segmenter/metrics"
 )
@@ -37,7 +38,7 @@ func (r *Result) classes() []class {
 	return append(classes, class{allClasses, scored})
 }
 
-func (g class) scores(reference Reference, method Method, metric Metric) []float64 {
+func (g class) scores(reference Reference, method outline.MethodName, metric Metric) []float64 {
 	scores := make([]float64, len(g.cases))
 	for i, c := range g.cases {
 		scores[i] = c.Score(reference, method, metric)
@@ -45,7 +46,7 @@ func (g class) scores(reference Reference, method Method, metric Metric) []float
 	return scores
 }
 
-func (g class) estimate(reference Reference, method Method, metric Metric) metrics.Estimate {
+func (g class) estimate(reference Reference, method outline.MethodName, metric Metric) metrics.Estimate {
 	groups := make([]string, len(g.cases))
 	for i, c := range g.cases {
 		groups[i] = c.Group
@@ -55,13 +56,13 @@ func (g class) estimate(reference Reference, method Method, metric Metric) metri
 
 // Cell describes one method's scores in one class.
 type Cell struct {
-	Reference Reference        `json:"reference"`
-	Metric    Metric           `json:"metric"`
-	Class     string           `json:"class"`
-	Method    Method           `json:"method"`
-	Cases     int              `json:"cases"`
-	Summary   metrics.Summary  `json:"summary"`
-	Estimate  metrics.Estimate `json:"interval"`
+	Reference Reference          `json:"reference"`
+	Metric    Metric             `json:"metric"`
+	Class     string             `json:"class"`
+	Method    outline.MethodName `json:"method"`
+	Cases     int                `json:"cases"`
+	Summary   metrics.Summary    `json:"summary"`
+	Estimate  metrics.Estimate   `json:"interval"`
 }
 
 // cells is all of Table 1 as numbers.

@@ -10,24 +10,6 @@ import (
 	"sonolens/viewer/frame"
 )
 
-// Method is a way to get from clicks to an outline.
-type Method string
-
-// The methods.
-const (
-	MorphGAC Method = "gac"
-	Assist   Method = "assist"
-	Refined  Method = "assist+gac" // MorphGAC starts from the assistant's mask
-)
-
-// RefiningIterations suits Refined: the contour starts at the rim, and a long run would only leak where that is faint.
-const RefiningIterations = 10
-
-func (m Method) String() string { return string(m) }
-
-// Methods lists every method.
-func Methods() []Method { return []Method{Assist, Refined, MorphGAC} }
-
 // Predictor is the part of *inference.Assistant that outlines.
 type Predictor interface {
 	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
@@ -80,7 +62,7 @@ func (in *Input) MaskInFrame(m *mask.Mask) *mask.Mask {
 }
 
 // PromptOf records what an assistant was asked.
-func PromptOf(assistant *inference.Assistant, prompt inference.Prompt) *annotation.Prompt {
+func PromptOf(assistant Predictor, prompt inference.Prompt) *annotation.Prompt {
 	model := assistant.Model()
 	stored := &annotation.Prompt{
 		Model: model.Name, ModelSHA256: model.SHA256,

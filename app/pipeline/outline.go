@@ -63,14 +63,6 @@ func (o *Outliner) Serves(in *Input, translation *Translation, channel frame.Cha
 	return o != nil && o.input == in && o.translation == translation && o.channel == usualChannel(translation, channel)
 }
 
-// Outline evolves start, or if that is nil a disk around each seed.
-func (o *Outliner) Outline(ctx context.Context, seeds []image.Point, start *mask.Mask, params segmenter.Params) (*mask.Mask, error) {
-	if start != nil {
-		return o.FromMask(ctx, start, params)
-	}
-	return o.FromSeeds(ctx, seeds, params)
-}
-
 // FromSeeds grows a contour from each seed.
 func (o *Outliner) FromSeeds(ctx context.Context, seeds []image.Point, params segmenter.Params) (*mask.Mask, error) {
 	stages, err := o.Stages(ctx, seeds, params, []int{params.Iterations})
@@ -105,6 +97,11 @@ func (o *Outliner) FromMask(ctx context.Context, start *mask.Mask, params segmen
 		return nil, err
 	}
 	return o.input.MaskInFrame(moved), nil
+}
+
+// SettleSettings are the only ones that count in Settle.
+func SettleSettings() []segmenter.Setting {
+	return []segmenter.Setting{segmenter.Alpha, segmenter.Sigma, segmenter.Smoothing}
 }
 
 // Settle draws the outline of start to the edges within reach pixels, in or out. It uses no

@@ -2,6 +2,7 @@
 package preset
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"sonolens/app"
 	"sonolens/app/output"
@@ -37,6 +41,13 @@ func (p Preset) Caveat() string {
 		return ""
 	}
 	return fmt.Sprintf("Preset %s was made for scans resized to %d×%d; here they keep their own size.", p.Name, p.Size, p.Size)
+}
+
+func (p Preset) validate() error {
+	if p.Size < 0 {
+		return fmt.Errorf("size must not be negative, as %d is", p.Size)
+	}
+	return p.Params.Validate()
 }
 
 type file struct {
@@ -102,11 +113,14 @@ func read(path string) (Preset, error) {
 	if err != nil {
 		return Preset{}, err
 	}
-	var f file
-	if err = json.Unmarshal(content, &f); f.Format > formatVersion {
+	// A setting that the file lacks has its default, so one that is misspelt must not pass.
+	f := file{Preset: Preset{Params: segmenter.DefaultParams()}}
+	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop)))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&f); f.Format > formatVersion {
 		err = errNewer
 	} else if err == nil {
-		err = f.Params.Validate()
+		err = f.validate()
 	}
 	if err != nil {
 		return Preset{}, fmt.Errorf("%s: %w", path, err)
@@ -120,11 +134,8 @@ func read(path string) (Preset, error) {
 
 // Save stores a preset in place of any with its name.
 func Save(p Preset) error {
-	if err := errors.Join(CheckName(p.Name), p.Params.Validate()); err != nil {
+	if err := errors.Join(CheckName(p.Name), p.validate()); err != nil {
 		return err
-	}
-	if p.Size < 0 {
-		return fmt.Errorf("size must not be negative, as %d is", p.Size)
 	}
 	if _, err := read(pathOf(p.Name)); errors.Is(err, errNewer) {
 		return err

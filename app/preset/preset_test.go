@@ -48,3 +48,23 @@ func TestAnUnreadablePresetSparesTheRestAndANewerOneIsKept(t *testing.T) {
 		t.Errorf("a newer file gave %v and %v", findErr, saveErr)
 	}
 }
+
+func TestAPresetWrittenByHandTakesDefaultsAndRefusesUnknownKeys(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	want := Preset{Name: "mine", Params: segmenter.DefaultParams().With(segmenter.Sigma, 3)}
+	if err := Save(want); err != nil {
+		t.Fatal(err)
+	}
+	for content, problem := range map[string]string{
+		`{"params": {"sigma": 3}}`: "", "\ufeff{\"params\": {\"sigma\": 3,\r\n\"alpha\": null}}\r\n": "",
+		`{"params": {"sigma": 3, "alfa": 9}}`: "alfa", `{"sigma": 3}`: "sigma", `{"size": -1}`: "negative",
+	} {
+		if err := os.WriteFile(pathOf("mine"), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		got, err := Find("mine")
+		if problem == "" && (err != nil || got != want) || problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
+			t.Errorf("%s gives %+v, %v", content, got, err)
+		}
+	}
+}

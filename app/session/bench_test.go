@@ -17,8 +17,8 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/outline"
 	"sonolens/app/output"
-	"sonolens/app/pipeline"
 	"sonolens/app/synthesis"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
@@ -68,7 +68,7 @@ func BenchmarkSliderToScreen(b *testing.B) {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
-			d.tune(func(c *Contour) { c.Method = pipeline.MorphGAC })
+			d.tune(func(c *Contour) { c.Method = outline.MorphGAC })
 			d.drag(seed)
 			d.settle()
 			for step := range 20 {

@@ -6,6 +6,7 @@ import (
 
 	"sonolens/app/pipeline"
 	"sonolens/inference"
+	"sonolens/segmenter"
 )
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
@@ -43,17 +44,17 @@ func (s *Session) assistantFlags(prompt inference.Prompt) (flags string) {
 }
 
 func (s *Session) contourFlags() string {
-	contour, p := s.event.Contour, s.event.Contour.Params
-	threshold := fmt.Sprint(p.Threshold)
-	if p.AutoThreshold {
-		threshold = "auto"
+	contour := s.event.Contour
+	flags := fmt.Sprintf(" --on %s --channel %s", contour.On, contour.Channel)
+	for _, setting := range segmenter.Settings() {
+		if setting != segmenter.Radius || s.contour.Method.GrowsFromSeeds() {
+			flags += fmt.Sprintf(" --%s %s", setting, contour.Params.Text(setting))
+		}
 	}
-	flags := fmt.Sprintf(" --on %s --channel %s --radius %v --alpha %v --sigma %v --threshold %s --balloon %v --smoothing %d --iterations %d",
-		contour.On, contour.Channel, p.Radius, p.Alpha, p.Sigma, threshold, p.Balloon, p.Smoothing, p.Iterations)
-	if options := s.model.options; contour.Model != "" && options.Model != "" {
+	if options := s.model.options; contour.Model != "" && options.Model != "" && s.translation != nil {
 		flags += " --model " + quoted(options.Model)
-		if options.Range != (inference.Range{}) {
-			flags += fmt.Sprintf(" --range %v,%v", options.Range.Low, options.Range.High)
+		if options.Range == s.translation.Model.Range() { // else the model records its own
+			flags += " --range " + options.Range.String()
 		}
 	}
 	return flags

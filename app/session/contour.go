@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -18,7 +19,7 @@ const replayLength = 2500 * time.Millisecond
 
 // Contour is the settings of the live contour.
 type Contour struct {
-	Method              pipeline.Method
+	Method              outline.MethodName
 	Params              segmenter.Params
 	On                  pipeline.Picture
 	Channel             frame.Channel // empty for the picture's usual one
@@ -27,35 +28,33 @@ type Contour struct {
 
 func defaultContour() Contour {
 	// Evaluate starts from these too. Settings tuned on translations would handicap its raw-scan control.
-	return Contour{Method: pipeline.Assist, Params: segmenter.DefaultParams(), On: pipeline.OnTranslation}
-}
-
-func defaultIterations(method pipeline.Method) int {
-	if method == pipeline.Refined {
-		return pipeline.RefiningIterations
-	}
-	return defaultContour().Params.Iterations
+	return Contour{Method: outline.Assistant, Params: segmenter.DefaultParams(), On: pipeline.OnTranslation}
 }
 
 // WithMethod changes the method, and with it a number of iterations that is still the old method's default.
-func (c Contour) WithMethod(method pipeline.Method) Contour {
-	if c.Params.Iterations == defaultIterations(c.Method) {
-		c.Params.Iterations = defaultIterations(method)
+func (c Contour) WithMethod(method outline.MethodName) Contour {
+	if c.Params.Iterations == c.Method.Iterations() {
+		c.Params.Iterations = method.Iterations()
 	}
 	c.Method = method
 	return c
 }
 
-// evolves reports whether MorphGAC has a part in the preview.
-func (c Contour) evolves(fromMask bool) bool { return fromMask || c.Method != pipeline.Assist }
+// method is the one that makes the preview. Only MorphGAC can start from the mask.
+func (c Contour) method(fromMask bool) outline.MethodName {
+	if fromMask {
+		return outline.MorphGAC
+	}
+	return c.Method
+}
 
 func (c Contour) needsTranslation(fromMask bool) bool {
-	return c.On == pipeline.OnTranslation && (c.evolves(fromMask) || c.ShowEdges || c.ShowGate)
+	return c.method(fromMask).Translates(c.On) || c.On == pipeline.OnTranslation && (c.ShowEdges || c.ShowGate)
 }
 
 type contourState struct {
 	outlining job
-	reusable  reusable // only the outlining job touches it
+	memo      outline.Memo // only the outlining job touches it
 	contour   Contour
 	outcome
 
@@ -77,8 +76,8 @@ func (s *Session) SetContour(contour Contour) {
 		return
 	}
 	// A slider that is moved must move the contour.
-	if contour.Method == pipeline.Assist && contour.Params != s.contour.Params && !s.fromMask {
-		contour = contour.WithMethod(pipeline.Refined)
+	if contour.Method == outline.Assistant && contour.Params != s.contour.Params && !s.fromMask {
+		contour = contour.WithMethod(outline.Refined)
 	}
 	if contour != s.contour {
 		s.contour = contour
@@ -91,7 +90,7 @@ func (s *Session) SetContour(contour Contour) {
 // UseParams has MorphGAC run with the very settings that were scored elsewhere.
 func (s *Session) UseParams(params segmenter.Params) {
 	contour := s.contour
-	contour.Method, contour.Params = pipeline.MorphGAC, params
+	contour.Method, contour.Params = outline.MorphGAC, params
 	s.SetContour(contour)
 }
 
@@ -145,10 +144,10 @@ func (s *Session) outline() {
 		r.start = s.layers().Of(s.label, s.shown.doc.Size)
 	}
 	s.outlining.start(func(ctx context.Context) func() {
-		result, err := r.run(ctx, &s.reusable)
+		result, err := r.run(ctx, &s.memo)
 		return func() {
 			if errors.Is(err, errNoAssistant) {
-				s.SetContour(s.contour.WithMethod(pipeline.MorphGAC))
+				s.SetContour(s.contour.WithMethod(outline.MorphGAC))
 				s.Say("%v; MorphGAC is used instead", err)
 				return
 			}
@@ -192,7 +191,7 @@ func (s *Session) ContourStatus() string {
 	case s.stopReplay != nil:
 		return fmt.Sprintf("Iteration %d of %d.", s.replayed, s.contour.Params.Iterations)
 	case s.preview != nil && s.event.Contour == nil:
-		return fmt.Sprintf("Assistant, %.0f ms.", s.took.Seconds()*1000)
+		return fmt.Sprintf("%s, %.0f ms.", s.contour.Method.Spec().Label, s.took.Seconds()*1000)
 	case s.preview != nil:
 		return fmt.Sprintf("MorphGAC on the %s, %.1f ms.", s.event.Contour.On, s.took.Seconds()*1000)
 	case s.hasStart():
@@ -207,7 +206,7 @@ func (s *Session) Replay() {
 		s.Say("Click a lesion first")
 		return
 	}
-	if !s.contour.evolves(s.fromMask) {
+	if !s.contour.method(s.fromMask).Uses(outline.UsesSettings) {
 		s.Say("Only MorphGAC has an evolution to replay")
 		return
 	}

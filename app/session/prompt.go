@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
@@ -42,10 +43,6 @@ func (s *Session) setPrompt(prompt inference.Prompt) {
 
 func isEmpty(p inference.Prompt) bool { return len(p.Positive)+len(p.Negative) == 0 && p.Box.Empty() }
 
-func samePrompt(a, b inference.Prompt) bool {
-	return slices.Equal(a.Positive, b.Positive) && slices.Equal(a.Negative, b.Negative) && a.Box == b.Box
-}
-
 func clonePrompt(p inference.Prompt) inference.Prompt {
 	return inference.Prompt{Positive: slices.Clone(p.Positive), Negative: slices.Clone(p.Negative), Box: p.Box}
 }
@@ -78,7 +75,7 @@ func clicks(p *inference.Prompt, negative bool) *[]image.Point {
 }
 
 func (s *Session) pressSeed(p Pointer) *gesture {
-	before, prompt, assisted := s.prompt(), clonePrompt(s.prompt()), s.contour.Method != pipeline.MorphGAC
+	before, prompt, assisted := s.prompt(), clonePrompt(s.prompt()), s.contour.Method.Uses(outline.UsesAssistant)
 	for _, negative := range []bool{false, true} {
 		points := clicks(&prompt, negative)
 		held := slices.IndexFunc(*points, func(point image.Point) bool { return p.near(mask.Centre(point)) })

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"time"
 
 	"sonolens/app/annotation"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
@@ -36,53 +36,31 @@ type outcome struct {
 	took    time.Duration
 }
 
-// reusable is what one request leaves for the next, so that a slider repeats as little as it can.
-type reusable struct {
-	outliner *pipeline.Outliner
-	asked    request
-	answer   *mask.Mask
-}
-
-func (r request) run(ctx context.Context, kept *reusable) (result outcome, err error) {
-	began := time.Now()
-	result.event.Tool = "contour"
-	start, seeds, evolves := r.start, r.prompt.Positive, r.evolves(r.start != nil)
-	if r.start == nil && r.Method != pipeline.MorphGAC && !isEmpty(r.prompt) {
-		if start, result.event.Prompt, err = r.ask(ctx, kept); err != nil {
+func (r request) run(ctx context.Context, memo *outline.Memo) (result outcome, err error) {
+	began, method := time.Now(), r.method(r.start != nil)
+	asked := outline.Request{Input: r.input, Prompt: r.prompt, Start: r.start, Translation: r.translation, Channel: r.Channel, Params: r.Params, Memo: memo}
+	assisted := method.Uses(outline.UsesAssistant)
+	if r.start != nil || len(r.prompt.Positive) > 0 || assisted && !isEmpty(r.prompt) {
+		if assisted {
+			if asked.Assistant, err = r.assistant.wait(ctx); err != nil {
+				return result, fmt.Errorf("%w: %w", errNoAssistant, err)
+			}
+		}
+		found, err := method.Outline(ctx, asked)
+		if err != nil {
 			return result, err
 		}
-		result.preview, seeds = start, []image.Point(nil)
-	}
-	if (evolves || r.ShowEdges || r.ShowGate) && !kept.outliner.Serves(r.input, r.translation, r.Channel) {
-		kept.outliner = pipeline.NewOutliner(r.input, r.translation, r.Channel)
-	}
-	if evolves && (start != nil || len(seeds) > 0) {
-		result.preview, err = kept.outliner.Outline(ctx, seeds, start, r.Params)
-		result.event.Contour = kept.outliner.Provenance(seeds, r.Params)
+		result.preview, result.event = found.Mask, annotation.Event{Tool: "contour", Prompt: found.Prompt, Contour: found.Contour}
 	}
 	if r.ShowEdges && ctx.Err() == nil {
-		if result.edges, result.edgesOn = kept.outliner.EdgeMap(r.Params), pipeline.OnScan; r.translation != nil {
+		result.edges, result.edgesOn = asked.Outliner().EdgeMap(r.Params), pipeline.OnScan
+		if r.translation != nil {
 			result.edgesOn = pipeline.OnTranslation
 		}
 	}
 	if r.ShowGate && ctx.Err() == nil {
-		result.gate = kept.outliner.Gate(r.Params)
+		result.gate = asked.Outliner().Gate(r.Params)
 	}
 	result.took = time.Since(began)
-	return result, err
-}
-
-func (r request) ask(ctx context.Context, kept *reusable) (*mask.Mask, *annotation.Prompt, error) {
-	assistant, err := r.assistant.wait(ctx)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%w: %w", errNoAssistant, err)
-	}
-	if last := kept.asked; last.input != r.input || last.assistant != r.assistant || !samePrompt(last.prompt, r.prompt) {
-		answer, err := pipeline.Predict(assistant, r.input, r.prompt)
-		if err != nil {
-			return nil, nil, err
-		}
-		kept.asked, kept.answer = r, answer
-	}
-	return kept.answer, pipeline.PromptOf(assistant, r.prompt), nil
+	return result, nil
 }

@@ -15,6 +15,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
@@ -78,7 +79,7 @@ func testParams() segmenter.Params {
 }
 
 func (d *driver) clickLesion(seed image.Point) {
-	d.tune(func(c *Contour) { c.Method, c.Params = pipeline.MorphGAC, testParams() })
+	d.tune(func(c *Contour) { c.Method, c.Params = outline.MorphGAC, testParams() })
 	d.drag(seed)
 }
 
@@ -170,10 +171,10 @@ func TestTheAssistantTakesClicksAndBoxesAndASliderRefinesIt(t *testing.T) {
 
 func TestOnlyChoosingAMethodChangesTheIterations(t *testing.T) {
 	d := drive(t, apptest.Study(t))
-	d.SetContour(d.Contour().WithMethod(pipeline.Refined))
+	d.SetContour(d.Contour().WithMethod(outline.Refined))
 	refining := d.Contour().Params
-	d.tune(func(c *Contour) { c.Method, c.Params = pipeline.MorphGAC, refining }) // as a sweep's cell does
-	if refining.Iterations != pipeline.RefiningIterations || d.Contour().Params != refining {
+	d.tune(func(c *Contour) { c.Method, c.Params = outline.MorphGAC, refining }) // as a sweep's cell does
+	if refining.Iterations != outline.Refined.Iterations() || d.Contour().Params != refining {
 		t.Errorf("%+v became %+v", refining, d.Contour().Params)
 	}
 }
@@ -395,7 +396,7 @@ func TestRandomUseLosesNothing(t *testing.T) {
 		func() { d.Conclude(annotation.InProgress) },
 		func() {
 			d.tune(func(c *Contour) {
-				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, pipeline.Pictures()[random.IntN(2)], pipeline.Methods()[random.IntN(3)]
+				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, pipeline.Pictures()[random.IntN(2)], outline.Methods(outline.InInspect)[random.IntN(3)]
 			})
 		},
 		func() {

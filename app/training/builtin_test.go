@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
@@ -25,7 +26,7 @@ func TestBuiltInModelDrawsLesionsPale(t *testing.T) {
 	job := evaluate.Job{Study: must(study.Open(sharedtest.Path(t, "busi"))), Protocol: evaluate.PaperProtocol()}
 	job.Protocol.Split = "val"
 	translator := openBuiltIn(t, inference.DefaultModel)
-	job.Translator = func(context.Context) (evaluate.Translator, error) { return translator, nil }
+	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator, nil }
 	found := must(job.Run(t.Context())).Detections()[0]
 	if found.Lesions == 0 || 20*found.Missed > found.Lesions || 5*found.FalseAlarms > found.Normals {
 		t.Error(found)

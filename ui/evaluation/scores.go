@@ -98,7 +98,7 @@ func (p *scoresPage) follow() {
 
 // noteEdits has masks scored again that may have changed elsewhere: annotations, a folder's, or an assistant's.
 func (p *scoresPage) noteEdits() {
-	if !p.made.method.IsContour() {
+	if !p.made.method.GrowsFromSeeds() {
 		p.made = choices{}
 	}
 }

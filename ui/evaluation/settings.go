@@ -10,6 +10,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/app/preset"
 	"sonolens/app/study"
 	"sonolens/inference"
@@ -20,12 +22,13 @@ import (
 
 // choices are all that the user has set for a run.
 type choices struct {
-	method        evaluate.Method
+	method        outline.MethodName
 	folder, split string
 	size          int
 
 	// These are the session's.
 	params    segmenter.Params
+	on        pipeline.Picture
 	annotator string
 	model     inference.Options
 }
@@ -36,7 +39,7 @@ type settings struct {
 	chosen  choices
 	changed func()
 
-	method  *control.Choice[evaluate.Method]
+	method  *control.Choice[outline.MethodName]
 	split   *control.Choice[string]
 	size    *control.Choice[int]
 	presets *control.Presets
@@ -45,8 +48,8 @@ type settings struct {
 }
 
 func newSettings(host workspace.Host, changed func()) *settings {
-	s := &settings{host: host, changed: changed, chosen: choices{method: evaluate.Translation}}
-	methods := slices.DeleteFunc(evaluate.Methods(), func(m evaluate.Method) bool { return m == evaluate.Blank })
+	s := &settings{host: host, changed: changed, chosen: choices{method: outline.Translation}}
+	methods := slices.DeleteFunc(outline.Methods(outline.InEvaluation), func(m outline.MethodName) bool { return m == outline.Blank })
 	s.method = control.NewChoice(methods, methodName, s.chooseMethod)
 	s.split = control.NewChoice(nil, func(split string) string { return split }, setter(&s.chosen.split, changed))
 	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
@@ -78,15 +81,15 @@ func sizeName(size int) string {
 	return fmt.Sprintf("%d×%d", size, size)
 }
 
-func methodName(method evaluate.Method) string {
-	if method == evaluate.Folder {
+func methodName(method outline.MethodName) string {
+	if method == outline.Folder {
 		return method.Title() + "…"
 	}
 	return method.Title()
 }
 
-func (s *settings) chooseMethod(method evaluate.Method) {
-	if method != evaluate.Folder {
+func (s *settings) chooseMethod(method outline.MethodName) {
+	if method != outline.Folder {
 		s.chosen.method, s.chosen.folder = method, ""
 		s.changed()
 		return
@@ -107,8 +110,8 @@ func (s *settings) setParams(params segmenter.Params) {
 
 // setStudy starts away from the test split, since whoever moves a slider here is tuning.
 func (s *settings) setStudy(current *study.Study) {
-	if s.chosen.method == evaluate.Folder {
-		s.chosen.method, s.chosen.folder = evaluate.Translation, ""
+	if s.chosen.method == outline.Folder {
+		s.chosen.method, s.chosen.folder = outline.Translation, ""
 	}
 	if current != nil {
 		s.split.SetValues(evaluate.Splits(current))
@@ -119,6 +122,9 @@ func (s *settings) setStudy(current *study.Study) {
 func (s *settings) choices() choices {
 	chosen := s.chosen
 	chosen.params, chosen.annotator, chosen.model = s.params(), s.host.Session.Annotator(), s.host.Session.ModelOptions()
+	if chosen.method.ChoosesPicture() {
+		chosen.on = s.host.Session.Contour().On
+	}
 	return chosen
 }
 

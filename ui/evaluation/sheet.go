@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 	"sonolens/app/report"
 	"sonolens/app/report/plots"
 )
@@ -60,6 +61,9 @@ func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
 	var further []evaluate.Side
 	if kept != nil {
 		further = []evaluate.Side{{Label: keptLabel, Method: kept.MethodsAgainst(s.reference)[0], Result: kept}}
+		if differences := evaluate.Differences(result.Side(methods[0]), further[0], s.reference); len(differences) > 0 {
+			s.remarks += " This run and the kept one have " + strings.Join(differences, "; ") + "."
+		}
 	}
 	s.verdict = result.Verdict(s.reference, s.metric, further...).Lines
 	for _, detection := range result.Detections() {
@@ -95,7 +99,7 @@ func (s *sheet) chooseSide(result *evaluate.Result, sides []evaluate.Side) evalu
 	return side
 }
 
-func (s *sheet) listCases(result *evaluate.Result, methods []evaluate.Method) {
+func (s *sheet) listCases(result *evaluate.Result, methods []outline.MethodName) {
 	if s.column > len(methods) {
 		s.column = 1
 	}

@@ -2,6 +2,7 @@
 package evaluation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/ui/control"
 	"sonolens/ui/workspace"
@@ -117,13 +120,13 @@ func (w *Workspace) follow() {
 // job is the study under the present choices.
 func (w *Workspace) job(chosen choices) evaluate.Job {
 	protocol := evaluate.PaperProtocol()
-	protocol.Methods = []evaluate.Method{chosen.method, evaluate.Scan}
+	protocol.Methods, protocol.On = []outline.MethodName{chosen.method, cmp.Or(chosen.method.Spec().Control, outline.Scan)}, chosen.on
 	protocol.Split, protocol.Size, protocol.Params, protocol.Annotator = chosen.split, chosen.size, chosen.params, chosen.annotator
 	return evaluate.Job{
 		Study: w.study, Protocol: protocol, MaskFolder: chosen.folder, Cache: w.cache,
 		Range:      chosen.model.Range,
-		Translator: func(ctx context.Context) (evaluate.Translator, error) { return w.host.Session.Translator(ctx) },
-		Assistant:  func(ctx context.Context) (evaluate.Assistant, error) { return w.host.Session.Assistant(ctx) },
+		Translator: func(ctx context.Context) (pipeline.Translator, error) { return w.host.Session.Translator(ctx) },
+		Assistant:  func(ctx context.Context) (pipeline.Predictor, error) { return w.host.Session.Assistant(ctx) },
 	}
 }
 

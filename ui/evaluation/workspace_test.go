@@ -17,6 +17,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 	"sonolens/app/preset"
 	"sonolens/app/report"
 	"sonolens/app/report/plots"
@@ -190,7 +191,7 @@ func TestAClickOnTheHeatMapSetsTheSliders(t *testing.T) {
 	r := opened(t)
 	r.Session.Select(3)
 	r.tabs.SelectIndex(1)
-	r.settings.method.SetSelected(evaluate.Scan.Title())
+	r.settings.method.SetSelected(outline.Scan.Title())
 	r.sweep.axes[0].values.SetText("10;20")
 	if test.Tap(r.task.Button); !strings.Contains(r.task.Message(), `"10;20" is not a number`) {
 		t.Errorf("status %q", r.task.Message())
@@ -219,8 +220,8 @@ func TestChoosingAFolderOfMasksScoresIt(t *testing.T) {
 	if err := os.CopyFS(r.Path, os.DirFS(r.study.Root)); err != nil {
 		t.Fatal(err)
 	}
-	r.settings.method.SetSelected(methodName(evaluate.Folder))
-	if r.Settle(); !slices.Equal(r.scores.verdict.Lines()[1][:3], []string{evaluate.Folder.Title(), "2", "1.00"}) {
+	r.settings.method.SetSelected(methodName(outline.Folder))
+	if r.Settle(); !slices.Equal(r.scores.verdict.Lines()[1][:3], []string{outline.Folder.Title(), "2", "1.00"}) {
 		t.Errorf("%q; status %q", r.scores.verdict.Lines(), r.task.Message())
 	}
 }
