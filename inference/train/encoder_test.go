@@ -118,7 +118,7 @@ func TestExportWithAnEncoderIsCloseToTheTrainedGraph(t *testing.T) {
 	finish(segmenter)
 	scans, maps := noise(1, 2, 1, tinySize, tinySize), noise(2, 2, cue.Channels, tinySize/cue.Cell, tinySize/cue.Cell)
 	want := must(segmenter.store.program(func(p *program, in []node) []node {
-		return []node{segmenterLogits[node](graphLayers{p}, segmenter.settings, segmenterNet, in[0], in[1])}
+		return []node{segmenterAnswer[node](graphLayers{p}, segmenter.settings, in[0], in[1])}
 	}).run(scans, maps))[0]
 	if difference := largestDifference(runONNX(exported(segmenter, ToMask), scans, maps).Data, want.Data); !(difference < rounding) {
 		t.Errorf("the segmenter differs by %v", difference)

@@ -53,7 +53,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	if direction == ToMask {
 		prompts := value{inference.PromptsInput, cue.Channels}
 		l.graph.Name, batch = "segmenter", free("batch")
-		segmenterLogits(l, s, s.exportedSegmenter(), input, prompts)
+		segmenterAnswer(l, s, input, prompts)
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
 		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
 		metadata = append(metadata,

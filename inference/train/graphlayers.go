@@ -116,6 +116,11 @@ func (graphLayers) affine(x node, scale, shift float64) node {
 	return graph.AddScalar(graph.MulScalar(x, scale), shift)
 }
 
+func (graphLayers) logSumExp(x node) node {
+	highest := graph.StopGradient(graph.ReduceAndKeep(x, graph.ReduceMax, 2, 3))
+	return graph.Add(graph.Log(graph.ReduceAndKeep(graph.Exp(graph.Sub(x, highest)), graph.ReduceSum, 2, 3)), highest)
+}
+
 func (graphLayers) channels(x node, from, to int) node {
 	return graph.SliceAxis(x, 1, graph.AxisRange(from, to))
 }

@@ -18,6 +18,8 @@ type layers[T any] interface {
 	tanh(x T) T
 	sigmoid(x T) T
 	affine(x T, scale, shift float64) T
+	// logSumExp is a soft maximum over each channel's pixels, as a picture of one pixel.
+	logSumExp(x T) T
 	// add and mul spread a single channel over the other operand's channels.
 	add(a, b T) T
 	mul(a, b T) T

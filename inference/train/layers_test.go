@@ -63,7 +63,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"resampling":      func(l graphLayers, x node) node { return l.enlarge(l.double(l.halve(l.reflect(x, 2))), 2) },
 		"thinning":        func(l graphLayers, x node) node { return l.thin(l.thin(l.stack(x, l.tanh(x)))) },
 		"mask loss": func(l graphLayers, x node) node {
-			total, _ := maskLoss(x, graph.Abs(graph.ConstTensor(l.graph, noise(3, x.Shape().Dimensions...).tensor())))
+			total, _ := Settings{}.maskLoss(x, graph.Abs(graph.ConstTensor(l.graph, noise(3, x.Shape().Dimensions...).tensor())))
 			return graph.MulScalar(total, 100)
 		},
 		"PatchNCE": func(l graphLayers, x node) node {

@@ -19,7 +19,7 @@ func (t *Trainer) lesionPhase(scans []Example) phase {
 		c := clock{in[2], in[3]}
 		p.step = c.step
 		logits, _ := lesionLogits[node](graphLayers{p}, t.settings, in[0])
-		total, terms := maskLoss(logits, in[1])
+		total, terms := t.settings.maskLoss(logits, in[1])
 		p.minimize(total, t.settings.maskOptimizer(name), c, lesionNet)
 		return terms
 	})
@@ -28,7 +28,7 @@ func (t *Trainer) lesionPhase(scans []Example) phase {
 	shrunk.Prompts = false
 	teach := sync.OnceValue(func() teacher { return newTeacher(shrunk, shrinkAll(scans, shrunk.Size)) })
 	return phase{
-		name: name, steps: steps, losses: maskLosses(),
+		name: name, steps: steps, losses: t.settings.maskLosses(),
 		step: func(step int, random *rand.Rand) ([]array, error) {
 			drawn := teach().draw(shrunk.Batch, 0, random)
 			return learn.run(drawn.pictures, drawn.lesions, supervisedRate(step, steps), scalar(float64(step+1)))

@@ -32,12 +32,24 @@ func diceLoss(probabilities, targets node) node {
 	return graph.OneMinus(graph.ReduceAllMean(dice))
 }
 
-func maskLosses() []string { return []string{"cross_entropy", "dice_loss"} }
+// maskLosses names the terms of maskLoss.
+func (s Settings) maskLosses() []string {
+	if s.Encoder.Used() {
+		return []string{"cross_entropy", "dice_loss", "presence"}
+	}
+	return []string{"cross_entropy", "dice_loss"}
+}
 
-// maskLoss returns the weighted total, and its terms: cross-entropy and Dice.
-func maskLoss(logits, targets node) (total node, terms []node) {
+// maskLoss returns the weighted total, and its terms.
+func (s Settings) maskLoss(logits, targets node) (total node, terms []node) {
+	const entropyWeight, presenceWeight = 2, 0.25
 	entropy, dice := crossEntropy(logits, targets), diceLoss(graph.Sigmoid(logits), targets)
-	return graph.Add(graph.MulScalar(entropy, 2), dice), []node{entropy, dice}
+	total, terms = graph.Add(graph.MulScalar(entropy, entropyWeight), dice), []node{entropy, dice}
+	if s.Encoder.Used() {
+		presence := presenceLoss(logits, targets)
+		total, terms = graph.Add(total, graph.MulScalar(presence, presenceWeight)), append(terms, presence)
+	}
+	return total, terms
 }
 
 // luma has the weights of ITU-R BT.601. A grey picture is its own.

@@ -105,6 +105,11 @@ func segmenterLogits[T any](l layers[T], s Settings, name string, scan, maps T) 
 	return logits
 }
 
+// segmenterAnswer is the finished segmenter, as it is validated and exported.
+func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
+	return gated(l, s, segmenterLogits(l, s, s.exportedSegmenter(), scan, maps))
+}
+
 // lesionMatte turns logits into each pixel's share of lesion colour. A steep step gives a contour a rim
 // to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
 func lesionMatte[T any](l layers[T], logits, scan T) T {
@@ -218,7 +223,7 @@ func toTissue[T any](l layers[T], s Settings, scan T) T {
 	shrunk := shrink(l, s, scan)
 	logits, _ := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
 	plain, mirrored := l.unpair(logits)
-	return blend(l, drawings, lesionMatte(l, l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0), scan))
+	return blend(l, drawings, lesionMatte(l, gated(l, s, l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0)), scan))
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

@@ -156,6 +156,10 @@ func (l onnxLayers) affine(x value, scale, shift float64) value {
 	return l.add(l.mul(x, l.number(scale)), l.number(shift))
 }
 
+func (l onnxLayers) logSumExp(x value) value {
+	return l.apply("ReduceLogSumExp", x, intsAttribute("axes", 2, 3))
+}
+
 func (l onnxLayers) slice(name string, axis, from, to int) string {
 	return l.operator("Slice", []string{name, l.ints(from), l.ints(to), l.ints(axis)})
 }

@@ -93,7 +93,7 @@ func allLosses(trainer *Trainer, l graphLayers, in []node) []node {
 	switch trainer.settings.Kind {
 	case UNet:
 		l.step = graph.ScalarOne(l.graph, scan.DType())
-		total, terms := maskLoss(segmenterLogits[node](l, trainer.settings, segmenterNet, scan, in[2]), target)
+		total, terms := trainer.settings.maskLoss(segmenterLogits[node](l, trainer.settings, segmenterNet, scan, in[2]), target)
 		return append([]node{total}, terms...)
 	case CUT:
 		total, outputs := c.contrastLoss(l, scan, target, in[2:])

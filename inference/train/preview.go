@@ -42,7 +42,7 @@ func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
 	s := t.settings
 	if s.Kind == UNet {
 		answer := func(maps node) node {
-			return l.affine(l.sigmoid(l.enlarge(segmenterLogits[node](l, s, s.exportedSegmenter(), scan, maps), outlineCell)), 2, -1)
+			return l.affine(l.sigmoid(l.enlarge(segmenterAnswer[node](l, s, scan, maps), outlineCell)), 2, -1)
 		}
 		if s.Prompts {
 			return []node{answer(graph.ZerosLike(click)), answer(click)}

@@ -15,7 +15,7 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 		c := clock{in[3], in[4]}
 		p.step = c.step
 		logits := segmenterLogits[node](graphLayers{p}, t.settings, segmenterNet, in[0], in[1])
-		total, terms := maskLoss(logits, in[2])
+		total, terms := t.settings.maskLoss(logits, in[2])
 		p.minimize(total, t.settings.maskOptimizer(name), c, segmenterNet)
 		if t.settings.exportedSegmenter() == averagedNet {
 			p.follow(segmenterNet, averagedNet, c.step)
@@ -27,7 +27,7 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 	})
 	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
 	return phase{
-		name: name, steps: steps, losses: maskLosses(),
+		name: name, steps: steps, losses: t.settings.maskLosses(),
 		step: func(step int, random *rand.Rand) ([]array, error) {
 			drawn := teacher.draw(t.settings.Batch, corrected, random)
 			if t.settings.Prompts {

@@ -45,10 +45,10 @@ func (t *Trainer) Outline(scan Example) (o Outlines, err error) {
 		t.outline = t.store.program(func(p *program, in []node) []node {
 			l := graphLayers{p}
 			if s.Kind == UNet {
-				return []node{l.enlarge(segmenterLogits[node](l, s, s.exportedSegmenter(), in[0], in[1]), outlineCell)}
+				return []node{l.enlarge(segmenterAnswer[node](l, s, in[0], in[1]), outlineCell)}
 			}
 			logits, _ := lesionLogits[node](l, s, shrink(l, s, in[0]))
-			return []node{l.resize(logits, s.Size)}
+			return []node{l.resize(gated[node](l, s, logits), s.Size)}
 		})
 	}
 	picture := scan.whole(s.Size)
