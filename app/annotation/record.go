@@ -98,6 +98,8 @@ type Frame struct {
 	Layers Layers `json:"-"`
 	Origin Origin `json:"origin"`
 	File   string `json:"file"` // the PNG; the store sets it
+	// Lesions divides the layers into objects. It is absent unless they were drawn in the window; see edit.LesionsOf.
+	Lesions []Lesion `json:"lesions,omitempty"`
 }
 
 // Origin says what last made a frame's mask. Automatic steps never replace one made by hand.
@@ -112,13 +114,6 @@ const (
 	ModelLabelled Origin = "model"
 	Consensus     Origin = "consensus"
 )
-
-// Caliper is a distance measured on a frame, between two pixels.
-type Caliper struct {
-	Frame int   `json:"frame"`
-	From  Point `json:"from"`
-	To    Point `json:"to"`
-}
 
 // Point is a pixel, stored as [x, y].
 type Point [2]int

@@ -154,6 +154,9 @@ func (d *Document) travel(tool string, to side, take func() (step, bool)) (frame
 		case s.calipers != nil:
 			record.Calipers = s.calipers[to]
 			return true
+		case s.review != nil:
+			record.State, record.Verdict = s.review[to].State, s.review[to].Verdict
+			return true
 		}
 		for _, change := range s.frames {
 			change.apply(record, to)
