@@ -16,7 +16,6 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
-	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/segmenter/metrics"
@@ -79,7 +78,7 @@ func newWorkbench(b *testing.B, scale int) workbench {
 		}
 	}
 	seed := w.copyScan(b, busi.Cases[1], scale)
-	apptest.Check(b, pipeline.WriteMask(w.path("cine_mask.png"), apptest.Cine(b, w.path("cine.dcm"), frames)[0]))
+	apptest.WritePNG(b, w.path("cine_mask.png"), apptest.Cine(b, w.path("cine.dcm"), frames)[0].Gray())
 	w.words = strings.NewReplacer("SEED", fmt.Sprintf("%d,%d", seed.X, seed.Y), "LAST", strconv.Itoa(frames-1), "CASES", strconv.Itoa(cases))
 	return w
 }
@@ -96,8 +95,8 @@ func (w workbench) copyScan(b *testing.B, c study.Case, scale int) image.Point {
 	apptest.Check(b, err)
 	size := picture.Size().Mul(int(100 * math.Sqrt(float64(scale)))).Div(100)
 	lesion = lesion.Resize(size)
-	apptest.Check(b, pipeline.WritePNG(w.path("scan.png"), picture.Resize(size).RGBA(), ""))
-	apptest.Check(b, pipeline.WriteMask(w.path("scan_mask.png"), lesion))
+	apptest.WritePNG(b, w.path("scan.png"), picture.Resize(size).RGBA())
+	apptest.WritePNG(b, w.path("scan_mask.png"), lesion.Gray())
 	seed, _ := metrics.DeepestPoint(lesion)
 	return seed
 }

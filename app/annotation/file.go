@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,15 +86,6 @@ func damaged(path string, cause error) error {
 	return fmt.Errorf("%s %w (%w)", path, ErrDamaged, cause)
 }
 
-func writeJSON(path string, content any) error {
-	return output.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(content)
-	})
-}
-
 // fileState is what a store knows of one JSON file.
 type fileState struct {
 	sync.Mutex
@@ -163,10 +153,7 @@ func keepAside(path string) (string, error) {
 		return "", err
 	}
 	kept := path + ".kept-" + digest(content)
-	return kept, output.Write(kept, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
+	return kept, output.Write(kept, output.Bytes(content))
 }
 
 // load reads the newest copy of a JSON file into content, whose header is given, and returns its path.

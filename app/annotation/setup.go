@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 )
@@ -123,15 +124,15 @@ func (s *Store) LoadBookmark(root string) string {
 func (s *Store) SaveBookmark(root, caseName string) error {
 	p := s.folderPlace(root)
 	mark, name := bookmark{Header{FormatVersion, time.Now().UTC()}, caseName}, s.annotator+".place.json"
-	if _, err := os.Stat(p.beside); err == nil && writeJSON(filepath.Join(p.beside, name), mark) == nil || p.spare == "" {
+	if _, err := os.Stat(p.beside); err == nil && output.WriteJSON(filepath.Join(p.beside, name), mark) == nil || p.spare == "" {
 		return nil
 	}
-	return writeJSON(filepath.Join(p.spare, name), mark)
+	return output.WriteJSON(filepath.Join(p.spare, name), mark)
 }
 
 func (s *Store) saveJSON(p place, name string, content any, into *Header) (Receipt, error) {
 	return s.save(p, name, func(folder string, header Header, _ bool) error {
 		*into = header
-		return writeJSON(filepath.Join(folder, name), content)
+		return output.WriteJSON(filepath.Join(folder, name), content)
 	})
 }

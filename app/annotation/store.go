@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unicode"
 
+	"sonolens/app/output"
 	"sonolens/app/study"
 )
 
@@ -103,7 +104,7 @@ func (s *Store) Save(c study.Case, record *Record) (Receipt, error) {
 		if err := s.writeMasks(folder, stored, &previous); err != nil {
 			return err
 		}
-		if err := writeJSON(path, stored); err != nil {
+		if err := output.WriteJSON(path, stored); err != nil {
 			return err
 		}
 		removeUnused(folder, &previous, stored)

@@ -12,6 +12,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/app/synthesis"
 	"sonolens/inference/synth"
 	"sonolens/segmenter/mask"
@@ -74,6 +75,12 @@ func Cine(tb testing.TB, path string, frames int) []*mask.Mask {
 	}
 	Check(tb, output.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }))
 	return truths
+}
+
+// WritePNG saves a picture as another program would, without Sonolens's mark.
+func WritePNG(tb testing.TB, path string, picture image.Image) {
+	tb.Helper()
+	Check(tb, output.Write(path, pipeline.PNG(picture, "")))
 }
 
 // Dice compares two masks of one size.

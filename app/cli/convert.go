@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/viewer/scan"
 )
 
@@ -37,11 +35,8 @@ func newConvertCommand() *cobra.Command {
 
 // convertFrame returns the scan, closed.
 func convertFrame(input, path string, index int) (*scan.Scan, error) {
-	if output.Same(input, path) {
-		return nil, fmt.Errorf("%s: the path would overwrite the input", path)
-	}
-	if !strings.EqualFold(filepath.Ext(path), ".png") {
-		return nil, fmt.Errorf("%s: the output's name must end in .png", path)
+	if err := output.Check(path, output.MarkOfCopy(input), input); err != nil {
+		return nil, err
 	}
 	s, err := scan.Open(input)
 	if err != nil {
@@ -52,5 +47,5 @@ func convertFrame(input, path string, index int) (*scan.Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, output.Write(path, func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
+	return s, pipeline.WritePNG(path, output.MarkOfCopy(input), func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
 }

@@ -34,7 +34,7 @@ func TestConvertKeepsSizeAndDepth(t *testing.T) {
 	if err := os.Link(out, link); err != nil {
 		t.Fatal(err)
 	}
-	mustFail(t, "overwrite the input", "convert", out, link)
+	mustFail(t, "is the input", "convert", out, link)
 	mustFail(t, "must end in .png", "convert", out, out+".jpg")
 	mustFail(t, "there is no frame 1", "convert", out, out+".png", "--frame", "1")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,6 +17,7 @@ import (
 	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
+	"sonolens/app/report"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/viewer/frame"
@@ -135,7 +135,7 @@ func (f *jobFlags) readEarlier(cmd *cobra.Command) error {
 
 // finishedJob is the result of any kind of run.
 type finishedJob interface {
-	Save(ctx context.Context, folder string, options evaluate.ReportOptions) error
+	Files(ctx context.Context, options evaluate.ReportOptions) report.Bundle
 	Record() evaluate.Record
 	Failures() []string
 }
@@ -150,9 +150,11 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	if job.Study, err = openStudy(cmd, []string{path}); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.output, 0o777); err != nil {
+	folder, err := output.Claim(f.output, output.Run{Command: cmd.Name(), Shard: job.Journal.Shard.Count > 0})
+	if err != nil {
 		return err
 	}
+	defer folder.Release()
 	f.model.Lanes = inference.LanesFor(len(job.Study.Cases))
 	f.assistant.Device, f.assistant.Lanes = f.model.Device, f.model.Lanes
 	var models openModels
@@ -172,7 +174,7 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	if f.earlier != nil && f.earlier.Digest != result.Record().Digest && output.Same(filepath.Dir(f.from), f.output) {
 		return fmt.Errorf("%s: %w; to keep both, choose another folder", f.from, evaluate.ErrOtherScores)
 	}
-	if err := result.Save(cmd.Context(), f.output, f.report); err != nil {
+	if err := result.Files(cmd.Context(), f.report).SaveIn(cmd.Context(), folder); err != nil {
 		return err
 	}
 	return errors.Join(show(result), f.check(cmd, result))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/annotation"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 )
 
@@ -50,8 +51,8 @@ func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
 	}
 	in, err := c.source.Input(0, setup)
 	if err == nil && f.output != "" {
-		if err = pipeline.CheckOutput(c.library.Study, f.output); err == nil {
-			err = pipeline.WritePNG(f.output, in.Prepared.EightBit(), c.source.Synthetic)
+		if err = output.Check(f.output, output.Copy, c.source.Case.Path); err == nil {
+			err = pipeline.WritePNG(f.output, output.MarkOfCopy(c.source.Case.Path), pipeline.PNG(in.Prepared.EightBit(), c.source.Synthetic))
 		}
 	}
 	if err == nil && mode == editing {

@@ -36,7 +36,7 @@ func newQuizBuildCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addOutputFlag(cmd, &job.Output, "a new or empty folder for the quiz")
+	addOutputFlag(cmd, &job.Output, "the quiz's own folder")
 	flags.IntVar(&job.RealCount, "real", job.RealCount, "questions from the real set")
 	flags.IntVar(&job.Each, "each", job.Each, "questions from each synthetic set")
 	flags.IntVar(&job.Examples, "examples", job.Examples, "further real images, shown first")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/viewer"
@@ -16,7 +17,7 @@ func init() { register("", newRenderCommand) }
 func newRenderCommand() *cobra.Command {
 	view := pipeline.View{Look: pipeline.DefaultLook}
 	var model inference.Options
-	var output string
+	var path string
 	cmd := &cobra.Command{
 		Use:   "render FILE -o OUT.png|OUT.mp4|OUT.avi",
 		Short: "Save a case as the window shows it, cropped to the scan area",
@@ -26,20 +27,20 @@ func newRenderCommand() *cobra.Command {
 				return errors.New("--amount must be from 0 to 1, --window above 0, and --level from -1 to 2")
 			}
 			return withCase(cmd, args[0], view.Frame, reading, func(c openCase) error {
-				if err := pipeline.CheckOutput(c.library.Study, output); err != nil {
+				if err := output.Check(path, output.Result, args[0]); err != nil {
 					return err
 				}
 				return withTranslator(view.Look.Comparison != viewer.ScanOnly, model, func(translator *inference.Translator) error {
 					view.Source, view.Doc, view.Labels, view.Translator = c.source, c.doc, c.library.Labels(), translator
-					if err := view.Write(cmd.Context(), output, progress(cmd, "rendering")); err != nil {
+					if err := view.Write(cmd.Context(), path, progress(cmd, "rendering")); err != nil {
 						return err
 					}
-					return printResult(cmd, map[string]any{"output": output}, "%s", output)
+					return printResult(cmd, map[string]any{"output": path}, "%s", path)
 				})
 			})
 		},
 	}
-	addOutputFlag(cmd, &output, "a PNG of one frame, or a video of all")
+	addOutputFlag(cmd, &path, "a PNG of one frame, or a video of all")
 	comparisons := []viewer.Comparison{viewer.SideBySide, viewer.Wipe, viewer.Blend, viewer.ScanOnly, viewer.TranslationOnly}
 	choiceFlag(cmd, &view.Look.Comparison, comparisons, "compare", "how scan and translation are shown")
 	choiceFlag(cmd, &view.Look.Style, pipeline.MaskStyles(), "mask", "how the mask is shown")
@@ -55,6 +56,6 @@ func newRenderCommand() *cobra.Command {
 	noEffectIf(cmd, func() bool { return shows(viewer.ScanOnly) }, "on the scan alone", "model", "device", "range")
 	noEffectIf(cmd, func() bool { return shows(viewer.TranslationOnly) }, "on the translation alone", "window", "level", "invert")
 	noEffectIf(cmd, func() bool { return !shows(viewer.Wipe, viewer.Blend) }, "without --compare wipe or blend", "amount")
-	noEffectIf(cmd, func() bool { return pipeline.IsVideo(output) }, "on a video, which has every frame", "frame")
+	noEffectIf(cmd, func() bool { return pipeline.IsVideo(path) }, "on a video, which has every frame", "frame")
 	return cmd
 }

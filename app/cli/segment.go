@@ -11,6 +11,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/outline"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
@@ -113,8 +114,8 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	for _, output := range []string{f.output, f.edges, f.gate} {
-		if err := pipeline.CheckOutput(s, output); err != nil {
+	for _, name := range []string{f.output, f.edges, f.gate} {
+		if err := output.Check(name, output.Result, path); err != nil {
 			return err
 		}
 	}
@@ -160,7 +161,7 @@ type segmented struct {
 func (f *segmentFlags) write(found *mask.Mask, request outline.Request) error {
 	err := pipeline.WriteMask(f.output, found)
 	if err == nil && f.edges != "" {
-		err = pipeline.WritePNG(f.edges, request.Outliner().EdgeMap(f.params).Image, "")
+		err = pipeline.WritePNG(f.edges, output.Result, pipeline.PNG(request.Outliner().EdgeMap(f.params).Image, ""))
 	}
 	if err == nil && f.gate != "" {
 		err = pipeline.WriteMask(f.gate, request.Outliner().Gate(f.params))

@@ -111,11 +111,11 @@ func TestTranslateGoesOnPastABadFileAndSparesItsInputs(t *testing.T) {
 	apptest.Check(t, os.RemoveAll(output))
 	apptest.Check(t, os.WriteFile(filepath.Join(folder, "bad.png"), nil, 0o666))
 	mustFail(t, "bad.png", "translate", folder, "-o", output, "--model", model)
-	if written, _ := os.ReadDir(output); len(written) != 5 {
+	if written, _ := filepath.Glob(filepath.Join(output, "*.png")); len(written) != 5 {
 		t.Errorf("beside a bad file it wrote %v", written)
 	}
 	path, _, _ := apptest.First(t, folder)
-	mustFail(t, "not overwritten", "translate", path, "-o", folder, "--model", model)
+	mustFail(t, "another folder", "translate", path, "-o", folder, "--model", model)
 }
 
 func TestTheDefaultModelPaintsLesionsPale(t *testing.T) {

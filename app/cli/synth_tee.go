@@ -56,7 +56,7 @@ func newSynthTEECommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addOutputFlag(cmd, &output, "a new or empty folder for the data set")
+	addOutputFlag(cmd, &output, "the data set's own folder")
 	flags.StringSliceVar(&names, "view", []string{tee.AllViews}, "views by name, such as me-4ch, or by guideline number")
 	flags.IntVar(&job.Count, "count", job.Count, "images of each view")
 	flags.Uint64Var(&job.Seed, "random-seed", job.Seed, "the same seed gives the same files")

@@ -27,7 +27,7 @@ func newSynthTissueCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&job.Masks, "masks", "", "study whose masks give the lesions' shapes; only its train split, if it has one")
-	flags.StringVarP(&job.Output, "output", "o", "", "a new or empty folder")
+	flags.StringVarP(&job.Output, "output", "o", "", "the pictures' own folder")
 	flags.IntVar(&job.Count, "count", 600, "number of pictures")
 	flags.IntVar(&job.Size, "size", 256, "side of each picture in pixels")
 	flags.Uint64Var(&job.Seed, "seed", 1, "seed of every random choice")

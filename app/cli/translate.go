@@ -30,7 +30,7 @@ func newTranslateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s = s.Without(job.Folder)
+			job.Inputs = args
 			model.Lanes = inference.LanesFor(len(s.Cases))
 			return withTranslator(true, model, func(translator *inference.Translator) error {
 				job.Translator = translator

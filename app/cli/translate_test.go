@@ -26,9 +26,7 @@ func writeGrey(t *testing.T, path string, level uint8) {
 	for i := range gray.Pix {
 		gray.Pix[i] = level + uint8(i%7)
 	}
-	if err := pipeline.WritePNG(path, gray, ""); err != nil {
-		t.Fatal(err)
-	}
+	apptest.WritePNG(t, path, gray)
 }
 
 func TestTranslateReusesOnlyWhatIsUpToDate(t *testing.T) {
@@ -92,7 +90,7 @@ func TestOptimizeChecksOnOtherScansAndSparesTheTestSplit(t *testing.T) {
 	mustFail(t, "two different scans", optimize...)
 	writeGrey(t, filepath.Join(scans, "val", "d.png"), 40)
 	mustFail(t, "no convolution that suits int8", append(optimize, "--precision", "int8")...)
-	mustFail(t, "is the original", append(optimize, "-o", model)...)
+	mustFail(t, "is the input", append(optimize, "-o", model)...)
 	if _, err := os.Stat(out); err == nil {
 		t.Error("a refusal wrote a file")
 	}
@@ -109,7 +107,7 @@ func TestTranslateHidesANameUnlessAskedToKeepIt(t *testing.T) {
 	gray.Pix = bytes.Repeat([]byte{60}, len(gray.Pix))
 	(&font.Drawer{Dst: gray, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(100, 120)}).DrawString("DOE, JANE")
 	path, out := filepath.Join(t.TempDir(), "named.png"), t.TempDir()
-	apptest.Check(t, pipeline.WritePNG(path, gray, ""))
+	apptest.WritePNG(t, path, gray)
 	darkestNegative := func(flags ...string) uint8 {
 		runJSON(t, append([]string{"translate", path, "-o", out, "--model", onnxtest.Negative(t), "--area", "whole"}, flags...)...)
 		picture, err := scan.ReadFrame(filepath.Join(out, "named.png"), 0)

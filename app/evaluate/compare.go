@@ -12,7 +12,6 @@ import (
 
 	"sonolens/app/outline"
 	"sonolens/app/report"
-	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/metrics"
@@ -131,5 +130,5 @@ func (p *Pairing) Save(ctx context.Context, folder string) error {
 	files := report.Bundle{}
 	files.AddJSON(report.ComparisonFile, p)
 	files.AddPlot("comparison", p.Figure(), p.String())
-	return files.Save(ctx, folder, &study.Study{})
+	return files.Save(ctx, folder, "compare-runs")
 }

@@ -14,7 +14,6 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
-	"sonolens/app/report"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/viewer/frame"
@@ -85,7 +84,7 @@ func (j Job) open(ctx context.Context, kind string) (*bench, error) {
 	return b, nil
 }
 
-// chooseCases passes over the pictures that are no scans: saved plots, and the masks to be scored.
+// chooseCases passes over the masks to be scored, which are no scans.
 func (b *bench) chooseCases() {
 	masks := ""
 	if folder, err := filepath.Abs(b.MaskFolder); b.MaskFolder != "" && err == nil && !strings.HasPrefix(b.Study.Root+separator, folder+separator) {
@@ -93,7 +92,7 @@ func (b *bench) chooseCases() {
 	}
 	for index := range b.Study.Cases {
 		switch c := &b.Study.Cases[index]; {
-		case report.IsSavedPlot(c.Path) || masks != "" && strings.HasPrefix(c.Path, masks):
+		case masks != "" && strings.HasPrefix(c.Path, masks):
 		case inSplit(*c, b.Protocol.Split):
 			b.cases = append(b.cases, entry{c, index})
 		default:

@@ -150,8 +150,13 @@ func (r *Repeatability) gallery(ctx context.Context) (rows []report.GalleryRow) 
 	return rows
 }
 
-// Save writes the pairs, the plot, the record and a report into a folder.
+// Save writes Files into a folder.
 func (r *Repeatability) Save(ctx context.Context, folder string, options ReportOptions) error {
+	return r.Files(ctx, options).Save(ctx, folder, r.Kind)
+}
+
+// Files are the pairs, the plot, the record and a report.
+func (r *Repeatability) Files(ctx context.Context, options ReportOptions) report.Bundle {
 	files := report.Bundle{}
 	files.AddJSON(report.RepeatabilityFile, r)
 	files.AddCSV("pairs.csv", r.records)
@@ -161,5 +166,5 @@ func (r *Repeatability) Save(ctx context.Context, folder string, options ReportO
 		page.Gallery = r.gallery(ctx)
 	}
 	files["repeatability.html"] = page.Write
-	return files.Save(ctx, folder, r.bench.Study)
+	return files
 }

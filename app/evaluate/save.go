@@ -24,8 +24,13 @@ type ReportOptions struct {
 	NoGallery bool
 }
 
-// Save writes the scores, the tables, the plots, the record and the report into a folder.
+// Save writes Files into a folder.
 func (r *Result) Save(ctx context.Context, folder string, options ReportOptions) error {
+	return r.Files(ctx, options).Save(ctx, folder, r.Kind)
+}
+
+// Files are the scores, the tables, the plots, the record and the report.
+func (r *Result) Files(ctx context.Context, options ReportOptions) report.Bundle {
 	files := report.Bundle{casesFile: r.writeCases}
 	files.AddJSON(report.EvaluationFile, r)
 	files.AddCSV("scores.csv", r.caseRecords)
@@ -48,7 +53,7 @@ func (r *Result) Save(ctx context.Context, folder string, options ReportOptions)
 		page.Gallery = r.gallery(ctx)
 	}
 	files["report.html"] = page.Write
-	return files.Save(ctx, folder, r.bench.Study)
+	return files
 }
 
 func (r *Result) unscoredTable() report.Table {

@@ -42,7 +42,7 @@ func TestSavingInsideTheStudy(t *testing.T) {
 	if table := readCSV(filepath.Join(folder, "table1.csv")); big == "" || !slices.ContainsFunc(table, func(row []string) bool { return slices.Equal(row, want) }) {
 		t.Errorf("table1.csv lacks %q", want)
 	}
-	for _, name := range must(fs.Glob(os.DirFS(folder), "*.*")) {
+	for _, name := range must(fs.Glob(os.DirFS(folder), "[^.]*.*")) {
 		if bytes.Contains(must(os.ReadFile(filepath.Join(folder, name))), []byte(root)) {
 			t.Errorf("%s names the study's folder", name)
 		}
@@ -71,7 +71,7 @@ func TestSavingInsideTheStudy(t *testing.T) {
 func TestSaveNeverReplacesAScan(t *testing.T) {
 	root := t.TempDir()
 	writeCase(t, root, "plots/figure5", disk(40, 50, 20))
-	wantError(t, run(t, newJob(t, root)).Save(t.Context(), root, ReportOptions{}), "one of the study's own files")
+	wantError(t, run(t, newJob(t, root)).Save(t.Context(), root, ReportOptions{}), "not made by Sonolens")
 	if report.Holds(root, report.EvaluationFile) {
 		t.Error("a part was saved")
 	}

@@ -147,8 +147,13 @@ func (s *Sweep) records(yield func([]string) bool) {
 	}
 }
 
-// Save writes the cells, the heat map, the record and a report into a folder, and a held-out evaluation into one within it.
+// Save writes Files into a folder.
 func (s *Sweep) Save(ctx context.Context, folder string, options ReportOptions) error {
+	return s.Files(ctx, options).Save(ctx, folder, s.Kind)
+}
+
+// Files are the cells, the heat map, the record and a report, and a held-out evaluation in a folder of its own.
+func (s *Sweep) Files(ctx context.Context, options ReportOptions) report.Bundle {
 	files := report.Bundle{}
 	files.AddJSON(report.SweepFile, s)
 	files.AddCSV("sweep.csv", s.records)
@@ -158,8 +163,10 @@ func (s *Sweep) Save(ctx context.Context, folder string, options ReportOptions) 
 		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
 	}
 	files["sweep.html"] = page.Write
-	if err := files.Save(ctx, folder, s.bench.Study); err != nil || s.Tuning == nil {
-		return err
+	if s.Tuning != nil {
+		for name, content := range s.Tuning.Tuned.Files(ctx, options) {
+			files[filepath.Join("held-out", name)] = content
+		}
 	}
-	return s.Tuning.Tuned.Save(ctx, filepath.Join(folder, "held-out"), options)
+	return files
 }

@@ -11,6 +11,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/viewer/frame"
 )
@@ -42,10 +43,13 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 	if lib.Problem != nil {
 		return Result{}, lib.Problem // the masks would go out under the wrong names
 	}
-	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems()}
-	if e.out, err = newDestination(lib.Study, dir, &e.notices); err != nil {
+	folder, err := output.Claim(dir, output.Run{Command: "export", Inputs: []string{lib.Study.Root}, Variant: format.String()})
+	if err != nil {
 		return Result{}, err
 	}
+	defer folder.Release()
+	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems()}
+	e.out = newDestination(lib.Study, folder, &e.notices)
 	w := codec.start(e)
 	outcomes := make([]*outcome, len(lib.Study.Cases))
 	problems := e.eachCase(progress, func(s *subject) error {
@@ -61,6 +65,7 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 		return Result{}, err
 	}
 	result, err := e.finish(w, outcomes, problems)
+	err = errors.Join(err, folder.Finish())
 	e.checkAnnotator()
 	result.Notices = e.sorted()
 	return result, err

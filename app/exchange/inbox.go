@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"sonolens/app/output"
 	"sonolens/app/study"
 )
 
@@ -39,7 +40,7 @@ func openInbox(ctx context.Context, s *study.Study, dir string) (*inbox, error) 
 	}
 	in := &inbox{ctx: ctx, dir: dir, scans: map[string]bool{}}
 	for _, c := range s.Cases {
-		in.scans[resolved(c.Path)] = true
+		in.scans[output.Resolved(c.Path)] = true
 	}
 	if info.Mode().IsRegular() {
 		in.dir, in.names = filepath.Dir(dir), []string{filepath.Base(dir)}

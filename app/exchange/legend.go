@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"fmt"
-	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"sonolens/app/annotation"
+	"sonolens/app/output"
 )
 
 // legendName is the labels' names and colours, in the form that ITK-SNAP loads and saves.
@@ -25,10 +25,7 @@ func (e *export) writeLegend(labels annotation.Labels) error {
 		c := label.RGBA()
 		text += fmt.Sprintf("%d %d %d %d 1 1 1 \"%s\"\n", label.ID, c.R, c.G, c.B, oneLine.Replace(label.Name))
 	}
-	return e.out.file(legendName, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
+	return e.out.file(legendName, output.Bytes([]byte(text)))
 }
 
 // readLegend reads the label description at the top of the folder, whatever it is called.

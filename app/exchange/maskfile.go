@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sonolens/app/annotation"
+	"sonolens/app/output"
 	"sonolens/viewer/scan"
 )
 
@@ -42,7 +43,7 @@ var imageFolder = regexp.MustCompile(`(?i)^(images?|imgs?|scans|imagest[rs])$`)
 // withoutScans drops the study's own scans, and copies of them in a folder that is named for images.
 func (in *inbox) withoutScans(entries []entry) []entry {
 	return slices.DeleteFunc(entries, func(e entry) bool {
-		return in.scans[resolved(e.source)] || len(e.names) == 1 && imageFolder.MatchString(path.Base(path.Dir(e.names[0])))
+		return in.scans[output.Resolved(e.source)] || len(e.names) == 1 && imageFolder.MatchString(path.Base(path.Dir(e.names[0])))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/viewer/scan"
 )
@@ -28,7 +29,7 @@ type matcher struct {
 
 func newMatcher(s *study.Study, format Format, dir string) *matcher {
 	m := &matcher{
-		cases: s.Cases, dirName: strings.ToLower(filepath.Base(resolved(dir))),
+		cases: s.Cases, dirName: strings.ToLower(filepath.Base(output.Resolved(dir))),
 		exported: map[string]int{}, byBase: map[string][]int{}, folders: map[string]bool{},
 	}
 	stems := s.OutputStems()

@@ -148,13 +148,13 @@ func (n *nnUNet) finish(written []*outcome, labels annotation.Labels) (annotatio
 	return renumbered, cmp.Or(err, n.checkStrays())
 }
 
-// checkStrays finds what an earlier export left, which nnU-Net would train on.
+// checkStrays finds files from elsewhere, which nnU-Net would train on.
 func (n *nnUNet) checkStrays() error {
 	for _, folder := range []string{"imagesTr", "labelsTr"} {
-		files, _ := os.ReadDir(filepath.Join(n.out.dir, folder)) // there may be no training case
+		files, _ := os.ReadDir(n.out.Join(folder)) // there may be no training case
 		for _, file := range files {
-			if name := filepath.Join(folder, file.Name()); strings.HasSuffix(name, niftiExtension) && !n.out.wrote(name) {
-				return fmt.Errorf("%s is not of this export, but nnU-Net would train on it; export to an empty folder", filepath.Join(n.out.dir, name))
+			if name := filepath.Join(folder, file.Name()); strings.HasSuffix(name, niftiExtension) && !n.out.Lists(name) {
+				return fmt.Errorf("%s is not of this export, but nnU-Net would train on it; export to an empty folder", n.out.Join(name))
 			}
 		}
 	}

@@ -1,8 +1,6 @@
 package exchange
 
 import (
-	"encoding/csv"
-	"io"
 	"strconv"
 	"strings"
 
@@ -71,7 +69,7 @@ func (e *export) writeTable(outcomes []*outcome) error {
 				strconv.Itoa(f.area), o.ifCalibrated(float64(f.area)*o.mmX*o.mmY), o.ifCalibrated(o.mmX), o.ifCalibrated(o.mmY))
 		}
 	}
-	return e.out.file(tableName, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+	return e.out.file(tableName, output.CSV(rows))
 }
 
 func (o *outcome) ifCalibrated(value float64) string {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -105,17 +104,10 @@ func keep(kind inference.Kind, weights []byte, title, card string) (Entry, error
 		name = fmt.Sprint(FileName(title), "-", number)
 	}
 	entry := Entry{name, kind, filepath.Join(folder(kind), name+extension)}
-	if err := write(cardPath(entry.Path), []byte(card)); err != nil {
+	if err := output.Write(cardPath(entry.Path), output.Bytes([]byte(card))); err != nil {
 		return Entry{}, err
 	}
-	return entry, write(entry.Path, weights)
-}
-
-func write(path string, content []byte) error {
-	return output.Write(path, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
+	return entry, output.Write(entry.Path, output.Bytes(weights))
 }
 
 // KeepReverse keeps the generator that translates an entry's pictures back, as NAME-reverse, where the trust check looks for it.

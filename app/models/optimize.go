@@ -34,14 +34,14 @@ func (o Optimization) Write(ctx context.Context, path string) (optimize.Result, 
 	if !strings.EqualFold(filepath.Ext(path), extension) {
 		return optimize.Result{}, fmt.Errorf("%s: the name must end in %s", path, extension)
 	}
-	if output.Same(path, o.Model.Model) {
-		return optimize.Result{}, fmt.Errorf("%s is the original, and is not overwritten; choose another name", path)
+	if err := output.Check(path, output.Result, o.Model.Model); err != nil {
+		return optimize.Result{}, err
 	}
 	result, err := o.run(ctx)
 	if err != nil {
 		return result, err
 	}
-	return result, write(path, result.Content)
+	return result, output.File(path, output.Result, output.Bytes(result.Content))
 }
 
 // Keep puts the result among the user's models, if it is faster. Otherwise the entry is zero.

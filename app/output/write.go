@@ -1,9 +1,12 @@
-// Package output writes files so that a crash leaves the old content or the new, never a part.
+// Package output is the one way to write a file. A crash leaves the old content or the new, never a part,
+// and a file that the user names is replaced only if it carries Sonolens's mark.
 package output
 
 import (
 	"bufio"
 	"crypto/rand"
+	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,26 +16,36 @@ import (
 	"runtime"
 )
 
-// Write replaces path with what write produces, making its folder if need be.
-// When it returns nil the file is on the disk; otherwise path is as it was.
-func Write(path string, write func(io.Writer) error) error {
-	return Replace(path, func(temporary string) error {
-		file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
-			return err
-		}
-		buffered := bufio.NewWriterSize(file, 1<<16)
-		if err = write(buffered); err == nil {
-			err = buffered.Flush()
-		}
-		return errors.Join(err, file.Close())
-	})
+// Content writes a file's bytes.
+type Content = func(io.Writer) error
+
+// Bytes is the content of a file that is in memory.
+func Bytes(content []byte) Content {
+	return func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}
 }
 
-// Replace is Write for a writer that needs a file name, such as a child
-// process. The temporary name is hidden and has path's extension.
-func Replace(path string, create func(temporary string) error) error {
-	err := replace(path, create)
+// JSON is a value as indented JSON.
+func JSON(value any) Content {
+	return func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+}
+
+// CSV is a table. Users' text in it must have been through Cell.
+func CSV(records [][]string) Content {
+	return func(w io.Writer) error { return csv.NewWriter(w).WriteAll(records) }
+}
+
+// Write replaces a file in a place that is Sonolens's own, such as a setting or an annotation; the user's places are for File and Folder.
+// It makes the folder if need be. When it returns nil the file is on the disk; otherwise path is as it was.
+func Write(path string, content Content) error {
+	err := replace(path, content)
 	if err == nil {
 		return nil
 	}
@@ -45,7 +58,10 @@ func Replace(path string, create func(temporary string) error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func replace(path string, create func(temporary string) error) error {
+// WriteJSON is Write for a value as indented JSON.
+func WriteJSON(path string, value any) error { return Write(path, JSON(value)) }
+
+func replace(path string, content Content) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is not a plain file")
 	}
@@ -53,29 +69,39 @@ func replace(path string, create func(temporary string) error) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	temporary := filepath.Join(folder, ".sonolens-"+rand.Text()[:12]+filepath.Ext(path))
-	defer func() { _ = os.Remove(temporary) }()
-	if err := create(temporary); err != nil {
+	temporary := filepath.Join(folder, ".sonolens-"+rand.Text()[:12])
+	file, link, err := createTemporary(temporary)
+	if err != nil {
 		return err
 	}
-	if err := flush(temporary, os.O_RDWR); err != nil {
+	defer func() { _ = os.Remove(temporary) }()
+	buffered := bufio.NewWriterSize(file, 1<<16)
+	if err = content(buffered); err == nil {
+		err = errors.Join(buffered.Flush(), file.Sync(), link())
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(temporary, path); err != nil {
 		return err
 	}
-	if runtime.GOOS == "windows" { // which cannot sync a folder
-		return nil
-	}
-	return flush(folder, os.O_RDONLY)
+	return syncFolder(folder)
 }
 
-func flush(path string, mode int) error {
-	file, err := os.OpenFile(path, mode, 0)
+func createNamed(path string) (file *os.File, link func() error, err error) {
+	file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return file, func() error { return nil }, err
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" { // which cannot
+		return nil
+	}
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // Same reports whether two paths name one existing file.
@@ -83,4 +109,22 @@ func Same(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Resolved gives one name to a path that links give several. The path need not exist.
+func Resolved(path string) string {
+	path, _ = filepath.Abs(path) // fails only without a working folder, and then so does every write
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether path is folder or lies below it.
+func Within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -55,7 +56,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 		if err != nil {
 			return err
 		}
-		return WritePNG(path, picture, synthetic)
+		return output.File(path, output.Result, PNG(picture, synthetic))
 	}
 	clip := scan.Clip{Frames: v.Source.Frames, FrameRate: v.Source.FrameRate, Synthetic: synthetic}
 	clip.Frame = func(i int) (*frame.Frame, error) {
@@ -66,7 +67,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 		progress(i+1, clip.Frames)
 		return frame.New(picture), nil
 	}
-	return output.Replace(path, func(temporary string) error { return scan.WriteVideo(ctx, temporary, clip) })
+	return output.File(path, output.Result, func(w io.Writer) error { return scan.WriteVideo(ctx, w, filepath.Ext(path), clip) })
 }
 
 func (v View) picture(frameIndex int) (*image.RGBA, error) {

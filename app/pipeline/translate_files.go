@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -27,24 +25,30 @@ const AllFrames = -1
 type Translations struct {
 	Translator *inference.Translator
 	Folder     string
-	DICOM      bool // in place of PNG
-	KeepText   bool // leave lettering on the echoes, which stays legible in a translation
-	Frame      int  // or AllFrames
+	Inputs     []string // as the user named them; a run on the same ones removes what it no longer makes
+	DICOM      bool     // in place of PNG
+	KeepText   bool     // leave lettering on the echoes, which stays legible in a translation
+	Frame      int      // or AllFrames
 	Area       AreaChoice
 }
 
 // translationRun is one call of Translations.Write.
 type translationRun struct {
 	Translations
-	isSource func(path string) bool
-	room     chan struct{} // holds a token for each frame on its way from decoding to its file
-	reused   atomic.Int64
+	out    *output.Folder
+	room   chan struct{} // holds a token for each frame on its way from decoding to its file
+	reused atomic.Int64
 }
 
 // Write translates each case into NAME.png, NAME_0000.png and so on for all frames of a cine, or NAME.dcm.
 // It returns the files, how many of them were up to date already, and what went wrong with the rest.
 func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) (files []string, reused int, problems []error) {
-	b := &translationRun{Translations: t, isSource: s.Sources(), room: make(chan struct{}, batch.Lanes())}
+	out, err := output.Claim(t.Folder, output.Run{Command: "translate", Inputs: t.Inputs, Variant: fmt.Sprint(t.DICOM), Adds: true})
+	if err != nil {
+		return nil, 0, []error{err}
+	}
+	defer out.Release()
+	b := &translationRun{Translations: t, out: out, room: make(chan struct{}, batch.Lanes())}
 	stems, written := s.OutputStems(), make([][]string, len(s.Cases))
 	problems = batch.ForEach(ctx, len(s.Cases), progress, func(i int) error {
 		source, setup, err := OpenWithSetup(s.Cases[i])
@@ -57,30 +61,31 @@ func (t Translations) Write(ctx context.Context, s *study.Study, progress func(d
 		if t.DICOM {
 			write = b.writeDICOM
 		}
-		written[i], err = write(ctx, source, t.Area.Apply(setup, source.Size), filepath.Join(t.Folder, stems[i]))
+		written[i], err = write(ctx, source, t.Area.Apply(setup, source.Size), stems[i])
 		return err
 	})
+	if ctx.Err() == nil {
+		if err := out.Finish(); err != nil {
+			problems = append(problems, err)
+		}
+	}
 	return append([]string{}, slices.Concat(written...)...), int(b.reused.Load()), problems
 }
 
-// earlierMark returns the mark of the picture that an output would replace, unless that must not be replaced.
-func (b *translationRun) earlierMark(path string) (string, error) {
-	mark, isPicture := markOf(path)
-	if b.isSource(path) || isPicture && mark == "" {
-		return "", fmt.Errorf("%s is a scan or an input, and is not overwritten; choose another folder", path)
+func (b *translationRun) writeDICOM(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
+	name := stem + ".dcm"
+	if err := b.checkInput(name, source); err != nil {
+		return nil, err
 	}
-	return mark, nil
+	if err := b.out.Write(name, output.Translation, derivedDICOM(source.Translations(ctx, b.Translator, b.Frame, setup))); err != nil {
+		return nil, err
+	}
+	return []string{b.out.Join(name)}, nil
 }
 
-func (b *translationRun) writeDICOM(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
-	path := stem + ".dcm"
-	if _, err := b.earlierMark(path); err != nil {
-		return nil, err
-	}
-	if err := WriteDICOM(path, source.Translations(ctx, b.Translator, b.Frame, setup)); err != nil {
-		return nil, err
-	}
-	return []string{path}, nil
+// checkInput is for a translation of translations, whose marks would not protect them.
+func (b *translationRun) checkInput(name string, source *Source) error {
+	return output.Check(b.out.Join(name), output.Translation, source.Case.Path)
 }
 
 // writePNGs decodes frames in order, as a video needs, while earlier ones are translated and encoded.
@@ -92,9 +97,9 @@ func (b *translationRun) writePNGs(ctx context.Context, source *Source, setup an
 	frames, going := errgroup.WithContext(ctx)
 	var unread error
 	for i := 0; i < len(written) && going.Err() == nil; i++ {
-		path := stem + ".png"
+		name := stem + ".png"
 		if len(written) > 1 {
-			path = fmt.Sprintf("%s_%04d.png", stem, i)
+			name = fmt.Sprintf("%s_%04d.png", stem, i)
 		}
 		b.room <- struct{}{}
 		var in *Input
@@ -104,9 +109,9 @@ func (b *translationRun) writePNGs(ctx context.Context, source *Source, setup an
 		}
 		frames.Go(func() error {
 			defer func() { <-b.room }()
-			err := b.writePNG(path, source, in)
+			err := b.writePNG(name, source, in)
 			if err == nil {
-				written[i] = path
+				written[i] = b.out.Join(name)
 			}
 			return err
 		})
@@ -116,33 +121,32 @@ func (b *translationRun) writePNGs(ctx context.Context, source *Source, setup an
 }
 
 // writePNG uses the output folder as its cache, so that no second copy of a patient's pictures is kept anywhere.
-func (b *translationRun) writePNG(path string, source *Source, in *Input) error {
-	model := b.Translator.Model()
-	mark := fmt.Sprintf("%s; key %s", SyntheticMark(model), translationKey(model, in))
-	earlier, err := b.earlierMark(path)
-	if err != nil {
+func (b *translationRun) writePNG(name string, source *Source, in *Input) error {
+	if err := b.checkInput(name, source); err != nil {
 		return err
 	}
-	if earlier == mark && isWhole(path) {
+	model := b.Translator.Model()
+	synthetic := fmt.Sprintf("%s; key %s", SyntheticMark(model), translationKey(model, in))
+	if isUpToDate(b.out.Join(name), synthetic) {
 		b.reused.Add(1)
-		return nil
+		return b.out.Reuse(name, output.Translation)
 	}
 	translation, err := Translate(b.Translator, in)
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.Case.Path, err)
 	}
-	return WritePNG(path, translation.Picture.Image, mark)
+	return b.out.Write(name, output.Translation, PNG(translation.Picture.Image, synthetic))
 }
 
-// isWhole reports whether a picture decodes, which one that was cut short in copying does not.
-func isWhole(path string) bool {
-	_, err := scan.ReadFrame(path, 0)
-	return err == nil
-}
-
-// WriteDICOM saves translations as a derived DICOM file.
-func WriteDICOM(path string, clip scan.Clip) error {
-	return output.Write(path, func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) })
+// isUpToDate also decodes the picture, which fails for one that was cut short in copying.
+func isUpToDate(path, synthetic string) bool {
+	file, err := scan.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	_, err = file.Frame(0)
+	return err == nil && file.Synthetic == synthetic
 }
 
 // Translations returns one frame's translation, or those of AllFrames, as a clip that makes each on demand.

@@ -8,42 +8,33 @@ import (
 	"strings"
 
 	"sonolens/app/output"
-	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
 
-const ownMask = "a mask made with Sonolens"
-
-// WriteMask saves a mask as a PNG of 255 on 0.
-func WriteMask(path string, m *mask.Mask) error { return WritePNG(path, m.Gray(), ownMask) }
-
-// CheckOutput refuses to write over a study's scan, or over a mask that came with one and is not from WriteMask.
-func CheckOutput(s *study.Study, path string) error {
-	if mark, _ := markOf(path); mark != ownMask && s.Sources()(path) {
-		return fmt.Errorf("%s is a scan or a mask that came with one, and is never written to; choose another name", path)
-	}
-	return nil
+// PNG is the content of a picture's file. synthetic, unless empty, goes into its metadata to say what made it.
+func PNG(picture image.Image, synthetic string) output.Content {
+	return func(w io.Writer) error { return scan.EncodePNG(w, picture, scan.PNGFacts{Synthetic: synthetic}.Text()) }
 }
 
-// markOf returns what a picture's metadata says made it, and whether path holds a picture at all.
-func markOf(path string) (mark string, isPicture bool) {
-	file, err := scan.Open(path)
-	if err != nil {
-		return "", false
-	}
-	defer func() { _ = file.Close() }()
-	return file.Synthetic, true
-}
-
-// WritePNG saves a picture. synthetic, unless empty, goes into its metadata to say what made it.
-func WritePNG(path string, picture image.Image, synthetic string) error {
+// WritePNG saves a picture under a name that the user chose.
+func WritePNG(path string, mark output.Mark, content output.Content) error {
 	if !strings.EqualFold(filepath.Ext(path), ".png") {
 		return fmt.Errorf("%s: the name must end in .png", path)
 	}
-	text := map[string]string{}
-	if synthetic != "" {
-		text[scan.SyntheticKey] = synthetic
-	}
-	return output.Write(path, func(w io.Writer) error { return scan.EncodePNG(w, picture, text) })
+	return output.File(path, mark, content)
+}
+
+// WriteMask saves a mask as a PNG of 255 on 0.
+func WriteMask(path string, m *mask.Mask) error {
+	return WritePNG(path, output.Result, PNG(m.Gray(), ""))
+}
+
+// WriteDICOM saves translations as a derived DICOM file, under a name that the user chose.
+func WriteDICOM(path string, clip scan.Clip) error {
+	return output.File(path, output.Translation, derivedDICOM(clip))
+}
+
+func derivedDICOM(clip scan.Clip) output.Content {
+	return func(w io.Writer) error { return scan.WriteDerivedDICOM(w, clip) }
 }

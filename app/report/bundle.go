@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
-	"encoding/json"
-	"fmt"
 	"io"
 	"iter"
 	"maps"
@@ -18,7 +16,6 @@ import (
 	"sonolens/app/batch"
 	"sonolens/app/output"
 	"sonolens/app/report/plots"
-	"sonolens/app/study"
 )
 
 // The records of the kinds of run.
@@ -32,7 +29,7 @@ const (
 const plotFolder = "plots"
 
 // Bundle is the files of one run, by their paths within its folder.
-type Bundle map[string]func(io.Writer) error
+type Bundle map[string]output.Content
 
 // AddCSV adds a table. Users' text in it must have been through output.Cell.
 func (b Bundle) AddCSV(name string, records iter.Seq[[]string]) {
@@ -48,20 +45,11 @@ func (b Bundle) AddCSV(name string, records iter.Seq[[]string]) {
 
 // AddText adds a text file.
 func (b Bundle) AddText(name, text string) {
-	b[name] = func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, text)
-		return err
-	}
+	b[name] = output.Bytes([]byte(text + "\n"))
 }
 
 // AddJSON adds a value as indented JSON.
-func (b Bundle) AddJSON(name string, value any) {
-	b[name] = func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
-	}
-}
+func (b Bundle) AddJSON(name string, value any) { b[name] = output.JSON(value) }
 
 // AddPlot adds a figure in each theme and format, and returns it for a report.
 func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) Picture {
@@ -88,30 +76,29 @@ func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) Pictur
 	return Picture{Caption: stem, MediaType: "image/png", Data: drawn}
 }
 
-// Save replaces the files of an earlier run, but never a scan or a mask.
-func (b Bundle) Save(ctx context.Context, folder string, s *study.Study) error {
-	names, isSource := slices.Sorted(maps.Keys(b)), s.Sources()
+// Save claims a folder for a command, and calls SaveIn.
+func (b Bundle) Save(ctx context.Context, path, command string) error {
+	folder, err := output.Claim(path, output.Run{Command: command})
+	if err != nil {
+		return err
+	}
+	defer folder.Release()
+	return b.SaveIn(ctx, folder)
+}
+
+// SaveIn puts the files in place of all of an earlier run's, or writes none.
+func (b Bundle) SaveIn(ctx context.Context, folder *output.Folder) error {
+	names := slices.Sorted(maps.Keys(b))
 	for _, name := range names {
-		if path := filepath.Join(folder, name); isSource(path) && !IsSavedPlot(path) {
-			return fmt.Errorf("%s is one of the study's own files; choose another folder", path)
+		if err := cmp.Or(ctx.Err(), folder.Check(name, output.Result)); err != nil {
+			return err
 		}
 	}
 	// Once begun it is finished, so that a folder does not hold parts of two runs.
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return cmp.Or(batch.ForEach(context.WithoutCancel(ctx), len(names), nil, func(i int) error {
-		return output.Write(filepath.Join(folder, names[i]), b[names[i]])
-	})...)
-}
-
-// IsSavedPlot recognises a plot that was saved inside a study, where it would pass for a scan.
-func IsSavedPlot(path string) bool {
-	folder := filepath.Dir(path)
-	return filepath.Base(folder) == plotFolder &&
-		slices.ContainsFunc([]string{EvaluationFile, SweepFile, RepeatabilityFile, ComparisonFile}, func(record string) bool {
-			return Holds(filepath.Dir(folder), record)
-		})
+	problems := batch.ForEach(context.WithoutCancel(ctx), len(names), nil, func(i int) error {
+		return folder.Write(names[i], output.Result, b[names[i]])
+	})
+	return cmp.Or(append(problems, folder.Finish())...)
 }
 
 // Holds reports whether a folder has the record of one kind of run.

@@ -3,15 +3,15 @@ package session
 import (
 	"context"
 
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
-// exportCase writes a file made from the current case, unless that would replace one of the study's own.
+// exportCase writes a file made from the current case, unless that would replace one that is not Sonolens's to replace.
 func (s *Session) exportCase(path string, write func(context.Context, *pipeline.Source, progressFunc) error) {
-	study := s.Study()
 	s.runOnCase("Saving", func(ctx context.Context, source *pipeline.Source, progress progressFunc) (string, error) {
-		if err := pipeline.CheckOutput(study, path); err != nil {
+		if err := output.Check(path, output.Translation, source.Case.Path); err != nil {
 			return "", err
 		}
 		return "Saved " + path, write(ctx, source, progress)
@@ -57,6 +57,6 @@ func (s *Session) ExportTranslation(path string, asDICOM bool) {
 		if err != nil {
 			return err
 		}
-		return pipeline.WritePNG(path, translation.Picture.Image, pipeline.SyntheticMark(translation.Model))
+		return pipeline.WritePNG(path, output.Translation, pipeline.PNG(translation.Picture.Image, pipeline.SyntheticMark(translation.Model)))
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"sonolens/app/output"
 	"sonolens/viewer/scan"
 )
 
@@ -59,7 +60,9 @@ func (l *listing) read(path string) *folder {
 		case isTable(name):
 			f.tables = append(f.tables, name)
 		case scan.Recognize(filepath.Join(path, name)):
-			pictures = append(pictures, name)
+			if mark := output.MarkOf(filepath.Join(path, name)); mark != output.Result && mark != output.Translation {
+				pictures = append(pictures, name)
+			}
 			f.byStem[stemKey(name)] = append(f.byStem[stemKey(name)], name)
 		}
 	}

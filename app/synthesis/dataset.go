@@ -2,15 +2,11 @@ package synthesis
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
-	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,29 +119,22 @@ func (job Job) Validate() error {
 	return job.Ranges.Validate()
 }
 
-// Run writes the data set into a new or empty folder, and leaves nothing in it if it fails or is cancelled.
+// Run writes the data set into a folder of its own, and leaves nothing in it if it fails or is cancelled.
 func (job Job) Run(ctx context.Context, folder string) (Result, error) {
 	if err := job.Validate(); err != nil {
 		return Result{}, err
 	}
-	// Anything already there would be taken for part of the study.
-	if others, err := list(folder, func(string) bool { return true }); others != nil {
-		return Result{}, fmt.Errorf("%s already holds other files: choose a new folder", folder)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Result{}, err
-	}
-	result, err := job.write(ctx, folder)
-	if err != nil {
-		for _, name := range []string{imageFolder, labelFolder, study.AnnotationFolder} {
-			_ = os.RemoveAll(filepath.Join(folder, name)) // err says more
-		}
-		return Result{}, err
-	}
-	return result, nil
+	var result Result
+	// Any other file there would be taken for part of the study.
+	err := output.WriteAll(folder, output.Run{Command: "synth tee", Alone: true}, func(out *output.Folder) (err error) {
+		result, err = job.write(ctx, out)
+		return err
+	})
+	return result, err
 }
 
-func (job Job) write(ctx context.Context, folder string) (Result, error) {
-	result := Result{Images: job.Count * len(job.Views), Views: len(job.Views), Source: job.Hearts.Description, Output: folder}
+func (job Job) write(ctx context.Context, folder *output.Folder) (Result, error) {
+	result := Result{Images: job.Count * len(job.Views), Views: len(job.Views), Source: job.Hearts.Description, Output: folder.Path}
 	result.Hearts = min(job.HeartSeeds.Last-job.HeartSeeds.First+1, job.Count)
 	if members := job.Hearts.Members(); members > 0 {
 		result.Hearts = min(result.Hearts, members)
@@ -194,7 +183,7 @@ var columns = []string{"image", "label", "view", "heart", "mm_per_pixel", "probe
 
 // writePicture returns the picture's row of the table. Its random numbers depend
 // only on the seed, the view and n, so it is the same whatever else is asked for.
-func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int) ([]string, error) {
+func (job Job) writePicture(folder *output.Folder, h *heart.Heart, view tee.View, n int) ([]string, error) {
 	name := fmt.Sprintf("%s_%04d.png", view.Name, n)
 	stream := fnv.New64a()
 	_, _ = io.WriteString(stream, name) // a hash does not fail
@@ -223,24 +212,22 @@ func (job Job) writePicture(folder string, h *heart.Heart, view tee.View, n int)
 		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))
 	}
 	mark := pipeline.ModelledMark + job.Hearts.Description
-	if err := pipeline.WritePNG(filepath.Join(folder, labelFolder, name), slice.Labels, mark); err != nil {
+	if err := folder.Write(labelFolder+"/"+name, output.DataSet, pipeline.PNG(slice.Labels, mark)); err != nil {
 		return nil, err
 	}
-	return row, pipeline.WritePNG(filepath.Join(folder, imageFolder, name), picture, mark)
+	return row, folder.Write(imageFolder+"/"+name, output.DataSet, pipeline.PNG(picture, mark))
 }
 
-func writeIndex(folder string, rows [][]string) error {
+func writeIndex(folder *output.Folder, rows [][]string) error {
 	heading := slices.Clone(columns)
 	for s := range tee.SettingCount {
 		heading = append(heading, strings.ReplaceAll(s.String(), "-", "_"))
 	}
-	return output.Write(filepath.Join(folder, IndexFile), func(w io.Writer) error {
-		return csv.NewWriter(w).WriteAll(append([][]string{heading}, rows...))
-	})
+	return folder.Write(IndexFile, output.DataSet, output.CSV(append([][]string{heading}, rows...)))
 }
 
 // writeLabelNames writes the study's list of labels without the time that a Store would put in it.
-func writeLabelNames(folder string) error {
+func writeLabelNames(folder *output.Folder) error {
 	file := struct {
 		annotation.Header
 		Labels annotation.Labels `json:"labels"`
@@ -249,5 +236,5 @@ func writeLabelNames(folder string) error {
 		c := part.Color()
 		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.String(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
 	}
-	return output.WriteJSON(filepath.Join(folder, study.AnnotationFolder, "labels.json"), file)
+	return folder.WriteJSON(study.AnnotationFolder+"/labels.json", output.DataSet, file)
 }

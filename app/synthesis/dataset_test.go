@@ -60,8 +60,8 @@ func put(t *testing.T, path string, data []byte) {
 func TestASeedDecidesEveryByte(t *testing.T) {
 	job := smallJob(t, "", "a4c", "2")
 	_, first := mustRun(t, job)
-	if _, second := mustRun(t, job); len(first) != 14 || !maps.Equal(first, second) {
-		t.Errorf("two runs differ, or %d files are not 14", len(first))
+	if _, second := mustRun(t, job); len(first) != 16 || !maps.Equal(first, second) {
+		t.Errorf("two runs differ, or %d files are not 16", len(first))
 	}
 	const picture = "images/a4c_0002.png"
 	job.Views, job.Count = job.Views[1:], 2

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"sonolens/app"
 	"sonolens/app/batch"
@@ -44,23 +44,21 @@ func Simulate(ctx context.Context, folder string, want Simulation, progress func
 	if min(want.Size.X, want.Size.Y) < minSimulatedSide || max(want.Size.X, want.Size.Y) > maxSimulatedSide {
 		return fmt.Errorf("size %d×%d is not from %d to %d a side", want.Size.X, want.Size.Y, minSimulatedSide, maxSimulatedSide)
 	}
-	class := func(i int) synth.ScanClass { return simulatedClasses[i%len(simulatedClasses)] }
-	stem := func(i int) string { return fmt.Sprintf("simulated %d %s", i+1, class(i)) }
-	problems := batch.ForEach(ctx, want.Count, progress, func(i int) error {
-		picture, truth := synth.SimulateScan(class(i), want.Size, want.Seed*maxSimulatedScans+uint64(i))
-		return errors.Join(
-			pipeline.WritePNG(filepath.Join(folder, stem(i)+"_mask.png"), truth.Gray(), simulatedMark),
-			pipeline.WritePNG(filepath.Join(folder, stem(i)+".png"), picture, simulatedMark))
-	})
-	if len(problems) > 0 {
-		return problems[0]
-	}
-	return output.Write(filepath.Join(folder, simulatedTable), func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, "file,class,mm_per_pixel")
-		for i := 0; i < want.Count && err == nil; i++ {
-			_, err = fmt.Fprintf(w, "%s.png,%s,%v\n", stem(i), class(i), synth.ScanWidthMM/float64(want.Size.X))
+	return output.WriteAll(folder, output.Run{Command: "synth scan"}, func(out *output.Folder) error {
+		rows := make([][]string, want.Count)
+		problems := batch.ForEach(ctx, want.Count, progress, func(i int) error {
+			class := simulatedClasses[i%len(simulatedClasses)]
+			stem := fmt.Sprintf("simulated %d %s", i+1, class)
+			rows[i] = []string{stem + ".png", fmt.Sprint(class), fmt.Sprint(synth.ScanWidthMM / float64(want.Size.X))}
+			picture, truth := synth.SimulateScan(class, want.Size, want.Seed*maxSimulatedScans+uint64(i))
+			return errors.Join(
+				out.Write(stem+"_mask.png", output.DataSet, pipeline.PNG(truth.Gray(), simulatedMark)),
+				out.Write(stem+".png", output.DataSet, pipeline.PNG(picture, simulatedMark)))
+		})
+		if len(problems) > 0 {
+			return problems[0]
 		}
-		return err
+		return out.Write(simulatedTable, output.DataSet, output.CSV(slices.Insert(rows, 0, []string{"file", "class", "mm_per_pixel"})))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/inference/train"
 	"sonolens/viewer/scan"
 )
@@ -84,7 +85,7 @@ func (job Job) save(trainer *train.Trainer, samples []train.Example) error {
 	}
 	sheet, err := drawSheet(trainer, samples, job.Settings.Size)
 	if err == nil {
-		err = writeSynthetic(checkpoint.Sheet, sheet, "sonolens train")
+		err = output.File(checkpoint.Sheet, output.Result, pipeline.PNG(sheet, "sonolens train"))
 	}
 	if err == nil && job.OnSave != nil {
 		job.OnSave(checkpoint)
@@ -125,10 +126,4 @@ func (job Job) Samples(checkpoint Checkpoint) ([]image.Image, error) {
 		strips = append(strips, sheet.Crop(image.Rect(0, 0, width, height).Add(corner)).RGBA())
 	}
 	return strips, nil
-}
-
-func writeSynthetic(path string, picture image.Image, maker string) error {
-	return output.Write(path, func(w io.Writer) error {
-		return scan.EncodePNG(w, picture, map[string]string{scan.SyntheticKey: maker})
-	})
 }

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"sonolens/app/output"
 	"sonolens/inference/train"
 )
@@ -23,7 +21,6 @@ const (
 	lossFile       = "losses.csv"
 	validationFile = "validation.json"
 	splitFile      = "split.csv"
-	lockFile       = ".lock"
 	sheetFolder    = "samples"
 )
 
@@ -108,21 +105,17 @@ func (job Job) checkFolder() error {
 	return nil
 }
 
-// claimFolder keeps other windows and commands from training into the run's folder, until release is called or the process ends.
-func (job Job) claimFolder() (release func(), err error) {
-	if err := os.MkdirAll(job.Output, 0o777); err != nil {
+// claimFolder keeps other windows and commands out of the run's folder. All in it is the run's own, and none of it goes stale.
+func (job Job) claimFolder() (*output.Folder, error) {
+	folder, err := output.Claim(job.Output, output.Run{Command: "train"})
+	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(job.path(lockFile))
-	if locked, err := lock.TryLock(); err == nil && !locked { // some network drives have no locks
-		return nil, fmt.Errorf("%s is being trained by another window or command", job.Output)
-	}
-	release = func() { _ = lock.Unlock() }
 	if err := job.checkFolder(); err != nil { // another run may have begun while the pictures were read
-		release()
+		folder.Release()
 		return nil, err
 	}
-	return release, nil
+	return folder, nil
 }
 
 // UnusedFolder returns path, with a number added if something is there.

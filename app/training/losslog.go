@@ -3,7 +3,6 @@ package training
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strconv"
@@ -30,11 +29,7 @@ func openLossLog(path string, done int) (lossLog, error) {
 			kept.WriteString(row)
 		}
 	}
-	err = output.Write(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, kept.String())
-		return err
-	})
-	if err != nil {
+	if err := output.Write(path, output.Bytes([]byte(kept.String()))); err != nil {
 		return lossLog{}, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

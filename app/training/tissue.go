@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/inference/synth"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -24,7 +24,7 @@ type TissueJob struct {
 	Progress func(done, total int)
 }
 
-// Run writes tissue-N.png and tissue-N_mask.png into a folder, which must be new or empty.
+// Run writes tissue-N.png and tissue-N_mask.png into a folder of their own.
 func (job TissueJob) Run(ctx context.Context) error {
 	const mostPictures, smallest, largest = 100000, 64, 2048
 	switch {
@@ -33,9 +33,10 @@ func (job TissueJob) Run(ctx context.Context) error {
 	case job.Size < smallest || job.Size > largest:
 		return fmt.Errorf("size %d is not from %d to %d", job.Size, smallest, largest)
 	}
-	if err := output.RequireEmpty(job.Output); err != nil {
-		return err
-	}
+	return output.WriteAll(job.Output, output.Run{Command: "synth tissue", Alone: true}, func(out *output.Folder) error { return job.write(ctx, out) })
+}
+
+func (job TissueJob) write(ctx context.Context, out *output.Folder) error {
 	shapes, err := job.readShapes(ctx)
 	if err != nil {
 		return err
@@ -51,12 +52,12 @@ func (job TissueJob) Run(ctx context.Context) error {
 			return err
 		}
 		picture, lesions := synth.Tissue(textures, shapes[order[i%len(order)]], job.Size, random)
-		stem := filepath.Join(job.Output, fmt.Sprintf("tissue-%04d", i+1))
+		stem := fmt.Sprintf("tissue-%04d", i+1)
 		const maker = "sonolens synth tissue"
-		if err := writeSynthetic(stem+"_mask.png", lesions.Gray(), maker); err != nil {
+		if err := out.Write(stem+"_mask.png", output.DataSet, pipeline.PNG(lesions.Gray(), maker)); err != nil {
 			return err
 		}
-		if err := writeSynthetic(stem+".png", picture, maker); err != nil {
+		if err := out.Write(stem+".png", output.DataSet, pipeline.PNG(picture, maker)); err != nil {
 			return err
 		}
 		job.Progress(i+1, job.Count)

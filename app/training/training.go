@@ -2,6 +2,7 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,15 +111,15 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 			return Result{}, fmt.Errorf("%s: %w", job.Weights, err)
 		}
 	}
-	release, err := job.claimFolder()
+	folder, err := job.claimFolder()
 	if err != nil {
 		return Result{}, err
 	}
-	defer release()
+	defer folder.Release()
 	if err := job.restore(trainer); err != nil {
 		return Result{}, err
 	}
-	if err := job.writeRecipe(); err != nil {
+	if err := cmp.Or(job.writeRecipe(), folder.Reuse(recipeFile, output.Result)); err != nil {
 		return Result{}, err
 	}
 	for table, cases := range scans.heldOut {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/inference/train"
 	"sonolens/segmenter/mask"
@@ -36,8 +38,8 @@ func noisyStudy(t *testing.T) string {
 			picture.Pix[p] = uint8(random.Uint32())
 		}
 		lesion := mask.FromFunc(70, 60, func(x, y int) bool { return x/20 == 1 && y/20 == i/2*2 })
-		must(0, writeSynthetic(filepath.Join(folder, name+".png"), picture, "a test"))
-		must(0, writeSynthetic(filepath.Join(folder, name+"_mask.png"), lesion.Gray(), "a test"))
+		must(0, output.Write(filepath.Join(folder, name+".png"), pipeline.PNG(picture, "a test")))
+		must(0, output.Write(filepath.Join(folder, name+"_mask.png"), pipeline.PNG(lesion.Gray(), "a test")))
 	}
 	write(filepath.Join(folder, "split.csv"), "file,split\na.png,train\nb.png,train\nc.png,val\nd.png,test\n")
 	return folder

@@ -2,7 +2,6 @@ package trust
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/integrate"
@@ -10,6 +9,7 @@ import (
 
 	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/segmenter/metrics"
@@ -29,18 +29,31 @@ type Finding struct {
 
 // Survey assesses a study, and writes each case's unreliable areas into folder unless that is "".
 func (j Judge) Survey(ctx context.Context, s *study.Study, folder string, progress func(done, total int)) ([]Finding, []error) {
+	var out *output.Folder
+	if folder != "" {
+		var err error
+		if out, err = output.Claim(folder, output.Run{Command: "trust"}); err != nil {
+			return nil, []error{err}
+		}
+		defer out.Release()
+	}
 	findings, stems := make([]Finding, len(s.Cases)), s.OutputStems()
 	problems := batch.ForEach(ctx, len(s.Cases), progress, func(i int) error {
 		finding, err := j.examine(ctx, s.Cases[i])
 		if err != nil {
 			return err
 		}
-		if findings[i] = finding; folder != "" {
-			err = pipeline.WriteMask(filepath.Join(folder, stems[i]+"_unreliable.png"), finding.Unreliable)
+		if findings[i] = finding; out != nil {
+			err = out.Write(stems[i]+"_unreliable.png", output.Result, pipeline.PNG(finding.Unreliable.Gray(), ""))
 		}
 		finding.Unreliable = nil // a large study would fill the memory with them
 		return err
 	})
+	if out != nil && ctx.Err() == nil {
+		if err := out.Finish(); err != nil {
+			problems = append(problems, err)
+		}
+	}
 	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Assessment == nil }), problems
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -45,7 +46,8 @@ func saveVideo(t testing.TB, name string, clip Clip) string {
 	t.Helper()
 	needHelpers(t)
 	path := filepath.Join(t.TempDir(), name)
-	if err := WriteVideo(t.Context(), path, clip); err != nil {
+	var content bytes.Buffer
+	if err := errors.Join(WriteVideo(t.Context(), &content, filepath.Ext(name), clip), os.WriteFile(path, content.Bytes(), 0o666)); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -126,20 +128,25 @@ func TestPlaylistsAreNotFollowed(t *testing.T) {
 
 func TestFailedVideoLeavesNoFile(t *testing.T) {
 	needHelpers(t)
-	broken, path := errors.New("no frame"), filepath.Join(t.TempDir(), "a.mp4")
+	broken, temporaries := errors.New("no frame"), t.TempDir()
+	t.Setenv("TMPDIR", temporaries)
+	var content bytes.Buffer
 	clip := Clip{Frames: 9, Frame: func(i int) (*frame.Frame, error) {
+		if named, _ := os.ReadDir(temporaries); len(named) > 0 && runtime.GOOS == "linux" {
+			t.Error("a kill would leave a temporary file behind")
+		}
 		if i == 5 {
 			return nil, broken
 		}
 		return speckle(image.Pt(32, 32), i, false), nil
 	}}
-	if err := WriteVideo(t.Context(), path, clip); !errors.Is(err, broken) {
+	if err := WriteVideo(t.Context(), &content, ".mp4", clip); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
-	if _, err := os.Stat(path); err == nil {
+	if content.Len() > 0 {
 		t.Error("part of a video is left")
 	}
-	wantError(t, WriteVideo(t.Context(), path+".gif", clip), ".mp4 or .avi")
+	wantError(t, WriteVideo(t.Context(), &content, ".gif", clip), ".mp4 or .avi")
 }
 
 func TestMissingHelpersAreNamed(t *testing.T) {

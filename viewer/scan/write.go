@@ -83,8 +83,8 @@ func mapGreys(img image.Image, convert func(value int) int) image.Image {
 // and no patient. The first frame decides between grey and colour.
 func WriteDerivedDICOM(w io.Writer, clip Clip) error { return dicom.WriteDerived(w, clip) }
 
-// WriteVideo writes a clip through ffmpeg as MP4 or AVI, by path's extension, at 30 frames a second if the
-// clip has no rate. An odd side of an MP4 gains a black pixel. On failure no file is left.
-func WriteVideo(ctx context.Context, path string, clip Clip) error {
-	return video.Write(ctx, path, clip)
+// WriteVideo writes a clip through ffmpeg as ".mp4" or ".avi", at 30 frames a second if the
+// clip has no rate. An odd side of an MP4 gains a black pixel.
+func WriteVideo(ctx context.Context, w io.Writer, extension string, clip Clip) error {
+	return video.Write(ctx, w, extension, clip)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -29,36 +27,36 @@ func (e Export) String() string {
 		e.Training, e.Test, e.Splits, e.Output)
 }
 
-// ExportNNUNet trains nothing. It writes the study's pictures into Output, which must be new or empty,
+// ExportNNUNet trains nothing. It writes the study's pictures into Output, which must be theirs alone,
 // as one nnU-Net v2 data set with a split for each U-Net.
-func (job Job) ExportNNUNet(ctx context.Context) (Export, error) {
-	if err := output.RequireEmpty(job.Output); err != nil {
-		return Export{}, err
-	}
+func (job Job) ExportNNUNet(ctx context.Context) (result Export, err error) {
+	err = output.WriteAll(job.Output, output.Run{Command: "augment-study --nnunet", Alone: true}, func(out *output.Folder) (err error) {
+		result, err = job.exportNNUNet(ctx, out)
+		return err
+	})
+	return result, err
+}
+
+func (job Job) exportNNUNet(ctx context.Context, out *output.Folder) (Export, error) {
 	job.Mix = Union // the only one that nnU-Net has
 	p, err := job.plan(ctx)
 	if err != nil {
 		return Export{}, err
 	}
-	e := &nnUNet{folder: job.Output, names: map[*sample]string{}, cases: [][]string{{"identifier", "scan", "frame", "patient"}}}
+	e := &nnUNet{folder: out, names: map[*sample]string{}, cases: [][]string{{"identifier", "scan", "frame", "patient"}}}
 	problems := []error{e.add(ctx, "test", "Ts", p.test), e.add(ctx, "real", "Tr", slices.Concat(p.pool...))}
 	for i, s := range p.synthetic {
 		problems = append(problems, e.add(ctx, fmt.Sprint("synthetic", i+1), "Tr", s.samples))
 	}
 	result := Export{Training: len(e.names) - len(p.test), Test: len(p.test), Splits: len(p.cells()), Output: job.Output}
-	if err = cmp.Or(problems...); err == nil {
-		err = e.describe(p, result.Training).Save(ctx, job.Output, p.real.Study)
+	for name, content := range e.describe(p, result.Training) {
+		problems = append(problems, out.Write(name, output.DataSet, content))
 	}
-	if err != nil {
-		for _, name := range []string{"imagesTr", "labelsTr", "imagesTs", "labelsTs"} {
-			_ = os.RemoveAll(filepath.Join(job.Output, name)) // err says more
-		}
-	}
-	return result, err
+	return result, cmp.Or(problems...)
 }
 
 type nnUNet struct {
-	folder string
+	folder *output.Folder
 	names  map[*sample]string
 	cases  [][]string
 }
@@ -78,8 +76,8 @@ func (e *nnUNet) add(ctx context.Context, prefix, part string, samples []*sample
 			mark = "a synthetic image of an augmentation study"
 		}
 		return cmp.Or(
-			pipeline.WritePNG(filepath.Join(e.folder, "images"+part, name+"_0000.png"), in.Prepared.Gray(frame.Luma), mark),
-			pipeline.WritePNG(filepath.Join(e.folder, "labels"+part, name+".png"), label, ""))
+			e.folder.Write("images"+part+"/"+name+"_0000.png", output.DataSet, pipeline.PNG(in.Prepared.Gray(frame.Luma), mark)),
+			e.folder.Write("labels"+part+"/"+name+".png", output.DataSet, pipeline.PNG(label, "")))
 	})...)
 }
 

@@ -91,9 +91,6 @@ func (job Job) plan(ctx context.Context) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := imageset.CheckApart(job.Output, sets...); err != nil {
-		return nil, err
-	}
 	if unknown := job.Exclude.Unaccounted(sets[1:]); len(unknown) > 0 {
 		return nil, fmt.Errorf("%s was made by %s: exclude the patients whom that learned from, or %q if %s has none of them",
 			unknown[0].Name, unknown[0].Generator, imageset.Nobody, sets[0].Name)

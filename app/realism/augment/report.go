@@ -2,7 +2,6 @@ package augment
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"image/color"
 	"math"
@@ -124,7 +123,7 @@ func (r *Result) Figure() plots.Figure {
 	return plots.Figure{Series: legend, Panels: [][]plots.Panel{{dice, gain}}}
 }
 
-func (p *plan) save(ctx context.Context, r *Result, done map[cell]scores) error {
+func (p *plan) files(r *Result, done map[cell]scores) report.Bundle {
 	files := report.Bundle{}
 	files.AddJSON(resultFile, r)
 	files.AddText("table4.txt", report.Text(r))
@@ -132,7 +131,7 @@ func (p *plan) save(ctx context.Context, r *Result, done map[cell]scores) error 
 	files.AddCSV("splits.csv", slices.Values(p.splitRecords()))
 	files.AddCSV("scores.csv", slices.Values(p.scoreRecords(done)))
 	files.AddPlot("dice", r.Figure(), r.Statement())
-	return files.Save(ctx, p.Output, p.real.Study)
+	return files
 }
 
 func (s *sample) cells() []string {

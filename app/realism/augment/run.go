@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"sonolens/app/batch"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/app/realism/imageset"
 	"sonolens/inference"
@@ -41,6 +42,11 @@ func (job Job) Run(ctx context.Context) (*Result, error) {
 	if _, err := p.readQuiz(); err != nil { // rather now than after the training
 		return nil, err
 	}
+	folder, err := output.Claim(job.Output, output.Run{Command: "augment-study", Shard: job.Shard.Count > 0})
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Release()
 	done, untrained, err := p.resume()
 	if err != nil {
 		return nil, err
@@ -64,7 +70,7 @@ func (job Job) Run(ctx context.Context) (*Result, error) {
 	if result.Ranking, err = p.standings(ctx, done); err != nil {
 		return nil, err
 	}
-	return result, p.save(ctx, result, done)
+	return result, p.files(result, done).SaveIn(ctx, folder)
 }
 
 // resume reads the scores of this shard's U-Nets, and lists those that have none.

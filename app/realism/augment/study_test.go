@@ -148,7 +148,6 @@ func TestWhatCouldLeakIsRefused(t *testing.T) {
 		"is not known":       func(j *Job) { j.Real = copyOf(t, j.Real, "index.csv") },
 		"has no masks":       func(j *Job) { j.Real = copyOf(t, j.Real, "labels") },
 		"has label 7":        func(j *Job) { j.Label = 7 },
-		"is inside":          func(j *Job) { j.Output = filepath.Join(j.Real, "out") },
 		"as many patients":   func(j *Job) { j.Labelled = 4 },
 		"from 0 to 100":      func(j *Job) { j.Shares = []int{120} },
 	} {

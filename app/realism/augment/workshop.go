@@ -86,7 +86,7 @@ func (w workshop) train(ctx context.Context, c cell, s stage, learned *train.Che
 	if progress.Step < w.Steps {
 		return trainer.Checkpoint()
 	}
-	return nil, output.Write(w.path(c, ".onnx"), func(out io.Writer) error { return trainer.Export(out, train.ToMask, c.name()) })
+	return nil, output.File(w.path(c, ".onnx"), output.Result, func(out io.Writer) error { return trainer.Export(out, train.ToMask, c.name()) })
 }
 
 func (w workshop) examples(ctx context.Context, samples []*sample) ([]train.Example, error) {

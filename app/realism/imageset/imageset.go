@@ -69,17 +69,3 @@ func OpenAll(folders []string, warn func(string)) ([]*Set, error) {
 	}
 	return sets, nil
 }
-
-// CheckApart refuses a folder that lies within one of the sets, where its pictures would join them.
-func CheckApart(folder string, sets ...*Set) error {
-	full, err := filepath.Abs(folder)
-	if err != nil {
-		return err
-	}
-	for _, set := range sets {
-		if relative, err := filepath.Rel(set.Root, full); err == nil && filepath.IsLocal(relative) {
-			return fmt.Errorf("%s is inside %s, and its pictures would be taken for that set's; choose another folder", folder, set.Root)
-		}
-	}
-	return nil
-}

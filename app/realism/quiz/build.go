@@ -50,7 +50,10 @@ func (job Job) validate() error {
 	case job.Size != 0 && (job.Size < MinSize || job.Size > MaxSize):
 		return fmt.Errorf("size %d is not from %d to %d", job.Size, MinSize, MaxSize)
 	}
-	return output.RequireEmpty(job.Output)
+	if answers, _ := os.ReadDir(filepath.Join(job.Output, HandoutFolder, answerFolder)); len(answers) > 0 {
+		return fmt.Errorf("%s holds a quiz that has answers; choose another folder", job.Output)
+	}
+	return nil
 }
 
 // item is a picture that has been chosen.
@@ -59,16 +62,13 @@ type item struct {
 	picture *frame.Frame
 }
 
-// Run builds the quiz in a new or empty folder. The same pictures and seed give the same quiz.
+// Run builds the quiz in a folder of its own. The same pictures and seed give the same quiz.
 func (job Job) Run(ctx context.Context) (*Quiz, error) {
 	if err := job.validate(); err != nil {
 		return nil, err
 	}
 	sets, err := imageset.OpenAll(append([]string{job.Real}, job.Synthetic...), job.Warn)
 	if err != nil {
-		return nil, err
-	}
-	if err := imageset.CheckApart(job.Output, sets...); err != nil {
 		return nil, err
 	}
 	realSet, _, err := job.Exclude.Apply(sets[0], sets[1:])
@@ -91,11 +91,11 @@ func (job Job) Run(ctx context.Context) (*Quiz, error) {
 		}
 		items, k.Sets = append(items, chosen...), append(k.Sets, set.Name)
 	}
-	q, err := job.write(k, items)
-	if err != nil {
-		_ = os.RemoveAll(filepath.Join(job.Output, HandoutFolder)) // err says more
-		_ = os.Remove(filepath.Join(job.Output, keyFile))
-	}
+	var q *Quiz
+	err = output.WriteAll(job.Output, output.Run{Command: "quiz build", Alone: true}, func(out *output.Folder) (err error) {
+		q, err = job.write(out, k, items)
+		return err
+	})
 	return q, err
 }
 
@@ -139,7 +139,7 @@ func (job Job) choose(ctx context.Context, set *imageset.Set, count int, used us
 }
 
 // write shuffles the questions before it writes any, so that the files' times say nothing either.
-func (job Job) write(k key, items []item) (*Quiz, error) {
+func (job Job) write(out *output.Folder, k key, items []item) (*Quiz, error) {
 	side, content := cmp.Or(job.Size, MaxSize), sha256.New()
 	for _, it := range items {
 		if job.Size == 0 {
@@ -153,6 +153,10 @@ func (job Job) write(k key, items []item) (*Quiz, error) {
 
 	q := &Quiz{Examples: job.Examples, Questions: len(questions), folder: filepath.Join(job.Output, HandoutFolder)}
 	shown := sha256.New()
+	relative := func(path string) string {
+		name, _ := filepath.Rel(job.Output, path) // it lies within
+		return name
+	}
 	for i, it := range items {
 		path := q.Example(i)
 		if i >= job.Examples {
@@ -160,14 +164,14 @@ func (job Job) write(k key, items []item) (*Quiz, error) {
 		}
 		// Without compression, smooth pictures are no smaller than speckled ones.
 		encoder, picture := png.Encoder{CompressionLevel: png.NoCompression}, it.picture.Resize(image.Pt(side, side)).Gray(frame.Luma)
-		if err := output.Write(path, func(w io.Writer) error { return encoder.Encode(io.MultiWriter(w, shown), picture) }); err != nil {
+		if err := out.Write(relative(path), output.Result, func(w io.Writer) error { return encoder.Encode(io.MultiWriter(w, shown), picture) }); err != nil {
 			return nil, err
 		}
 	}
 	q.ID = hex.EncodeToString(shown.Sum(nil)[:8])
 	k.ID = q.ID
-	if err := output.WriteJSON(filepath.Join(job.Output, keyFile), k); err != nil {
+	if err := out.WriteJSON(keyFile, output.Result, k); err != nil {
 		return nil, err
 	}
-	return q, output.WriteJSON(filepath.Join(q.folder, manifestFile), q)
+	return q, out.WriteJSON(HandoutFolder+"/"+manifestFile, output.Result, q)
 }

@@ -102,8 +102,11 @@ func TestTheHandoutGivesNothingAway(t *testing.T) {
 	if err != nil || bytes.Contains(manifest, []byte("seed")) || bytes.Contains(manifest, []byte("smooth")) {
 		t.Errorf("%s: %v", manifest, err)
 	}
+	build(t, job)
+	_, err = q.Sit("ann", "")
+	apptest.Check(t, err)
 	if _, err := job.Run(t.Context()); err == nil {
-		t.Error("a quiz was built over another")
+		t.Error("a quiz was built over one that has answers")
 	}
 
 	job.Output = t.TempDir()

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"sonolens/viewer/scan/dicom/codec"
@@ -27,25 +25,29 @@ type gdcm struct {
 func (g gdcm) decode(ctx context.Context, first, end int) ([]samples, error) {
 	ctx, cancel := context.WithTimeout(ctx, gdcmTimeLimit)
 	defer cancel()
-	run, err := helper.GDCM.Command(ctx, "--raw", "in.dcm", "out.dcm")
-	if err != nil {
-		return nil, err
-	}
 	excerpt, err := g.excerpt(first, end)
 	if err != nil {
 		return nil, err
 	}
-	if run.Dir, err = os.MkdirTemp("", "sonolens-"); err != nil {
+	var files [2]helper.Temporary
+	for i := range files {
+		if files[i], err = helper.NewTemporary(); err != nil {
+			return nil, err
+		}
+		defer func() { _ = files[i].Close() }()
+	}
+	coded, decoded := files[0], files[1]
+	if _, err := coded.Write(excerpt); err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(run.Dir) }()
-	if err := os.WriteFile(filepath.Join(run.Dir, "in.dcm"), excerpt, 0o600); err != nil {
+	run, err := helper.GDCM.Command(ctx, "--raw", coded.Path, decoded.Path)
+	if err != nil {
 		return nil, err
 	}
 	if err := run.Run(); err != nil {
 		return nil, fmt.Errorf("the compressed data is damaged, or of a kind that gdcmconv cannot decode (%w)", err)
 	}
-	return g.readResult(filepath.Join(run.Dir, "out.dcm"), end-first)
+	return g.readResult(decoded.Path, end-first)
 }
 
 func (g gdcm) excerpt(first, end int) ([]byte, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"sonolens/viewer/scan/internal/helper"
 	"sonolens/viewer/scan/internal/source"
 )
 
@@ -54,20 +55,20 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 // OpenStream opens the video inside another file, which declares the number of frames.
 // ffmpeg has to seek, so the stream is copied to a temporary file until the source is closed.
 func OpenStream(stream io.Reader, declared int) (*source.Source, error) {
-	copied, err := os.CreateTemp("", "sonolens-*")
+	copied, err := helper.NewTemporary()
 	if err != nil {
 		return nil, err
 	}
 	_, err = io.Copy(copied, stream)
 	var src *source.Source
-	if err = errors.Join(err, copied.Close()); err == nil {
-		src, err = open(copied.Name(), func(*probed) int { return declared })
+	if err == nil {
+		src, err = open(copied.Path, func(*probed) int { return declared })
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.Remove(copied.Name()))
+		return nil, errors.Join(err, copied.Close())
 	}
 	stop := src.Close
-	src.Close = func() error { return errors.Join(stop(), os.Remove(copied.Name())) }
+	src.Close = func() error { return errors.Join(stop(), copied.Close()) }
 	return src, nil
 }
 

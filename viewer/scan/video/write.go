@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -30,17 +28,22 @@ var encoders = map[string][]string{
 	".avi": {"-vf", toYUV, "-pix_fmt", "yuvj422p", "-c:v", "mjpeg", "-q:v", "2", "-f", "avi"},
 }
 
-// Write encodes a clip as H.264 in MP4 or Motion JPEG in AVI, by path's extension. On failure it leaves no file.
-func Write(ctx context.Context, path string, clip source.Clip) error {
-	encoder, ok := encoders[strings.ToLower(filepath.Ext(path))]
+// Write encodes a clip as H.264 in MP4 or Motion JPEG in AVI, by the extension.
+func Write(ctx context.Context, w io.Writer, extension string, clip source.Clip) error {
+	encoder, ok := encoders[strings.ToLower(extension)]
 	if !ok {
 		return errors.New("a video's name must end in .mp4 or .avi")
 	}
+	encoded, err := helper.NewTemporary() // ffmpeg has to seek
+	if err != nil {
+		return err
+	}
+	defer func() { _ = encoded.Close() }()
 	var child *exec.Cmd
 	var input io.WriteCloser
 	var messages strings.Builder
 	begin := func(first *frame.Frame) (err error) {
-		if child, err = helper.FFmpeg.Command(ctx, writeArguments(path, clip, first, encoder)...); err != nil {
+		if child, err = helper.FFmpeg.Command(ctx, writeArguments(encoded.Path, clip, first, encoder)...); err != nil {
 			return err
 		}
 		child.Stderr = &messages
@@ -50,7 +53,7 @@ func Write(ctx context.Context, path string, clip source.Clip) error {
 		return child.Start()
 	}
 	var pipeErr error
-	err := clip.Each(begin, func(f *frame.Frame) error {
+	err = clip.Each(begin, func(f *frame.Frame) error {
 		_, pipeErr = input.Write(f.RGBA().Pix[:4*f.Size().X*f.Size().Y])
 		return pipeErr
 	})
@@ -64,8 +67,8 @@ func Write(ctx context.Context, path string, clip source.Clip) error {
 		cause, _, _ := strings.Cut(messages.String(), "\n")
 		err = fmt.Errorf("ffmpeg failed (%w): %s", exit, cause)
 	}
-	if err != nil {
-		_ = os.Remove(path)
+	if err == nil {
+		_, err = io.Copy(w, encoded)
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 )
@@ -45,8 +46,8 @@ func (s Set) Write(tb testing.TB) string {
 		}
 		patient := fmt.Sprintf("p%03d", i/2+1)
 		name := fmt.Sprintf("%s_%c.png", patient, 'a'+i%2)
-		apptest.Check(tb, pipeline.WritePNG(filepath.Join(folder, "images", name), picture, s.Synthetic))
-		apptest.Check(tb, pipeline.WritePNG(filepath.Join(folder, "labels", name), disk.Gray(), ""))
+		apptest.Check(tb, output.Write(filepath.Join(folder, "images", name), pipeline.PNG(picture, s.Synthetic)))
+		apptest.WritePNG(tb, filepath.Join(folder, "labels", name), disk.Gray())
 		table += fmt.Sprintf("%s,%s,%s\n", name, patient, s.Generator)
 	}
 	apptest.Check(tb, os.WriteFile(filepath.Join(folder, "index.csv"), []byte(table), 0o666))
