@@ -25,6 +25,8 @@ type Record struct {
 	Frames    map[int]Frame `json:"frames"` // those that no longer have the mask they came with
 	Calipers  []Caliper     `json:"calipers,omitempty"`
 	History   []Event       `json:"history"`
+
+	EarlierNotes []string `json:"earlier_notes,omitempty"` // those that a command replaced, oldest first
 }
 
 // Size is that of the scan and of every mask.

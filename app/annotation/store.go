@@ -115,7 +115,8 @@ func (s *Store) Save(c study.Case, record *Record) (Receipt, error) {
 // Summary is what a list of cases shows of a record.
 type Summary struct {
 	Review
-	Frames map[int]Frame `json:"frames"` // without their layers
+	Frames       map[int]Frame `json:"frames"` // without their layers
+	EarlierNotes []string      `json:"earlier_notes"`
 }
 
 // Summaries reads the annotator's records of many cases without their masks.
@@ -151,7 +152,7 @@ func (s *Store) Annotators(c study.Case) []string {
 
 // Summary returns the record's summary.
 func (r *Record) Summary() Summary {
-	summary := Summary{r.Review, map[int]Frame{}}
+	summary := Summary{r.Review, map[int]Frame{}, r.EarlierNotes}
 	for index, f := range r.Frames {
 		summary.Frames[index] = Frame{Origin: f.Origin}
 	}

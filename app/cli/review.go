@@ -36,6 +36,9 @@ func newReviewCommand() *cobra.Command {
 					problems = batch.ForEach(cmd.Context(), len(listed), progress(cmd, "saving"), func(i int) error {
 						return pipeline.VisitCase(library, library.Study.Cases[listed[i]], func(_ *pipeline.Source, doc *edit.Document) error {
 							err := doc.SetReview(func(review *annotation.Review) { setChanged(review, given, changed) })
+							if err == nil && changed("note") {
+								err = doc.ReplaceNote(given.Note)
+							}
 							summaries[listed[i]] = doc.Record().Summary()
 							return err
 						})
@@ -47,7 +50,7 @@ func newReviewCommand() *cobra.Command {
 	}
 	choiceFlag(cmd, &given.State, annotation.States(), "state", "set the state of the listed cases")
 	choiceFlag(cmd, &given.Verdict, annotation.Verdicts(), "verdict", "set their verdict")
-	cmd.Flags().StringVar(&given.Note, "note", "", "set their note")
+	cmd.Flags().StringVar(&given.Note, "note", "", "set their note; the one that it replaces is kept, and listed")
 	choiceFlag(cmd, &only, annotation.States(), "only", "list only the cases in this state")
 	for _, name := range []string{"state", "verdict", "only"} {
 		cmd.Flags().Lookup(name).DefValue = "" // left out, they change nothing
@@ -64,20 +67,23 @@ func setChanged(review *annotation.Review, given annotation.Review, changed func
 	if changed("verdict") {
 		review.Verdict = given.Verdict
 	}
-	if changed("note") {
-		review.Note = given.Note
-	}
 }
 
 func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annotation.Summary, listed []int) error {
 	var text strings.Builder
-	cases, counts := []map[string]string{}, map[string]int{}
+	cases, counts := []map[string]any{}, map[string]int{}
 	for _, i := range listed {
 		name, review := library.Study.Cases[i].Name, summaries[i].Review
-		cases = append(cases, map[string]string{"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note})
+		cases = append(cases, map[string]any{
+			"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note,
+			"earlier_notes": append([]string{}, summaries[i].EarlierNotes...),
+		})
 		fmt.Fprintf(&text, "%-11s  %-13s  %s", review.State, string(review.Verdict), name)
 		if review.Note != "" {
 			fmt.Fprintf(&text, "  %q", review.Note)
+		}
+		if earlier := summaries[i].EarlierNotes; earlier != nil {
+			fmt.Fprintf(&text, "  earlier: %q", earlier)
 		}
 		text.WriteByte('\n')
 	}
