@@ -32,6 +32,10 @@ type evolution struct {
 	columns, rows int
 	pitch         int // words from one column to the next: a multiple of 64
 
+	passes []operator
+	step   int  // passes made so far
+	fixed  bool // the ring holds every later iteration
+
 	levelSets []uint64 // one for each pass
 	// These have a bit for each word of a level set.
 	stale, nextStale []uint64
@@ -39,40 +43,54 @@ type evolution struct {
 }
 
 // run evolves start, and adds what it is after each of the rising counts of iterations to that count's mask.
-func (e *evolution) run(ctx context.Context, found []*mask.Mask, counts []int, start iter.Seq[mask.Run], f *field, params Params) error {
+// With automatic iterations, every mask gets the contour that has settled.
+func (e *evolution) run(ctx context.Context, found []*mask.Mask, counts []int, start iter.Seq[mask.Run], f *field, params Params) (Course, error) {
 	var bounds image.Rectangle
 	for run := range start {
 		bounds = bounds.Union(image.Rect(run.X0, run.Y, run.X1, run.Y+1))
 	}
 	if bounds.Empty() {
-		return nil
+		return Course{}, nil
 	}
-	passes := schedule(params)
-	ring := len(passes)
-	e.reset(f, bounds.Inset(-maxGrowth*slices.Max(counts)).Intersect(image.Rectangle{Max: found[0].Size()}), ring)
-	after := func(steps int) []uint64 { // the level set after so many passes
-		size := len(e.levelSets) / ring
-		return e.levelSets[steps%ring*size:][:size]
+	most := slices.Max(counts)
+	if params.AutoIterations {
+		most = int(Iterations.Spec().High)
 	}
-	e.load(after(0), start)
+	e.passes, e.step, e.fixed = schedule(params), 0, false
+	e.reset(f, bounds.Inset(-maxGrowth*most).Intersect(image.Rectangle{Max: found[0].Size()}), len(e.passes))
+	e.load(e.after(0), start)
+	if params.AutoIterations {
+		return e.runUntilSettled(ctx, found, most)
+	}
+	return e.runFor(ctx, found, counts)
+}
 
-	step, settled := 0, false
-	for i, count := range counts {
-		steps := count * ring / 2
-		for ; step < steps && !settled; step++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			// The start is new to the first pass, and is not the last one's own result.
-			if step == 0 || step == ring-1 {
-				e.markAround(after(0))
-			}
-			changed := e.apply(passes[step%ring], after(step+1), after(step))
-			settled = !changed && step >= ring-1
+// after is the level set after so many passes.
+func (e *evolution) after(steps int) []uint64 {
+	size := len(e.levelSets) / len(e.passes)
+	return e.levelSets[steps%len(e.passes)*size:][:size]
+}
+
+// advance returns the level set after a count of iterations that is no lower than the last, unless ctx ends first.
+func (e *evolution) advance(ctx context.Context, count int) []uint64 {
+	ring := len(e.passes)
+	steps := count * ring / 2
+	for ; e.step < steps && !e.fixed && ctx.Err() == nil; e.step++ {
+		// The start is new to the first pass, and is not the last one's own result.
+		if e.step == 0 || e.step == ring-1 {
+			e.markAround(e.after(0))
 		}
-		e.addTo(found[i], after(steps))
+		changed := e.apply(e.passes[e.step%ring], e.after(e.step+1), e.after(e.step))
+		e.fixed = !changed && e.step >= ring-1
 	}
-	return nil
+	return e.after(steps)
+}
+
+func area(levelSet []uint64) (pixels int) {
+	for _, word := range levelSet {
+		pixels += bits.OnesCount64(word)
+	}
+	return pixels
 }
 
 func (e *evolution) reset(f *field, window image.Rectangle, levelSets int) {

@@ -2,12 +2,13 @@ package segmenter
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"strconv"
 	"strings"
 )
 
-// Params are the settings of the edge map and of the evolution. Lengths are in pixels.
+// Params are the settings of the edge map and of the evolution. Lengths are in pixels, unless there is a ReferenceSize.
 // Each has a row in the table of settings.go.
 type Params struct {
 	// Radius is that of the disk that each seed starts as.
@@ -25,6 +26,26 @@ type Params struct {
 	// Smoothing is the number of curvature steps in each iteration.
 	Smoothing  int `json:"smoothing"`
 	Iterations int `json:"iterations"`
+	// AutoIterations replaces Iterations by as many as each contour needs to settle.
+	AutoIterations bool `json:"auto_iterations,omitempty"`
+	// ReferenceSize, unless 0, is the side of the square image that the other settings are meant for.
+	ReferenceSize int `json:"reference_size,omitempty"`
+}
+
+// InPixels returns the settings that do on an image of the given size what p does at its reference size.
+// Alpha grows with the lengths, since a larger image's gradients are gentler.
+func (p Params) InPixels(size image.Point) Params {
+	if p.ReferenceSize == 0 {
+		return p
+	}
+	scaled, factor := p.With(ReferenceSize, 0), math.Sqrt(float64(size.X*size.Y))/float64(p.ReferenceSize)
+	for _, spec := range specs {
+		if spec.scales {
+			value := min(max(factor*p.Get(spec.Setting), spec.Low), spec.High)
+			scaled = scaled.With(spec.Setting, value).WithAuto(spec.Setting, p.IsAuto(spec.Setting))
+		}
+	}
+	return scaled
 }
 
 // DefaultParams returns the settings of Barkat et al.'s segmentation tool, with 100 iterations.
@@ -107,9 +128,11 @@ func (p Params) WithText(s Setting, text string) (Params, error) {
 
 // Describe states some of the settings, as in "alpha 100, sigma 1.5".
 func (p Params) Describe(settings ...Setting) string {
-	parts := make([]string, len(settings))
-	for i, s := range settings {
-		parts[i] = s.String() + " " + p.Text(s)
+	var parts []string
+	for _, s := range settings {
+		if s != ReferenceSize || p.ReferenceSize != 0 || len(settings) == 1 {
+			parts = append(parts, s.String()+" "+p.Text(s))
+		}
 	}
 	return strings.Join(parts, ", ")
 }

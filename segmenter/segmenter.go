@@ -24,6 +24,7 @@ type Segmenter struct {
 	field     *field
 	auto      autoThreshold
 	evolution evolution // kept for its buffers
+	course    Course
 }
 
 // New returns a Segmenter for plane, which must not change afterwards.
@@ -64,20 +65,27 @@ func (s *Segmenter) Stages(ctx context.Context, seeds []image.Point, params Para
 	if len(counts) == 0 || !slices.IsSorted(counts) {
 		return nil, fmt.Errorf("the counts of iterations must rise, unlike %v", counts)
 	}
-	found := make([]*mask.Mask, len(counts))
+	found, scaled := make([]*mask.Mask, len(counts)), make([]int, len(counts))
 	for i := range counts {
 		params.Iterations, found[i] = counts[i], mask.New(s.size.X, s.size.Y)
 		if err := s.prepare(ctx, params); err != nil {
 			return nil, err
 		}
+		scaled[i] = params.InPixels(s.size).Iterations
 	}
+	params, s.course = params.InPixels(s.size), Course{}
 	for _, seed := range seeds {
-		if err := s.evolution.run(ctx, found, counts, diskRuns(s.size, seed, params.Radius), s.field, params); err != nil {
+		course, err := s.evolution.run(ctx, found, scaled, diskRuns(s.size, seed, params.Radius), s.field, params)
+		if err != nil {
 			return nil, err
 		}
+		s.course = Course{max(s.course.Iterations, course.Iterations), max(s.course.End, course.End)}
 	}
 	return found, nil
 }
+
+// Course says how the last evolution went.
+func (s *Segmenter) Course() Course { return s.course }
 
 // Evolve moves the contour of start, which is not changed. Params.Radius plays no part.
 func (s *Segmenter) Evolve(ctx context.Context, start *mask.Mask, params Params) (*mask.Mask, error) {
@@ -87,10 +95,12 @@ func (s *Segmenter) Evolve(ctx context.Context, start *mask.Mask, params Params)
 	if err := s.prepare(ctx, params); err != nil {
 		return nil, err
 	}
-	found := mask.New(s.size.X, s.size.Y)
-	if err := s.evolution.run(ctx, []*mask.Mask{found}, []int{params.Iterations}, start.Runs(), s.field, params); err != nil {
+	found, params := mask.New(s.size.X, s.size.Y), params.InPixels(s.size)
+	course, err := s.evolution.run(ctx, []*mask.Mask{found}, []int{params.Iterations}, start.Runs(), s.field, params)
+	if err != nil {
 		return nil, err
 	}
+	s.course = course
 	return found, nil
 }
 
@@ -104,7 +114,7 @@ func (s *Segmenter) EdgeMap(params Params) *frame.Plane {
 	for at, magnitudes := range s.field.magnitudes() {
 		row := edges.Pix[at.Y*edges.W+at.X:]
 		for i, magnitude := range magnitudes {
-			row[i] = edgeValue(params.Alpha, magnitude)
+			row[i] = edgeValue(s.field.settings.alpha, magnitude)
 		}
 	}
 	return edges
@@ -130,6 +140,7 @@ func (s *Segmenter) prepare(ctx context.Context, params Params) error {
 	if err := params.Validate(); err != nil {
 		return err
 	}
+	params = params.InPixels(s.size)
 	s.field.setSigma(params.Sigma)
 	gateLevel := math.Inf(1)
 	if params.Balloon != 0 {

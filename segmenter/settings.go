@@ -14,6 +14,8 @@ const (
 	Smoothing  Setting = "smoothing"
 	Iterations Setting = "iterations"
 	Radius     Setting = "radius"
+
+	ReferenceSize Setting = "reference-size"
 )
 
 // Spec is all that is known of a setting. Its flag, slider, sweep, range check and default are made from it.
@@ -24,6 +26,8 @@ type Spec struct {
 	Low, High    float64 // the valid range
 	Slider       Scale
 	Sweep        string // values worth sweeping, as FROM:TO:COUNT[:log]
+
+	scales bool // with the image's side, if there is a reference size
 
 	// Its field is a number or a count. auto is nil unless it can be found from the image.
 	number func(*Params) *float64
@@ -39,13 +43,13 @@ type Scale struct {
 
 var specs = []Spec{
 	{
-		Setting: Alpha, Title: "Alpha", Usage: "higher values make fainter edges stop the contour",
-		Default: 100, High: 1_000_000, Slider: Scale{1, 10_000, 1, true}, Sweep: "10:1000:10:log",
+		Setting: Alpha, Title: "Alpha", Usage: "higher values stop the contour at fainter edges",
+		Default: 100, High: 1_000_000, Slider: Scale{1, 10_000, 1, true}, Sweep: "10:1000:10:log", scales: true,
 		number: func(p *Params) *float64 { return &p.Alpha },
 	},
 	{
-		Setting: Sigma, Title: "Sigma", Usage: "blur before edges are found, in pixels",
-		Default: 1.5, Low: 0.01, High: 30, Slider: Scale{0.3, 10, 0.1, false}, Sweep: "0.5:5:10",
+		Setting: Sigma, Title: "Sigma", Usage: "higher values blur away speckle, and corners",
+		Default: 1.5, Low: 0.01, High: 30, Slider: Scale{0.3, 10, 0.1, false}, Sweep: "0.5:5:10", scales: true,
 		number: func(p *Params) *float64 { return &p.Sigma },
 	},
 	{
@@ -66,13 +70,19 @@ var specs = []Spec{
 	},
 	{
 		Setting: Iterations, Title: "Iterations", Usage: "the balloon moves the contour one pixel in each",
-		Default: 100, High: 10_000, Slider: Scale{0, 500, 1, false}, Sweep: "25:250:10",
+		Default: 100, High: 10_000, Slider: Scale{0, 500, 1, false}, Sweep: "25:250:10", scales: true,
 		count: func(p *Params) *int { return &p.Iterations },
+		auto:  func(p *Params) *bool { return &p.AutoIterations },
 	},
 	{
 		Setting: Radius, Title: "Seed size", Usage: "radius of the disk at each seed, in pixels",
-		Default: 5, Low: 0.5, High: 10_000, Slider: Scale{1, 150, 1, false}, Sweep: "2:20:10",
+		Default: 5, Low: 0.5, High: 10_000, Slider: Scale{1, 150, 1, false}, Sweep: "2:20:10", scales: true,
 		number: func(p *Params) *float64 { return &p.Radius },
+	},
+	{
+		Setting: ReferenceSize, Title: "For size", Usage: "scale the settings from a square image of this side to the scan; 0 takes them in pixels",
+		High: 16_384, Slider: Scale{0, 1024, 64, false}, Sweep: "128:512:4",
+		count: func(p *Params) *int { return &p.ReferenceSize },
 	},
 }
 

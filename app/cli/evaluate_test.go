@@ -137,7 +137,7 @@ func TestTunedSettingsBecomeAPreset(t *testing.T) {
 	if params := segmented["contour"].(map[string]any)["parameters"].(map[string]any); params["iterations"] != 40.0 || params["alpha"] != 7.0 || params["sigma"] != 3.0 {
 		t.Errorf("segment ran with %v", params)
 	}
-	if left := runJSON(t, "presets", "--delete", "mine")["presets"].([]any); len(left) != 1 {
+	if left := runJSON(t, "presets", "--delete", "mine")["presets"].([]any); len(left) != 2 {
 		t.Errorf("presets left: %v", left)
 	}
 }

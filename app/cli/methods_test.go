@@ -65,6 +65,9 @@ func TestAnEvaluationScoresTheMaskThatSegmentMakes(t *testing.T) {
 		if method.ChoosesPicture() {
 			flags = append(flags, "--on", "translation")
 		}
+		if method.GrowsFromSeeds() {
+			flags = append(flags, "--preset", "auto")
+		}
 		runJSON(t, append([]string{"evaluate", path, "-o", results, "--size", "0", "--no-gallery"}, flags...)...)
 		var scored evaluate.Case
 		line, err := os.ReadFile(filepath.Join(results, "cases.jsonl"))

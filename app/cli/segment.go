@@ -13,6 +13,7 @@ import (
 	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
+	"sonolens/app/preset"
 	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -41,6 +42,7 @@ func newSegmentCommand() *cobra.Command {
 		Short: "Outline lesions from clicks, or refine a mask",
 		Long: "Outline lesions with the click assistant, with MorphGAC, or with one and then the other.\n" +
 			"Without --method it is the assistant, unless a flag that belongs to MorphGAC is given.\n" +
+			"MorphGAC from seeds uses the preset auto. Once you give a setting, the others have the defaults below.\n" +
 			"--method automatic looks for lesions by itself.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -94,6 +96,9 @@ func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
 		f.method = outline.Assistant
 	}
 	m := methods{f.method}
+	if f.method.GrowsFromSeeds() && f.from == "" && !slices.ContainsFunc(paramFlags(), cmd.Flags().Changed) {
+		f.params = preset.Auto().Params
+	}
 	err := cmp.Or(
 		m.checkModelFlags(cmd, f.on),
 		m.refuseUnless(cmd, m.use(outline.UsesClicks), "seed"),
@@ -142,6 +147,12 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 		Output: f.output, Method: f.method, ScanArea: pipeline.FormatArea(request.Input.Area), Area: found.Mask.Area(),
 		Milliseconds: time.Since(began).Seconds() * 1000, Assistant: found.Prompt, Contour: found.Contour,
 	}
+	if found.Contour != nil {
+		result.Course = &found.Course
+		if f.method.GrowsFromSeeds() && f.from == "" && found.Course.End != segmenter.Settled {
+			say(cmd, "%s", outline.Advice(found.Course))
+		}
+	}
 	if err := f.write(found.Mask, request); err != nil {
 		return err
 	}
@@ -156,6 +167,7 @@ type segmented struct {
 	Milliseconds float64             `json:"segment_ms"`
 	Assistant    *annotation.Prompt  `json:"assistant,omitempty"`
 	Contour      *annotation.Contour `json:"contour,omitempty"`
+	Course       *segmenter.Course   `json:"course,omitempty"`
 }
 
 func (f *segmentFlags) write(found *mask.Mask, request outline.Request) error {

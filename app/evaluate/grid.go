@@ -169,7 +169,7 @@ func (p Plan) evolutions(base segmenter.Params) []evolution {
 	places := map[segmenter.Params]int{}
 	for cell := range p.cells() {
 		params := p.params(base, cell)
-		shared := params.With(segmenter.Iterations, 0)
+		shared := params.With(segmenter.Iterations, 0).WithAuto(segmenter.Iterations, params.AutoIterations)
 		if _, known := places[shared]; !known {
 			places[shared], evolutions = len(evolutions), append(evolutions, evolution{params: shared})
 		}

@@ -4,6 +4,7 @@ package outline
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"slices"
 
@@ -40,6 +41,18 @@ type Result struct {
 	Mask    *mask.Mask
 	Prompt  *annotation.Prompt  // nil unless the assistant had a part
 	Contour *annotation.Contour // nil unless MorphGAC had
+	Course  segmenter.Course    // MorphGAC's
+}
+
+// Advice says how a contour ended, and what to do about it.
+func Advice(course segmenter.Course) string {
+	switch course.End {
+	case segmenter.Leaked:
+		return "The contour leaked through a faint edge. A higher alpha holds it."
+	case segmenter.Moving:
+		return fmt.Sprintf("The contour is still growing after %d iterations. Give it more, or auto.", course.Iterations)
+	}
+	return fmt.Sprintf("The contour settled within %d iterations.", course.Iterations)
 }
 
 // Memo is what one request leaves for the next, so that a slider repeats as little as it can.
@@ -95,10 +108,10 @@ func (morphGAC) Outline(ctx context.Context, r Request) (Result, error) {
 	outliner := r.Outliner()
 	if r.Start != nil {
 		found, err := outliner.FromMask(ctx, r.Start, r.Params)
-		return Result{Mask: found, Contour: outliner.Provenance(nil, r.Params)}, err
+		return Result{Mask: found, Contour: outliner.Provenance(nil, r.Params), Course: outliner.Course()}, err
 	}
 	found, err := outliner.FromSeeds(ctx, r.Prompt.Positive, r.Params)
-	return Result{Mask: found, Contour: outliner.Provenance(r.Prompt.Positive, r.Params)}, err
+	return Result{Mask: found, Contour: outliner.Provenance(r.Prompt.Positive, r.Params), Course: outliner.Course()}, err
 }
 
 // refined is MorphGAC from the assistant's mask.

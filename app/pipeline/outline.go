@@ -85,6 +85,9 @@ func (o *Outliner) Stages(ctx context.Context, seeds []image.Point, params segme
 	return stages, err
 }
 
+// Course says how the last contour's evolution went.
+func (o *Outliner) Course() segmenter.Course { return o.segmenter.Course() }
+
 // FormatArea writes a rectangle as the command line takes it: X,Y,WIDTH,HEIGHT.
 func FormatArea(area image.Rectangle) string {
 	return fmt.Sprintf("%d,%d,%d,%d", area.Min.X, area.Min.Y, area.Dx(), area.Dy())
@@ -101,14 +104,15 @@ func (o *Outliner) FromMask(ctx context.Context, start *mask.Mask, params segmen
 
 // SettleSettings are the only ones that count in Settle.
 func SettleSettings() []segmenter.Setting {
-	return []segmenter.Setting{segmenter.Alpha, segmenter.Sigma, segmenter.Smoothing}
+	return []segmenter.Setting{segmenter.Alpha, segmenter.Sigma, segmenter.Smoothing, segmenter.ReferenceSize}
 }
 
 // Settle draws the outline of start to the edges within reach pixels, in or out. It uses no
 // balloon; a wide blur finds the edge from afar, and narrower ones down to params.Sigma place it.
 func (o *Outliner) Settle(ctx context.Context, start *mask.Mask, reach float64, params segmenter.Params) (*mask.Mask, error) {
+	params = params.InPixels(o.input.Area.Size())
 	finest := params.Sigma
-	params.Balloon, params.AutoThreshold = 0, false
+	params.Balloon, params.AutoThreshold, params.AutoIterations = 0, false, false
 	for sigma := min(reach/2, segmenter.Sigma.Spec().High); ; sigma /= 2 {
 		params.Sigma = max(sigma, finest)
 		params.Iterations = int(math.Ceil(2 * params.Sigma))

@@ -32,7 +32,14 @@ type Preset struct {
 	Size int `json:"size"`
 }
 
-// Paper is the built-in preset: the settings and size of Barkat et al.
+// Auto is the default of the window and of segment. It scales with the scan, and runs until the contour settles.
+func Auto() Preset {
+	params := segmenter.DefaultParams()
+	params.Alpha, params.Sigma, params.Radius, params.AutoIterations, params.ReferenceSize = 100, 1.5, 3, true, 256
+	return Preset{Name: "auto", Params: params}
+}
+
+// Paper has the settings and size of Barkat et al.
 func Paper() Preset { return Preset{Name: "paper", Params: segmenter.DefaultParams(), Size: 256} }
 
 // Caveat is for those who apply the preset to scans at their own size. It is empty if that suits it.
@@ -64,6 +71,9 @@ func CheckName(name string) error {
 	if strings.EqualFold(name, Paper().Name) {
 		return fmt.Errorf("preset %s is built in and cannot be changed", Paper().Name)
 	}
+	if _, err := os.Stat(pathOf(Auto().Name)); strings.EqualFold(name, Auto().Name) && err != nil {
+		return fmt.Errorf("preset %s is built in and cannot be changed", Auto().Name)
+	}
 	if !validName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return fmt.Errorf("%q is no name for a preset: start with a letter or digit, and use up to 40 of those, spaces, dots and dashes", name)
 	}
@@ -73,14 +83,16 @@ func CheckName(name string) error {
 // pathOf ignores letter case, as some file systems do.
 func pathOf(name string) string { return filepath.Join(folder(), strings.ToLower(name)+".json") }
 
-// List returns the built-in preset and then the user's. Those that cannot be read are in the error, and the rest are still returned.
+// List returns the built-in presets and then the user's. Those that cannot be read are in the error, and the rest are still returned.
 func List() ([]Preset, error) {
-	presets := []Preset{Paper()}
+	presets := []Preset{Auto(), Paper()}
 	names, _ := fs.Glob(os.DirFS(folder()), "[^.]*.json") // the pattern is sound
 	var problems []error
 	for _, name := range names {
 		if p, err := read(filepath.Join(folder(), name)); err != nil {
 			problems = append(problems, err)
+		} else if strings.EqualFold(p.Name, Auto().Name) {
+			presets[0] = p // it was saved before there was a built-in one, and scripts may name it
 		} else {
 			presets = append(presets, p)
 		}

@@ -22,10 +22,10 @@ func TestAPresetIsSavedFoundAndDeleted(t *testing.T) {
 	if err := Delete(mine.Name); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Find(mine.Name); err == nil || !strings.Contains(err.Error(), "choose from paper") {
+	if _, err := Find(mine.Name); err == nil || !strings.Contains(err.Error(), "choose from auto, paper") {
 		t.Errorf("after deleting: %v", err)
 	}
-	for _, name := range []string{"", "Paper", "../settings", "a/b", ".hidden", strings.Repeat("a", 41)} {
+	for _, name := range []string{"", "Paper", "auto", "../settings", "a/b", ".hidden", strings.Repeat("a", 41)} {
 		if mine.Name = name; Save(mine) == nil || Delete(name) == nil {
 			t.Errorf("%q was taken for a name", name)
 		}
@@ -40,7 +40,7 @@ func TestAnUnreadablePresetSparesTheRestAndANewerOneIsKept(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if presets, err := List(); len(presets) != 2 || err == nil || !strings.Contains(err.Error(), "cut.json") {
+	if presets, err := List(); len(presets) != 3 || err == nil || !strings.Contains(err.Error(), "cut.json") {
 		t.Errorf("listed %v, %v", presets, err)
 	}
 	_, findErr := Find("next")
@@ -66,5 +66,19 @@ func TestAPresetWrittenByHandTakesDefaultsAndRefusesUnknownKeys(t *testing.T) {
 		if problem == "" && (err != nil || got != want) || problem != "" && (err == nil || !strings.Contains(err.Error(), problem)) {
 			t.Errorf("%s gives %+v, %v", content, got, err)
 		}
+	}
+}
+
+func TestAReleasedPresetNamedAutoIsStillTheUsers(t *testing.T) {
+	t.Setenv(app.HomeVariable, t.TempDir())
+	err := errors.Join(os.MkdirAll(folder(), 0o700), os.WriteFile(pathOf("auto"), []byte(`{"format":1,"name":"auto","params":{"alpha":7}}`), 0o644))
+	if got, findErr := Find("auto"); err != nil || findErr != nil || got.Params.Alpha != 7 {
+		t.Errorf("found %+v, %v, %v", got, err, findErr)
+	}
+	if err := Delete("auto"); err != nil {
+		t.Error(err)
+	}
+	if got, _ := Find("auto"); got != Auto() {
+		t.Errorf("after deleting it, found %+v", got)
 	}
 }
