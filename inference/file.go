@@ -28,7 +28,7 @@ var errTooLarge = errors.New("it is larger than 2 GB")
 func (m *Model) read(name string) (*onnx.ModelProto, error) {
 	var err error
 	if m.content == nil {
-		if m.content, err = readNamed(name); err != nil {
+		if m.content, err = ReadModel(name); err != nil {
 			return nil, err
 		}
 	}
@@ -55,8 +55,8 @@ func (m *Model) read(name string) (*onnx.ModelProto, error) {
 	return network, err
 }
 
-// readNamed looks among the built-in models and then for a file.
-func readNamed(name string) ([]byte, error) {
+// ReadModel looks among the built-in models and then for a file.
+func ReadModel(name string) ([]byte, error) {
 	if slices.Contains(assets.ModelNames(), name) {
 		return assets.Model(name)
 	}

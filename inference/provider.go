@@ -20,6 +20,7 @@ const (
 	Auto Device = "auto"
 	CPU  Device = "cpu"
 	GPU  Device = "gpu"
+	CUDA Device = "cuda"
 )
 
 // Devices lists those that this system has names for.

@@ -51,7 +51,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	if presets := training.Presets(kind); len(presets) > 1 {
 		choiceFlag(cmd, &preset, presets, "preset", "the settings to start from; other flags change them")
 	}
-	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of the run in this folder; repeat it to join runs")
+	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of a run's folder or of a model; repeat it to join runs")
 	flags.IntVar(&s.Size, "size", s.Size, "side of the square that pictures are resized to")
 	flags.BoolVar(&augment, "augment", augment, "mirror, bend and vary the pictures; --augment=false leaves them as they are")
 	flags.BoolVar(&mirror, "mirror", mirror, "swap left and right at random; --mirror=false suits hearts")
@@ -69,7 +69,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of every random choice")
 	flags.StringVar(&job.Title, "title", job.Title, "the model's name in the window")
 	flags.IntVar(&job.SaveEvery, "save-every", job.SaveEvery, "steps between checkpoints")
-	parsedFlag(cmd, &job.Device, inference.ParseDevice, "device", "auto|cpu|gpu", string(inference.Auto), "where to train; a GPU must have CUDA")
+	parsedFlag(cmd, &job.Device, inference.ParseDevice, "device", "auto|cpu|gpu|cuda", string(inference.Auto), "where to train; a GPU must have CUDA")
 	flags.IntVar(&job.Threads, "threads", 0, "cores to use; 0 for all")
 	return cmd, &job
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"sonolens/app/output"
+	"sonolens/inference"
 	"sonolens/inference/train"
 )
 
@@ -25,7 +26,7 @@ type Job struct {
 	MoreScans, PromptedScans []string
 	// Weights is the safetensors file that Settings.Encoder starts from.
 	Weights string
-	// From lists other runs' folders, whose weights this run starts with.
+	// From lists other runs' folders, or models, whose weights this run starts with.
 	From []string
 	// Title is how the window names the exported model.
 	Title string
@@ -151,10 +152,29 @@ func (job Job) restore(trainer *train.Trainer) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	for _, folder := range job.From {
-		if err := useCheckpoint(filepath.Join(folder, checkpointFile), trainer.StartFrom); err != nil {
+	for _, source := range job.From {
+		if err := startFrom(trainer, source); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// startFrom takes the weights of a run's folder or of a model.
+func startFrom(trainer *train.Trainer, source string) error {
+	if info, err := os.Stat(source); err == nil && info.IsDir() {
+		return useCheckpoint(filepath.Join(source, checkpointFile), func(c *train.Checkpoint) error { return trainer.StartFrom(c.Weights()) })
+	}
+	content, err := inference.ReadModel(source)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	weights, err := train.ModelWeights(content)
+	if err == nil {
+		err = trainer.StartFrom(weights)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
 	}
 	return nil
 }

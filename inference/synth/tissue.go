@@ -15,9 +15,9 @@ import (
 type tint [3]float64
 
 var (
-	fleshTint  = tint{166, 113, 110}
-	fasciaTint = tint{204, 166, 160}
-	lesionTint = tint{224, 207, 188}
+	fleshTint  = tint{158, 96, 90}
+	fasciaTint = tint{200, 152, 140}
+	lesionTint = tint{222, 203, 186}
 	glintTint  = tint{246, 232, 230}
 )
 
@@ -104,7 +104,7 @@ func (f flesh) at(i int, u, v, shade float64) tint {
 	inside := min(math.Abs(v-layer.top), math.Abs(layer.bottom-v))
 	tone := math.Tanh(layer.tone*min(inside/0.04, 1) + 0.33*relief + 0.45*f.marbled[i] + shade)
 	sheet := (v - layer.top - 0.006*relief) / 0.012
-	return fleshTint.shaded(tone, tint{0.16, 0.28, 0.27}).
+	return fleshTint.shaded(tone, tint{0.27, 0.48, 0.46}).
 		towards(fasciaTint, layer.fascia*math.Exp(-sheet*sheet)*(0.6+0.5*f.marbled[i])).
 		towards(glintTint, 0.2*(relief-1.7))
 }
@@ -125,7 +125,7 @@ func newLesionSurface(textures []Texture, size int, random *rand.Rand) lesionSur
 // at varies least in blue: contours are run on that channel, and must be able to cross the lesion.
 func (s lesionSurface) at(i int, u, v, bulge float64) tint {
 	relief := 2 * math.Tanh(s.swatch.at(u-0.5, v-0.5)/2)
-	return lesionTint.shaded(relief, tint{0.026, 0.032, 0.022}).
-		shaded(s.lobes[i], tint{0.02, 0.04, 0.035}).
-		shaded(bulge-0.9, tint{0.06, 0.14, 0.1})
+	return lesionTint.shaded(relief, tint{0.034, 0.038, 0.014}).
+		shaded(s.lobes[i], tint{0.05, 0.06, 0.02}).
+		shaded(bulge-0.9, tint{0.04, 0.08, 0.05})
 }

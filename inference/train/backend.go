@@ -20,13 +20,20 @@ func newStore(seed uint64, hardware Hardware) (*store, error) {
 	if err := inference.Start(); err != nil {
 		return nil, err
 	}
-	if hardware.Device != inference.CPU {
-		s, err := newCUDAStore(seed, hardware.Threads)
-		if err == nil {
+	switch hardware.Device {
+	case inference.CPU:
+	case "", inference.Auto:
+		if s, err := newCUDAStore(seed, hardware.Threads); err == nil {
 			return s, nil
-		} else if hardware.Device == inference.GPU {
+		}
+	case inference.GPU, inference.CUDA:
+		s, err := newCUDAStore(seed, hardware.Threads)
+		if err != nil {
 			return nil, fmt.Errorf("cannot train on a GPU, which must be NVIDIA's: %w", err)
 		}
+		return s, nil
+	default:
+		return nil, fmt.Errorf("cannot train on %s: training runs on the CPU or on CUDA", hardware.Device)
 	}
 	return newStoreOn("cpu", seed, hardware.Threads)
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Checkpoint is all that a run needs to go on exactly as if it had not stopped.
@@ -58,40 +57,6 @@ func (t *Trainer) Resume(c *Checkpoint) error {
 	t.done, t.pools = c.Done, c.Pools
 	for name, variable := range c.Variables {
 		t.store.set(name, variable.tensor())
-	}
-	return nil
-}
-
-// StartFrom gives a new trainer the weights of another run, and nothing else of it. It may be
-// called for several runs: a later one replaces only the networks that it has trained.
-func (t *Trainer) StartFrom(c *Checkpoint) error {
-	theirs, ours := c.Settings, t.settings
-	if theirs.Kind != ours.Kind || theirs.Architecture != ours.Architecture || theirs.Guided != ours.Guided || theirs.Grey != ours.Grey ||
-		theirs.BatchNorm != ours.BatchNorm {
-		return fmt.Errorf("its networks differ from this run's: it is a %s with architecture %s, guided %t, grey targets %t and batch norm %t",
-			theirs.Kind, theirs.Architecture, theirs.Guided, theirs.Grey, theirs.BatchNorm)
-	}
-	// A run that took no step on masks has nothing to give the encoder, and so need not have had one.
-	a, b := theirs.Encoder, ours.Encoder
-	if theirs.MaskSteps() > 0 && (a.Blocks != b.Blocks || a.Frozen != b.Frozen || a.Width != b.Width || a.Used() && theirs.Size != ours.Size) {
-		return fmt.Errorf("its encoder differs from this run's: it has %d blocks, %d frozen, %d wide, at size %d", a.Blocks, a.Frozen, a.Width, theirs.Size)
-	}
-	networkOf := func(variable string) string {
-		network, _, _ := strings.Cut(variable, "/")
-		return network
-	}
-	trained := map[string]bool{}
-	for name := range c.Variables {
-		if weight, ok := momentOwner(name); ok {
-			trained[networkOf(weight)] = true
-		}
-	}
-	for name, variable := range c.Variables {
-		_, moment := momentOwner(name)
-		foreign := networkOf(name) == bestRecord || networkOf(name) == ours.maskNetwork() && a.Used() != b.Used()
-		if !moment && !foreign && (trained[networkOf(name)] || t.store.variables[name] == nil) {
-			t.store.set(name, variable.tensor())
-		}
 	}
 	return nil
 }

@@ -38,6 +38,8 @@ const tokenCell = 16
 // A weight's name says how it learns: never, or gently because it is pretrained.
 const frozenPart, tunedPart = "/frozen/", "/tuned/"
 
+const positionsPart = frozenPart + "positions"
+
 // blockNames returns what the names of a block's fixed and learned weights start with. They go on as timm's do.
 func (e Encoder) blockNames(network string, block int) (fixed, learned string) {
 	fixed = fmt.Sprint(network, frozenPart, "blocks.", block, ".")
@@ -51,7 +53,7 @@ func (e Encoder) blockNames(network string, block int) (fixed, learned string) {
 func embed[T any](l layers[T], e Encoder, network string, picture T, side int) T {
 	patches := convSpec{channels: e.Width, kernel: patchSide, stride: patchSide, bias: true}
 	tokens := l.tokens(l.conv(network+frozenPart+"patches", l.resize(picture, side*patchSide), patches))
-	return l.add(tokens, l.constant(network+frozenPart+"positions", 1, 1+side*side, e.Width))
+	return l.add(tokens, l.constant(network+positionsPart, 1, 1+side*side, e.Width))
 }
 
 // transformerBlock is that of Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision" (2023).

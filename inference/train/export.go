@@ -42,6 +42,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		{Key: inference.RangeKey, Value: "-1,1"},
 		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
 		{Key: "sonolens.title", Value: title},
+		{Key: networksKey, Value: s.networks().String()},
 	}
 	if s.GraphicsHidden && direction != ToScan {
 		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.GraphicsKey, Value: "hidden"})

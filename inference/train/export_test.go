@@ -79,7 +79,8 @@ func TestExportTakesAnySizeAndDescribesItself(t *testing.T) {
 	for _, entry := range parsed.MetadataProps {
 		metadata = append(metadata, entry.Key+"="+entry.Value)
 	}
-	if !slices.Equal(metadata, []string{"sonolens.range=-1,1", "sonolens.size=64", "sonolens.title=A title"}) {
+	if !slices.Equal(metadata, []string{"sonolens.range=-1,1", "sonolens.size=64", "sonolens.title=A title",
+		`sonolens.networks={"architecture":"compact","guided":true}`}) {
 		t.Errorf("metadata is %v", metadata)
 	}
 	if !slices.ContainsFunc(parsed.Graph.Node, func(n *onnx.NodeProto) bool { return n.OpType == "InstanceNormalization" }) {

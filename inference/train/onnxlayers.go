@@ -77,42 +77,24 @@ func (l onnxLayers) weight(name string, start initial, dims ...int) string {
 }
 
 func (l onnxLayers) conv(name string, x value, spec convSpec) value {
-	inputs := []string{x.name, l.floats(name+"/kernel", l.kernel(name, x, spec))}
+	inputs := []string{x.name, l.weight(name+"/kernel", kernelStart(x.channels, spec.kernel), spec.channels, x.channels, spec.kernel, spec.kernel)}
 	if spec.bias {
 		inputs = append(inputs, l.weight(name+"/bias", initial{}, spec.channels))
 	}
-	return l.convolve(inputs, spec)
-}
-
-func (l onnxLayers) kernel(name string, x value, spec convSpec) array {
-	return arrayOf(l.store.variable(name+"/kernel", kernelStart(x.channels, spec.kernel), spec.channels, x.channels, spec.kernel, spec.kernel))
-}
-
-// batchNormConv folds the normalisation into the kernel and a bias.
-func (l onnxLayers) batchNormConv(name string, x value, spec convSpec) value {
-	perChannel := func(part string, start initial) []float32 {
-		return arrayOf(l.store.variable(name+part, start, spec.channels)).Data
-	}
-	scale, shift := perChannel("/scale", initial{mean: 1}), perChannel("/shift", initial{})
-	mean, variance := perChannel("/mean", initial{}), perChannel("/variance", initial{mean: 1})
-	kernel, bias := l.kernel(name, x, spec), newArray(spec.channels)
-	for channel := range spec.channels {
-		gain := scale[channel] / float32(math.Sqrt(float64(variance[channel])+normEpsilon))
-		bias.Data[channel] = shift[channel] - gain*mean[channel]
-		taps := kernel.item(channel).Data
-		for i := range taps {
-			taps[i] *= gain
-		}
-	}
-	return l.convolve([]string{x.name, l.floats(name+"/kernel", kernel), l.floats(name+"/bias", bias)}, spec)
-}
-
-func (l onnxLayers) convolve(inputs []string, spec convSpec) value {
 	return value{l.operator("Conv", inputs,
 		intsAttribute("kernel_shape", spec.kernel, spec.kernel),
 		intsAttribute("strides", spec.stride, spec.stride),
 		intsAttribute("pads", spec.padding, spec.padding, spec.padding, spec.padding),
 	), spec.channels}
+}
+
+// batchNormConv leaves the folding to the runtime, so that the file holds the weights as they were trained.
+func (l onnxLayers) batchNormConv(name string, x value, spec convSpec) value {
+	perChannel := func(part string, start initial) string { return l.weight(name+part, start, spec.channels) }
+	return value{l.operator("BatchNormalization", []string{
+		l.conv(name, x, spec).name,
+		perChannel("/scale", initial{mean: 1}), perChannel("/shift", initial{}), perChannel("/mean", initial{}), perChannel("/variance", initial{mean: 1}),
+	}, floatAttribute("epsilon", normEpsilon)), spec.channels}
 }
 
 func (l onnxLayers) upConv(name string, x value, channels int) value {

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"slices"
+	"strings"
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
 )
@@ -70,4 +71,36 @@ func (l onnxLayers) attention(x value) value {
 	weights := l.apply("Softmax", l.mul(value{name: scores}, l.number(1/math.Sqrt(headWidth))))
 	mixed := l.operator("MatMul", []string{weights.name, third(2, 0, 2, 1, 3)})
 	return value{l.reshape(l.transpose(mixed, 0, 2, 1, 3), 0, 0, width), width}
+}
+
+// storedWeights returns a graph's weights under the names, and in the shapes, that they were trained with.
+func storedWeights(graph *onnx.GraphProto) map[string]array {
+	weights := map[string]array{}
+	for _, tensor := range graph.GetInitializer() {
+		values := array{Data: tensor.FloatData}
+		for _, size := range tensor.Dims {
+			values.Dims = append(values.Dims, int(size))
+		}
+		for _, level := range tensor.RawData {
+			values.Data = append(values.Data, float32(int8(level)))
+		}
+		if strings.Contains(tensor.Name, "/") {
+			weights[tensor.Name] = values
+		}
+	}
+	for name, levels := range weights {
+		layer, isDense := strings.CutSuffix(name, ".levels")
+		if !isDense {
+			continue
+		}
+		steps, inputs, outputs := weights[layer+".steps"], levels.Dims[0], levels.Dims[1]
+		matrix := newArray(outputs, inputs)
+		for i, level := range levels.Data {
+			matrix.Data[i%outputs*inputs+i/outputs] = level * steps.Data[i%outputs]
+		}
+		weights[layer+".weight"] = matrix
+		delete(weights, name)
+		delete(weights, layer+".steps")
+	}
+	return weights
 }

@@ -77,7 +77,7 @@ func (t *Trainer) importEncoder(p *pretrained) error {
 	for i, value := range p.read("cls_token", 1, 1, width).Data {
 		positions.Data[i] += value
 	}
-	set(network+frozenPart+"positions", positions)
+	set(network+positionsPart, positions)
 
 	hidden := hiddenFactor * width
 	for block := 0; block < e.Blocks && p.err == nil; block++ {

@@ -36,9 +36,9 @@ func measurePalette(tissue []Example) palette {
 	return p
 }
 
-// blur is Gaussian, with sigma as a share of the picture's side.
-func blur(x node, sigma float64) node {
-	for range 2 {
+// blur is Gaussian, with each sigma as a share of the picture's side.
+func blur(x node, across, down float64) node {
+	for _, sigma := range []float64{across, down} {
 		batch, channels, height, width := dims(x)
 		bell := func(from, to int) float64 {
 			distance := float64(from-to) / (sigma * float64(width))
@@ -58,15 +58,20 @@ func blur(x node, sigma float64) node {
 }
 
 // sketch is a rough drawing of a scan's own layers, as healthy tissue and as lesion, in six channels.
-// It is only a training target, which holds the generator to this scan's structure. Echoes are
-// judged against their surroundings, so that shadows and fading with depth mostly drop out.
+// It is only a training target, which holds the generator to this scan's structure. Healthy tissue
+// loses most of what is broad, such as fading with depth, but its blue keeps every edge as steep
+// as the scan has it: a lesion that is missed must stay visible, and still stop a contour.
 func (p palette) sketch(scan node) node {
 	echo := graph.MulScalar(graph.AddScalar(scan, 1), 0.5)
-	fine, medium, broad := blur(echo, 0.0025), blur(echo, 0.01), blur(echo, 0.08)
-	grain := graph.Div(graph.Sub(fine, medium), graph.AddScalar(graph.MulScalar(medium, 0.4), 0.08))
-	strata := graph.Div(graph.Sub(medium, broad), graph.AddScalar(broad, 0.15))
-	weighed := func(ofGrain, ofStrata, shift float64) node {
-		return graph.AddScalar(graph.Add(graph.MulScalar(grain, ofGrain), graph.MulScalar(strata, ofStrata)), shift)
+	fine, medium, broad := blur(echo, 0.0025, 0.0025), blur(echo, 0.01, 0.01), blur(echo, 0.08, 0.08)
+	fibres := blur(echo, 0.006, 0.002)
+	over := func(weight float64, finer, coarser node) node { return graph.MulScalar(graph.Sub(finer, coarser), weight) }
+	sum := func(shift float64, terms ...node) node {
+		total := graph.AddScalar(terms[0], shift)
+		for _, term := range terms[1:] {
+			total = graph.Add(total, term)
+		}
+		return total
 	}
 	colour := func(c rgb) node { return graph.Reshape(graph.Const(scan.Graph(), c[:]), 1, tissueChannels, 1, 1) }
 	shaded := func(base, depth rgb, tone node) node {
@@ -74,16 +79,17 @@ func (p palette) sketch(scan node) node {
 	}
 
 	// Flesh gets redder as it darkens, and glints along the sharpest echoes.
-	healthy := shaded(p.healthy, rgb{0.19, 0.32, 0.31}, graph.Add(weighed(1.5, 1.9, -0.2), graph.MulScalar(broad, 0.5)))
-	glint := graph.MulScalar(graph.Sigmoid(weighed(11, 1.5, -5)), 0.75)
+	healthy := shaded(p.healthy, rgb{0.32, 0.58, 0.56}, sum(-0.3, over(6.6, fibres, medium), over(5.8, medium, broad), graph.MulScalar(broad, 0.7)))
+	glint := graph.MulScalar(graph.Sigmoid(sum(-5.5, over(60, fine, fibres), over(25, fine, medium))), 0.7)
 	healthy = graph.Add(healthy, graph.Mul(graph.Sub(colour(rgb{0.96, 0.91, 0.9}), healthy), glint))
-	// Lesions vary little in blue, the channel that contours are run on.
-	lesion := shaded(p.lesion, rgb{0.045, 0.06, 0.035}, weighed(2.2, 0.7, 0.2))
+	// A lesion shows its echoes in red and green, since contours must cross it in blue. Fluid comes out greyer than solid parts.
+	inner := blur(echo, 0.023, 0.023)
+	lesion := shaded(p.lesion, rgb{0.1, 0.11, 0.025}, sum(-0.6, over(9, fine, inner), graph.MulScalar(inner, 5)))
 	return graph.AddScalar(graph.MulScalar(graph.Concatenate([]node{healthy, lesion}, 1), 2), -1)
 }
 
 // darkMatte stands in for a mask when training without guidance: dark areas count as lesion.
 func darkMatte(scan node) node {
 	const darkLevel, steepness = -0.65, 15
-	return graph.Sigmoid(graph.MulScalar(graph.AddScalar(blur(scan, 0.012), -darkLevel), -steepness))
+	return graph.Sigmoid(graph.MulScalar(graph.AddScalar(blur(scan, 0.012, 0.012), -darkLevel), -steepness))
 }

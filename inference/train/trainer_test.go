@@ -100,7 +100,7 @@ func TestJoinedRunsEqualOneRunOfBothPhases(t *testing.T) {
 		s.LesionSteps, s.WarmSteps, s.CycleSteps = lesionSteps, warmSteps, 0
 		trainer := testTrainer(t, s)
 		for _, other := range from {
-			must(0, trainer.StartFrom(must(other.Checkpoint())))
+			must(0, trainer.StartFrom(must(other.Checkpoint()).Weights()))
 		}
 		finish(trainer)
 		exported(trainer, ToTissue)
