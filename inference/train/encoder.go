@@ -19,7 +19,7 @@ type Encoder struct {
 }
 
 // DefaultEncoder suits DINOv2's small model on a CPU.
-func DefaultEncoder() Encoder { return Encoder{Blocks: 8, Frozen: 3, Rate: 3e-5} }
+func DefaultEncoder() Encoder { return Encoder{Blocks: 8, Frozen: 3, Rate: 2e-5} }
 
 // Used reports whether there is an encoder.
 func (e Encoder) Used() bool { return e != Encoder{} }

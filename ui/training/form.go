@@ -16,6 +16,7 @@ import (
 	"sonolens/app/training"
 	"sonolens/inference/train"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 )
 
 var kindTitles = map[train.Kind]string{train.CycleGAN: "Translator: CycleGAN", train.CUT: "Translator: CUT", train.UNet: "Segmenter: U-Net"}
@@ -24,24 +25,31 @@ var kindTitles = map[train.Kind]string{train.CycleGAN: "Translator: CycleGAN", t
 type form struct {
 	chosen training.Job // all but what the entries hold
 
-	kind                       *control.Choice[train.Kind]
-	preset                     *control.Choice[training.Preset]
-	scans, target, name, steps *control.Entry
-	guided, prompts, augment   *control.Check
-	mirror, mix, batchNorm     *control.Check
-	targetRow                  *fyne.Container
-	note                       *widget.Label
-	inputs                     []fyne.Disableable
-	content                    *fyne.Container
+	kind                             *control.Choice[train.Kind]
+	preset                           *control.Choice[training.Preset]
+	scans, target, name, steps       *control.Entry
+	guided, prompts, augment         *control.Check
+	mirror, mix, batchNorm           *control.Check
+	hideGraphics                     *control.Check
+	encoder, frozen                  *control.Entry
+	moreScans, promptedScans         *studyList
+	targetRow, encoderRow, frozenRow *fyne.Container
+	note                             *widget.Label
+	inputs                           []fyne.Disableable
+	content                          *fyne.Container
 }
 
 func runsFolder() string { return filepath.Join(app.Home(), "runs") }
 
-func newForm(askFolder func(start string, chosen func(string))) *form {
+func newForm(host workspace.Host) *form {
 	f := &form{
 		scans: control.NewEntry("Folder"), target: control.NewEntry("Folder"),
 		name: control.NewEntry("The model's name"), steps: control.NewEntry(""), note: control.NewParagraph(""),
+		encoder: control.NewEntry("None, or DINOv2's safetensors"), frozen: control.NewEntry(""),
+		moreScans: newStudyList("Another study to learn from…", host.AskFolder), promptedScans: newStudyList("A study for clicks only…", host.AskFolder),
 	}
+	f.frozen.Display(strconv.Itoa(train.DefaultEncoder().Frozen))
+	f.encoder.OnChanged = func(string) { f.showOptions() }
 	f.note.Importance = widget.LowImportance
 	f.kind = control.NewChoice(train.Kinds(), func(k train.Kind) string { return kindTitles[k] }, func(k train.Kind) { f.choose(k, training.Compact) })
 	f.preset = control.NewChoice(nil, control.Title, func(p training.Preset) { f.choose(f.chosen.Settings.Kind, p) })
@@ -49,24 +57,30 @@ func newForm(askFolder func(start string, chosen func(string))) *form {
 		f.chosen.Settings.Guided = on
 		f.display()
 	})
-	f.prompts = control.NewCheck("Learn clicks and boxes", func(on bool) { f.chosen.Settings.Prompts = on })
-	f.augment = control.NewCheck("Vary the pictures", func(on bool) {
+	f.prompts = control.NewCheck("Learn clicks and boxes", func(on bool) {
+		f.chosen.Settings.Prompts = on
+		f.showOptions()
+	})
+	f.hideGraphics = control.NewCheck("Hide calipers and body marks", func(on bool) { f.chosen.Settings.GraphicsHidden = on })
+	f.augment = control.NewCheck("Augment the pictures", func(on bool) {
 		f.chosen.Settings.Rigid = !on
-		f.showVariations()
+		f.showOptions()
 	})
 	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
 	f.mix = control.NewCheck("Mix them (for linear probes)", func(on bool) { f.chosen.Settings.Mix = on })
-	f.batchNorm = control.NewCheck("Normalise over batches", func(on bool) { f.chosen.Settings.BatchNorm = on })
-	f.inputs = []fyne.Disableable{f.kind, f.preset, f.scans, f.target, f.name, f.steps, f.guided, f.prompts, f.batchNorm, f.augment, f.mirror, f.mix}
-	folderRow := func(label string, entry *control.Entry) *fyne.Container {
-		field, browse := control.WithBrowse(entry, askFolder)
-		f.inputs = append(f.inputs, browse)
+	f.batchNorm = control.NewCheck("Batch normalisation", func(on bool) { f.chosen.Settings.BatchNorm = on })
+	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix}
+	pathRow := func(label string, entry *control.Entry, ask func(string, func(string))) *fyne.Container {
+		field, browse := control.WithBrowse(entry, ask)
+		f.inputs = append(f.inputs, entry, browse)
 		return control.Row(label, field)
 	}
-	f.targetRow = folderRow("Target", f.target)
+	f.targetRow, f.encoderRow = pathRow("Target", f.target, host.AskFolder), pathRow("Encoder", f.encoder, host.AskFile)
+	f.frozenRow = control.Row("Frozen blocks", f.frozen)
 	f.content = container.NewVBox(
-		control.Row("Kind", f.kind), control.Row("Preset", f.preset), folderRow("Scans", f.scans), f.targetRow,
-		control.Row("Name", f.name), control.Row("Steps", f.steps), f.guided, f.prompts, f.batchNorm, f.augment, f.mirror, f.mix, f.note)
+		control.Row("Kind", f.kind), control.Row("Preset", f.preset), pathRow("Scans", f.scans, host.AskFolder), f.moreScans.content, f.targetRow,
+		control.Row("Name", f.name), control.Row("Steps", f.steps), f.encoderRow, f.frozenRow,
+		f.guided, f.prompts, f.promptedScans.content, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix, f.note)
 	f.choose(train.CycleGAN, training.Compact)
 	return f
 }
@@ -82,6 +96,11 @@ func (f *form) show(job training.Job) {
 	f.scans.Display(job.Scans)
 	f.target.Display(job.Tissue)
 	f.name.Display(job.Title)
+	f.moreScans.display(job.MoreScans)
+	f.promptedScans.display(job.PromptedScans)
+	if f.encoder.Display(job.Weights); job.Settings.Encoder.Used() {
+		f.frozen.Display(strconv.Itoa(job.Settings.Encoder.Frozen))
+	}
 	f.display()
 }
 
@@ -101,11 +120,11 @@ func (f *form) display() {
 	f.guided.Display(s.Guided)
 	f.prompts.Display(s.Prompts)
 	f.batchNorm.Display(s.BatchNorm)
-	f.showVariations()
+	f.hideGraphics.Display(s.GraphicsHidden)
+	f.showOptions()
 	control.SetVisible(f.content, f.targetRow, s.Kind != train.UNet)
 	control.SetVisible(f.content, f.guided, s.Kind == train.CycleGAN && preset == training.Compact)
 	control.SetVisible(f.content, f.prompts, s.Kind == train.UNet)
-	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet)
 
 	note := "It learns from the scans' masks and your saved annotations, on the train split if there is one."
 	if s.Kind != train.UNet {
@@ -117,19 +136,34 @@ func (f *form) display() {
 	control.SetText(f.note, note)
 }
 
-func (f *form) showVariations() {
+// weights is the encoder's file, if this kind of run can use one.
+func (f *form) weights() string {
+	if !f.chosen.Settings.NeedsMasks() {
+		return ""
+	}
+	return strings.TrimSpace(f.encoder.Text)
+}
+
+// showOptions hides those that would have no effect.
+func (f *form) showOptions() {
 	s := f.chosen.Settings
 	f.augment.Display(!s.Rigid)
 	f.mirror.Display(!s.Unmirrored)
 	f.mix.Display(s.Mix)
 	control.SetVisible(f.content, f.mirror, !s.Rigid)
 	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
+	control.SetVisible(f.content, f.promptedScans.content, s.Prompts)
+	control.SetVisible(f.content, f.encoderRow, s.NeedsMasks())
+	control.SetVisible(f.content, f.frozenRow, f.weights() != "")
+	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet && f.weights() == "")
 }
 
 func (f *form) setEnabled(enabled bool) {
 	for _, input := range f.inputs {
 		control.SetEnabled(input, enabled)
 	}
+	f.moreScans.setEnabled(enabled)
+	f.promptedScans.setEnabled(enabled)
 }
 
 // job is the new run that the form describes, in a folder named after it.
@@ -146,6 +180,17 @@ func (f *form) job() (training.Job, error) {
 	job.Scans, job.Title = strings.TrimSpace(f.scans.Text), cmp.Or(strings.TrimSpace(f.name.Text), fresh.Title)
 	if job.Settings.Kind != train.UNet {
 		job.Tissue = strings.TrimSpace(f.target.Text)
+	}
+	job.MoreScans, job.PromptedScans = f.moreScans.folders, nil
+	if job.Settings.Prompts {
+		job.PromptedScans = f.promptedScans.folders
+	}
+	job.Weights, job.Settings.Encoder = f.weights(), train.Encoder{}
+	if job.Weights != "" {
+		job.Settings.Encoder, job.Settings.BatchNorm = train.DefaultEncoder(), false
+		if job.Settings.Encoder.Frozen, err = strconv.Atoi(strings.TrimSpace(f.frozen.Text)); err != nil {
+			return training.Job{}, fmt.Errorf("frozen blocks %q is not a whole number", f.frozen.Text)
+		}
 	}
 	job.Output = training.UnusedFolder(filepath.Join(runsFolder(), models.FileName(job.Title)))
 	return job, nil

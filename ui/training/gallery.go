@@ -15,13 +15,14 @@ import (
 	"sonolens/ui/control"
 )
 
-const listWidth, smallPanel, largePanel = 120, 100, 200
+const listWidth, smallPanel, largePanel = 140, 100, 200
 
 // gallery lists a run's checkpoints and shows the samples of one. It moves on to each new one, unless an older one is chosen.
 type gallery struct {
 	checkpoints []training.Checkpoint
 	selected    int // -1 for none
 	samples     []image.Image
+	best        int // the step with the best validation
 
 	list    *control.List
 	caption *widget.Label
@@ -39,7 +40,11 @@ func newGallery(selected func(training.Checkpoint), use func()) *gallery {
 		func() int { return len(g.checkpoints) },
 		func() fyne.CanvasObject { return control.NewLine() },
 		func(i int, row fyne.CanvasObject) {
-			row.(*widget.Label).SetText(fmt.Sprint("Step ", g.checkpoints[i].Step))
+			text := fmt.Sprint("Step ", g.checkpoints[i].Step)
+			if g.checkpoints[i].Step == g.best {
+				text += ", best"
+			}
+			row.(*widget.Label).SetText(text)
 		})
 	g.list.OnSelected = func(i int) {
 		g.selected = i
@@ -63,7 +68,7 @@ func (g *gallery) checkpoint() (training.Checkpoint, bool) {
 func (g *gallery) atLatest() bool { return g.selected == len(g.checkpoints)-1 }
 
 func (g *gallery) reset(caption string) {
-	g.checkpoints, g.selected = nil, -1
+	g.checkpoints, g.selected, g.best = nil, -1, -1
 	g.list.UnselectAll()
 	g.list.Refresh()
 	control.SetText(g.caption, caption)

@@ -2,6 +2,7 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -35,15 +36,17 @@ type Workspace struct {
 	form        *form
 	offerStudy  func()
 	gallery     *gallery
+	validation  *validationView
 	task        *workspace.Task
 	curves      *canvas.Raster
+	lower       *fyne.Container
 	fresh, open *widget.Button
 	content     fyne.CanvasObject
 }
 
 // New builds the workspace.
 func New(host workspace.Host) *Workspace {
-	w := &Workspace{host: host, form: newForm(host.AskFolder)}
+	w := &Workspace{host: host, form: newForm(host), validation: newValidationView()}
 	w.offerStudy = host.StudyOffer(w.form.scans)
 	w.gallery = newGallery(w.showCheckpoint, w.keep)
 	w.curves = canvas.NewRaster(w.drawCurves)
@@ -57,7 +60,8 @@ func New(host workspace.Host) *Workspace {
 	})
 	w.open = &widget.Button{Text: "Open an earlier run…", Importance: widget.LowImportance, OnTapped: func() { host.AskFolder(runsFolder(), w.openRun) }}
 
-	split := container.NewVSplit(w.curves, w.gallery.content)
+	w.lower = container.NewBorder(w.validation.content, nil, nil, nil, w.gallery.content)
+	split := container.NewVSplit(w.curves, w.lower)
 	split.Offset = 0.35
 	buttons := container.NewVBox(w.open, container.NewGridWithColumns(2, w.task.Button, w.fresh))
 	w.content = workspace.Layout(container.NewBorder(w.task.Content, nil, nil, nil, split), sidebarWidth, w.form.content, buttons)
@@ -80,6 +84,7 @@ func (w *Workspace) Shown() {
 func (w *Workspace) newRun() {
 	w.run, w.history = nil, &training.History{}
 	w.form.chosen.From = nil
+	w.validation.content.Hide()
 	w.gallery.reset("")
 }
 
@@ -103,6 +108,7 @@ func (w *Workspace) openRun(folder string) {
 func (w *Workspace) showRun(job training.Job, history *training.History) {
 	w.run, w.history = &job, history
 	w.form.show(job)
+	w.validation.content.Hide()
 	w.gallery.reset("Each sample: " + strings.Join(job.Settings.Panels(), ", "))
 	w.gallery.add(job.Checkpoints()...)
 }
@@ -131,9 +137,16 @@ func (w *Workspace) showCheckpoint(checkpoint training.Checkpoint) {
 	w.refresh()
 	w.task.Aside(func(context.Context) (func(), error) {
 		samples, err := job.Samples(checkpoint)
+		if err != nil {
+			return nil, err
+		}
+		log, err := job.ReadValidations()
 		return func() {
 			if current, _ := w.gallery.checkpoint(); current == checkpoint {
+				w.gallery.best = cmp.Or(log.Best, -1)
 				w.gallery.showSamples(samples)
+				w.validation.display(log, checkpoint.Step, job.Settings.MaskSteps())
+				w.lower.Refresh()
 			}
 		}, err
 	})
