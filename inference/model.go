@@ -147,6 +147,11 @@ func (m *Model) readSignature(graph *onnx.GraphProto) error {
 		m.inputs = append(m.inputs, input.Name)
 	}
 	m.outputs = []string{out.Name}
+	for _, output := range outputs[1:] {
+		if IsSign(output) {
+			m.outputs = append(m.outputs, output.Name)
+		}
+	}
 	var shape ort.Shape
 	for _, axis := range in.GetType().GetTensorType().GetShape().GetDim() {
 		shape = append(shape, cmp.Or(axis.GetDimValue(), -1))

@@ -40,15 +40,21 @@ func OpenContent(content []byte, options Options, taps ...string) (*Translator, 
 
 // Translate runs the network on a frame of any size and returns a picture of that size.
 func (t *Translator) Translate(scan *frame.Frame) (*frame.Frame, error) {
-	picture, _, err := t.Observe(scan)
-	if err != nil {
-		return nil, err
-	}
-	return picture.Resize(scan.Size()), nil
+	picture, _, err := t.Draw(scan)
+	return picture, err
 }
 
-// Observe returns the picture at the size that the network drew it, and the values of its taps.
-func (t *Translator) Observe(scan *frame.Frame) (picture *frame.Frame, taps [][]float32, err error) {
+// Draw is Translate with what the network says of its own picture.
+func (t *Translator) Draw(scan *frame.Frame) (*frame.Frame, Signs, error) {
+	picture, outputs, err := t.Observe(scan)
+	if err != nil {
+		return nil, Signs{}, err
+	}
+	return picture.Resize(scan.Size()), signsOf(outputs), nil
+}
+
+// Observe returns the picture at the size that the network drew it, and its further outputs by name.
+func (t *Translator) Observe(scan *frame.Frame) (picture *frame.Frame, taps map[string][]float32, err error) {
 	working := scan.Resize(t.model.WorkingSize(scan.Size()))
 	err = t.anywhere(func() (err error) {
 		picture, taps, err = t.runPadded(working)
@@ -67,7 +73,7 @@ func (m Model) WorkingSize(scan image.Point) image.Point {
 
 // runPadded pads free axes to a size that the network can halve and double
 // again. ONNX does not record that multiple: ResNet generators need 4, U-Nets up to 256.
-func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, taps [][]float32, err error) {
+func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, taps map[string][]float32, err error) {
 	size := working.Size()
 	var tried image.Point
 	for _, multiple := range []int{4, 32, 256} {
@@ -91,7 +97,7 @@ func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, taps
 	return nil, nil, err
 }
 
-func (t *Translator) run(working *frame.Frame, padded image.Point) (picture *frame.Frame, taps [][]float32, err error) {
+func (t *Translator) run(working *frame.Frame, padded image.Point) (picture *frame.Frame, taps map[string][]float32, err error) {
 	m := t.model
 	outputs, err := t.session.run([]tensor{{m.layout.shape(padded), toTensor(working, m.layout, padded, m.values)}})
 	if err != nil {
@@ -101,8 +107,9 @@ func (t *Translator) run(working *frame.Frame, padded image.Point) (picture *fra
 	if err != nil || size.X == 0 || size.Y == 0 {
 		return nil, nil, fmt.Errorf("its output has shape %v, which is not one grey or colour image", outputs[0].shape)
 	}
-	for _, tap := range outputs[1:] {
-		taps = append(taps, tap.data)
+	taps = map[string][]float32{}
+	for i, name := range m.outputs[1:] {
+		taps[name] = outputs[1+i].data
 	}
 	picture, err = fromTensor(outputs[0].data, outLayout, size, m.values)
 	return picture, taps, err

@@ -160,7 +160,7 @@ func (b *bench) openTranslator(ctx context.Context) (pipeline.Translator, error)
 	}
 	return translator, b.Cache.tryOnce(translator.Model(), func() error {
 		size := b.Protocol.workingSize(image.Pt(256, 256))
-		if _, err := translator.Translate(frame.New(image.NewGray(image.Rectangle{Max: size}))); err != nil {
+		if _, _, err := translator.Draw(frame.New(image.NewGray(image.Rectangle{Max: size}))); err != nil {
 			return fmt.Errorf("trial run: %w", err)
 		}
 		return nil

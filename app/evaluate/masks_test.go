@@ -49,7 +49,7 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	if in.Area == in.Frame.Bounds() || in.Footprint == nil {
 		t.Fatalf("the fan was not found: %v", in.Area)
 	}
-	translation := &pipeline.Translation{Picture: in.InFrame(must(new(blueTranslator).Translate(in.Prepared)))}
+	translation := must(pipeline.Translate(new(blueTranslator), in))
 	for _, job.Protocol.Params.AutoThreshold = range []bool{false, true} {
 		c := run(t, job).Cases[0]
 		for method, picture := range map[outline.MethodName]*pipeline.Translation{outline.Scan: nil, outline.Translation: translation} {

@@ -79,18 +79,19 @@ func mixedStudy(t testing.TB) string {
 // blueTranslator puts the scan in the blue channel and leaves the others blank.
 type blueTranslator struct {
 	failure error
+	signs   inference.Signs
 	calls   atomic.Int64
 }
 
 func (*blueTranslator) Model() inference.Model { return inference.Model{Name: "blue", SHA256: "b1"} }
 
-func (b *blueTranslator) Translate(scan *frame.Frame) (*frame.Frame, error) {
+func (b *blueTranslator) Draw(scan *frame.Frame) (*frame.Frame, inference.Signs, error) {
 	b.calls.Add(1)
 	gray, picture := scan.Gray(frame.Luma), image.NewRGBA(scan.Bounds())
 	for i, value := range gray.Pix {
 		picture.SetRGBA(i%gray.Stride, i/gray.Stride, color.RGBA{B: value, A: 255})
 	}
-	return frame.New(picture), b.failure
+	return frame.New(picture), b.signs, b.failure
 }
 
 func (b *blueTranslator) open(context.Context) (pipeline.Translator, error) { return b, nil }

@@ -18,11 +18,12 @@ type Translation struct {
 	Picture *frame.Frame // of the whole frame's size, and black outside the scan
 	Model   inference.Model
 	Took    time.Duration
+	Signs   inference.Signs
 }
 
 // Translator is the part of *inference.Translator that draws.
 type Translator interface {
-	Translate(*frame.Frame) (*frame.Frame, error)
+	Draw(*frame.Frame) (*frame.Frame, inference.Signs, error)
 	Model() inference.Model
 }
 
@@ -30,11 +31,11 @@ type Translator interface {
 func Translate(translator Translator, in *Input) (*Translation, error) {
 	start := time.Now()
 	shown := in.ShownTo(translator.Model())
-	picture, err := translator.Translate(shown.Frame)
+	picture, signs, err := translator.Draw(shown.Frame)
 	if err != nil {
 		return nil, err
 	}
-	return &Translation{in.InFrame(area.Blank(picture, shown.Seen)), translator.Model(), time.Since(start)}, nil
+	return &Translation{in.InFrame(area.Blank(picture, shown.Seen)), translator.Model(), time.Since(start), signs}, nil
 }
 
 // SyntheticMark is what the metadata of a model's pictures says.

@@ -47,13 +47,14 @@ func newProbe(s *source) (p probe, err error) {
 }
 
 // record adds what one scan gave at the taps.
-func (p probe) record(taps [][]float32, all map[string]*seen) {
+func (p probe) record(taps map[string][]float32, all map[string]*seen) {
 	for i, name := range p.values {
-		now := &seen{low: min(taps[i][0], 0), high: max(taps[i][1], 0)}
+		tap := taps[p.taps[i]]
+		now := &seen{low: min(tap[0], 0), high: max(tap[1], 0)}
 		if before := all[name]; before != nil {
 			now.low, now.high = min(now.low, before.low), max(now.high, before.high)
 		}
-		for _, length := range taps[i][2:] {
+		for _, length := range tap[2:] {
 			now.shape = append(now.shape, int64(length))
 		}
 		all[name] = now

@@ -9,6 +9,8 @@ import (
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
 	"google.golang.org/protobuf/proto"
+
+	"sonolens/inference"
 )
 
 // graph is a new version of a network, which is built node by node. It shares the source's nodes and weights.
@@ -21,7 +23,13 @@ type graph struct {
 }
 
 func newGraph(s *source) *graph {
-	return &graph{source: s, weights: slices.Clone(s.model.Graph.Initializer), outputs: slices.Clone(s.model.Graph.Output[:1])}
+	g := &graph{source: s, weights: slices.Clone(s.model.Graph.Initializer)}
+	for i, output := range s.model.Graph.Output {
+		if i == 0 || inference.IsSign(output) {
+			g.outputs = append(g.outputs, output)
+		}
+	}
+	return g
 }
 
 func (g *graph) newName(kind string) string {

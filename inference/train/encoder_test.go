@@ -129,7 +129,7 @@ func TestExportWithAnEncoderIsCloseToTheTrainedGraph(t *testing.T) {
 	translator, scan := withEncoder(t, s), noise(3, 1, 1, 64, 128)
 	finish(translator)
 	want = must(translator.store.program(func(p *program, in []node) []node {
-		return []node{toTissue[node](graphLayers{p}, translator.settings, in[0])}
+		return []node{translated(graphLayers{p}, translator.settings, in[0])}
 	}).run(scan))[0]
 	if difference := largestDifference(runONNX(exported(translator, ToTissue), scan).Data, want.Data); !(difference < rounding) {
 		t.Errorf("the translator differs by %v", difference)

@@ -47,25 +47,32 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	if s.GraphicsHidden && direction != ToScan {
 		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.GraphicsKey, Value: "hidden"})
 	}
-	network, input, batch, multiple := toTissue[value], value{"input", scanChannels}, fixed(1), s.sizeMultiple()
-	if direction == ToScan {
-		network, input, multiple = toScan[value], value{"input", s.targetChannels()}, sizeMultiple
-	}
-	if direction == ToMask {
-		prompts := value{inference.PromptsInput, cue.Channels}
-		l.graph.Name, batch = "segmenter", free("batch")
-		segmenterAnswer(l, s, input, prompts)
+	input := value{"input", scanChannels}
+	switch direction {
+	case ToMask:
+		prompts, batch := value{inference.PromptsInput, cue.Channels}, free("batch")
+		l.graph.Name = "segmenter"
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
-		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", 1}, batch, "logit_")}
+		segmenterAnswer(l, s, input, prompts)
+		l.addOutput(describe(value{"output", 1}, batch, "logit_"))
 		metadata = append(metadata,
 			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
 			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors())})
-	} else {
-		output := l.atAnySize(input, multiple, func(x value) value { return network(l, s, x) })
-		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, "")}
-		l.graph.Output = []*onnx.ValueInfoProto{describe(value{"output", output.channels}, batch, "")}
+	case ToScan:
+		input.channels = s.targetChannels()
+		l.addGenerator(input, sizeMultiple, func(x value) value { return toScan(l, s, x) })
+	case ToTissue:
+		var seen look[value]
+		l.addGenerator(input, s.sizeMultiple(), func(x value) (picture value) {
+			picture, seen = toTissue(l, s, x)
+			return picture
+		})
+		if s.Guided {
+			if err := t.addSigns(l, seen); err != nil {
+				return err
+			}
+		}
 	}
-	l.graph.Node[len(l.graph.Node)-1].Output[0] = "output"
 
 	data, err := proto.Marshal(&onnx.ModelProto{
 		IrVersion:     irVersion,
@@ -79,6 +86,12 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	}
 	_, err = w.Write(data)
 	return err
+}
+
+func (l onnxLayers) addGenerator(input value, multiple int, network func(value) value) {
+	l.graph.Input = []*onnx.ValueInfoProto{describe(input, fixed(1), "")}
+	output := l.atAnySize(input, multiple, network)
+	l.addOutput(describe(value{"output", output.channels}, fixed(1), ""))
 }
 
 // atAnySize extends the picture's last row and column to a size that the network accepts, and crops its result.
@@ -102,8 +115,11 @@ func free(name string) dimension {
 
 // describe declares a picture of free size. Those with the same grid have the same height and width.
 func describe(picture value, batch dimension, grid string) *onnx.ValueInfoProto {
-	shape := []dimension{batch, fixed(picture.channels), free(grid + "height"), free(grid + "width")}
-	return &onnx.ValueInfoProto{Name: picture.name, Type: &onnx.TypeProto{Value: &onnx.TypeProto_TensorType{
+	return tensorInfo(picture.name, batch, fixed(picture.channels), free(grid+"height"), free(grid+"width"))
+}
+
+func tensorInfo(name string, shape ...dimension) *onnx.ValueInfoProto {
+	return &onnx.ValueInfoProto{Name: name, Type: &onnx.TypeProto{Value: &onnx.TypeProto_TensorType{
 		TensorType: &onnx.TypeProto_Tensor{ElemType: int32(onnx.TensorProto_FLOAT), Shape: &onnx.TensorShapeProto{Dim: shape}},
 	}}}
 }

@@ -37,6 +37,11 @@ func exported(trainer *Trainer, direction Direction) []byte {
 	return model.Bytes()
 }
 
+func translated(l layers[node], s Settings, scan node) node {
+	picture, _ := toTissue(l, s, scan)
+	return picture
+}
+
 func TestExportEqualsTheTrainedGraph(t *testing.T) {
 	compact := tinySettings()
 	compact.CycleSteps = 0
@@ -53,10 +58,10 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 		network   func(layers[node], Settings, node) node
 		input     array
 	}{
-		"guided":       {trained, ToTissue, toTissue[node], noise(3, 1, 1, 64, 128)},
+		"guided":       {trained, ToTissue, translated, noise(3, 1, 1, 64, 128)},
 		"reverse":      {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
-		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, toTissue[node], noise(6, 1, 1, 32, 64)},
-		"resnet":       {testTrainer(t, paper), ToTissue, toTissue[node], noise(5, 1, 1, 32, 32)},
+		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, translated, noise(6, 1, 1, 32, 64)},
+		"resnet":       {testTrainer(t, paper), ToTissue, translated, noise(5, 1, 1, 32, 32)},
 	} {
 		want := must(c.trainer.store.program(func(p *program, in []node) []node {
 			return []node{c.network(graphLayers{p}, c.trainer.settings, in[0])}

@@ -110,17 +110,10 @@ func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
 	return gated(l, s, segmenterLogits(l, s, s.exportedSegmenter(), scan, maps))
 }
 
-// lesionMatte turns logits into each pixel's share of lesion colour. A steep step gives a contour a rim
-// to stop at; a gentle one at long odds keeps doubtful areas visibly pale.
+// lesionMatte turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
 func lesionMatte[T any](l layers[T], logits, scan T) T {
-	// The step is below even odds, since a miss is the worse error. That would swell the lesions
-	// that are not in doubt, so logits above it are damped, which draws their rims back in.
-	const lean, damping, doubtShare = 1, 0.4, 0.4
-	logits = l.affine(l.relu(l.affine(logits, -1, -lean), damping), -1, 0)
-	logits = l.resizeLike(logits, scan)
-	likely := l.sigmoid(l.affine(logits, 4, 0))
-	possible := l.sigmoid(l.affine(logits, 0.5, 1.5))
-	return l.add(l.affine(likely, 1-doubtShare, 0), l.affine(possible, doubtShare, 0))
+	const steepness = 4
+	return l.sigmoid(l.affine(l.resizeLike(logits, scan), steepness, 0))
 }
 
 // generator draws a picture with values from -1 to 1.
@@ -208,22 +201,32 @@ func tissueLayers[T any](l layers[T], s Settings, scan T) T {
 	return generator(l, s, toTissueNet, scan, s.targetChannels())
 }
 
-func blend[T any](l layers[T], drawings, matte T) T {
-	healthy := l.channels(drawings, 0, tissueChannels)
-	lesion := l.channels(drawings, tissueChannels, 2*tissueChannels)
-	return l.add(l.mul(healthy, l.affine(matte, -1, 1)), l.mul(lesion, matte))
+// mixed is a where the share is 0, and b where it is 1.
+func mixed[T any](l layers[T], a, b, share T) T {
+	return l.add(l.mul(a, l.affine(share, -1, 1)), l.mul(b, share))
 }
 
-// toTissue is the whole translation of a scan, as it is exported.
-func toTissue[T any](l layers[T], s Settings, scan T) T {
+func blend[T any](l layers[T], drawings, matte T) T {
+	return mixed(l, l.channels(drawings, 0, tissueChannels), l.channels(drawings, tissueChannels, 2*tissueChannels), matte)
+}
+
+// look is what the lesion branch makes of a scan and its mirror image: their mean logits, and the encoder's features of the pair.
+type look[T any] struct {
+	logits   T
+	features []T
+}
+
+// toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
+func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) {
 	drawings := tissueLayers(l, s, scan)
 	if !s.Guided {
-		return drawings
+		return drawings, seen
 	}
 	shrunk := shrink(l, s, scan)
-	logits, _ := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
+	logits, features := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
 	plain, mirrored := l.unpair(logits)
-	return blend(l, drawings, lesionMatte(l, gated(l, s, l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0)), scan))
+	seen = look[T]{l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0), features}
+	return blend(l, drawings, lesionMatte(l, gated(l, s, seen.logits), scan)), seen
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

@@ -16,13 +16,22 @@ func presenceLoss(logits, targets node) node {
 	return crossEntropy(presenceLogit[node](graphLayers{}, logits), graph.MinScalar(graph.DivScalar(cells, fewestCells), 1))
 }
 
+// presenceMargin is positive for the pictures in which a lesion is shown. Only a network with an encoder has learned presence;
+// for any other, this is about where its outline becomes large enough to count.
+func presenceMargin[T any](l layers[T], s Settings, logits T) T {
+	const learnedLimit, unlearnedLimit = 0, -4.25
+	if s.Encoder.Used() {
+		return l.affine(presenceLogit(l, logits), 1, -learnedLimit)
+	}
+	return l.affine(presenceLogit(l, logits), 1, -unlearnedLimit)
+}
+
 // gated lowers all the logits of a picture that probably has no lesion, and leaves any other's outline whole.
-// Only a network with an encoder has learned presence.
 func gated[T any](l layers[T], s Settings, logits T) T {
-	const steepness = 8
+	const steepness = 40
 	if !s.Encoder.Used() {
 		return logits
 	}
-	absence := l.relu(l.affine(presenceLogit(l, logits), -1, 0), 0)
+	absence := l.relu(l.affine(presenceMargin(l, s, logits), -1, 0), 0)
 	return l.add(logits, l.affine(absence, -steepness, 0))
 }

@@ -49,7 +49,7 @@ func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
 		}
 		return []node{answer(click)}
 	}
-	tissue := toTissue(l, s, scan)
+	tissue, _ := toTissue(l, s, scan)
 	if s.Kind == CUT {
 		return []node{tissue}
 	}

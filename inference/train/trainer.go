@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 )
 
 // ErrDiverged means that a loss or a weight has left the range that training can come back from.
@@ -33,6 +34,7 @@ type Trainer struct {
 	pools    [2]pool // past fakes, by Direction
 
 	preview, outline *program
+	usual            func() (*gaussian, error) // the training scans' features
 }
 
 // New prepares a run. Targets are the pictures that a translator learns to draw.
@@ -52,6 +54,7 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 		return nil, err
 	}
 	t := &Trainer{settings: settings, store: store, data: digest(scans, targets)}
+	t.usual = sync.OnceValues(func() (*gaussian, error) { return t.learnNovelty(scans) })
 	c := translation{Trainer: t, scans: scans, tissue: targets, palette: measurePalette(targets)}
 	switch {
 	case settings.Kind == UNet:

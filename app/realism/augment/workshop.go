@@ -72,7 +72,7 @@ func (w workshop) train(ctx context.Context, c cell, s stage, learned *train.Che
 	}
 	defer trainer.Close()
 	if learned != nil {
-		if err := trainer.StartFrom(learned); err != nil {
+		if err := trainer.StartFrom(learned.Weights()); err != nil {
 			return nil, err
 		}
 	}
