@@ -41,6 +41,8 @@ type Habits struct {
 	Comparison  viewer.Comparison `json:"comparison"`
 	MaskStyle   string            `json:"mask_style"`
 	BrushRadius float64           `json:"brush_radius"`
+	Opacity     *float64          `json:"opacity,omitempty"`
+	Private     bool              `json:"hide_patients,omitempty"`
 }
 
 func settingsPath() string { return filepath.Join(Home(), "settings.json") }

@@ -16,7 +16,6 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/session"
 	"sonolens/ui/control"
-	"sonolens/viewer/scan"
 )
 
 // anyState stands for no filter in the list of states.
@@ -39,22 +38,28 @@ type caseList struct {
 	chosen   annotation.State
 	list     *control.List
 	progress *control.Meter
+	followed int // the case that the list last scrolled to
 }
 
-func newCaseList(s *session.Session) *caseList {
-	l := &caseList{session: s, search: control.NewEntry("Search"), chosen: anyState, progress: control.NewMeter()}
+func newCaseList(p *part) *caseList {
+	s := p.session
+	l := &caseList{session: s, search: control.NewEntry("Search (Ctrl+K)"), chosen: anyState, progress: control.NewMeter(), followed: -1}
 	l.search.OnChanged = func(string) { l.filter() }
+	l.search.OnSubmitted = func(string) {
+		if listed := s.Listed(); len(listed) > 0 {
+			s.Select(listed[0])
+		}
+	}
 	l.state = control.NewChoice(append([]annotation.State{anyState}, annotation.States()...), control.Title, func(state annotation.State) {
 		l.chosen = state
 		l.filter()
 	})
-	l.list = control.NewList(func() int { return len(s.Listed()) }, newCaseRow, l.fillRow)
-	l.list.OnSelected = func(row int) {
-		if listed := s.Listed(); row < len(listed) {
-			s.Select(listed[row])
-		}
-	}
-	l.content = container.NewBorder(container.NewGridWithColumns(2, l.search, l.state), l.progress.Content, nil, nil, l.list)
+	l.list = control.NewList(func() int { return len(s.Rows()) }, func() fyne.CanvasObject { return newCaseRow(s) }, l.fillRow)
+	switches := container.NewHBox(
+		p.tips.Button(headerIcon.off, "The file's header (Ctrl+I)", p.showHeader),
+		p.toggle(privateIcon, "Hide patients' details and file names (Ctrl+H)", s.Private, func() { s.SetPrivate(!s.Private()) }))
+	top := container.NewPadded(container.NewVBox(l.search, container.NewBorder(nil, nil, nil, switches, l.state)))
+	l.content = container.NewBorder(top, l.progress.Content, nil, nil, l.list)
 	return l
 }
 
@@ -64,24 +69,28 @@ func (l *caseList) filter() {
 		filter.State = new(l.chosen)
 	}
 	l.session.SetFilter(filter)
+	l.list.ScrollToTop()
+	if filter == (edit.Filter{}) {
+		l.followed = -1
+	}
 }
 
 func (l *caseList) refresh(change session.Change) {
 	s := l.session
 	if change&session.StudyChanged != 0 {
-		l.chosen = anyState
+		l.chosen, l.followed = anyState, -1
 		l.state.Display(anyState)
 		l.search.Display("")
 	}
 	if s.Study() == nil {
 		return
 	}
-	if row, listed := slices.BinarySearch(s.Listed(), s.Index()); listed {
-		l.list.Select(row)
-	} else {
-		l.list.UnselectAll()
-	}
 	l.list.Refresh()
+	if row := slices.Index(s.Rows(), session.Row{Case: s.Index()}); row >= 0 && s.Index() != l.followed && l.list.Size().Height > 0 {
+		l.followed = s.Index()
+		l.list.ScrollTo(max(row-2, 0)) // with its headings, and the next case
+		l.list.ScrollTo(min(row+1, len(s.Rows())-1))
+	}
 	done, total := s.CountIn(annotation.Done), len(s.Study().Cases)
 	text := fmt.Sprintf("%d of %d done", done, total)
 	if listed := len(s.Listed()); listed < total {
@@ -90,50 +99,110 @@ func (l *caseList) refresh(change session.Change) {
 	l.progress.Display(text, float64(done)/float64(total))
 }
 
+// caseRow takes its own taps and shows its own selection, since the list would scroll to a selected row whenever the rows change.
 type caseRow struct {
 	widget.BaseWidget
-	thumbnail    *canvas.Image
-	name, detail *widget.Label
+	session             *session.Session
+	row                 session.Row
+	highlight           *canvas.Rectangle
+	thumbnail           *canvas.Image
+	badge               *canvas.Text
+	plate               *canvas.Rectangle
+	name, detail, group *widget.Label
+	caseBox             *fyne.Container
 }
 
-func newCaseRow() fyne.CanvasObject {
-	row := &caseRow{
+func newCaseRow(s *session.Session) *caseRow {
+	r := &caseRow{
+		session: s, name: control.NewLine(), detail: smallLine(), group: control.NewLine(),
+		highlight: &canvas.Rectangle{FillColor: theme.Color(theme.ColorNameSelection), CornerRadius: 3},
 		thumbnail: &canvas.Image{FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest},
-		name:      control.NewLine(), detail: control.NewLine(),
+		badge:     &canvas.Text{TextSize: 9, TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignCenter, Color: theme.Color(theme.ColorNameForegroundOnPrimary)},
+		plate:     &canvas.Rectangle{CornerRadius: 2},
 	}
-	row.thumbnail.SetMinSize(fyne.NewSize(54, 44))
-	row.detail.SizeName = theme.SizeNameCaptionText
-	row.ExtendBaseWidget(row)
-	return row
+	r.thumbnail.SetMinSize(fyne.NewSize(54, 38))
+	picture := container.NewStack(r.thumbnail, container.NewBorder(nil, container.NewStack(r.plate, r.badge), nil, nil))
+	r.caseBox = container.NewBorder(nil, nil, control.Width(60, container.NewPadded(picture)), nil, tight(r.name, r.detail))
+	r.ExtendBaseWidget(r)
+	return r
 }
 
 func (r *caseRow) CreateRenderer() fyne.WidgetRenderer {
-	lines := tight(r.name, r.detail)
-	return widget.NewSimpleRenderer(container.NewBorder(nil, nil, container.NewPadded(r.thumbnail), nil, lines))
+	return widget.NewSimpleRenderer(container.NewStack(r.highlight, r.caseBox, container.NewBorder(nil, r.group, nil, nil)))
+}
+
+func (r *caseRow) Tapped(*fyne.PointEvent) {
+	control.Unfocus(r)
+	r.session.Select(r.row.Case)
 }
 
 func (l *caseList) fillRow(place int, object fyne.CanvasObject) {
-	listed := l.session.Listed()
-	if place >= len(listed) { // the list has yet to hear of a change
+	s, r := l.session, object.(*caseRow)
+	if place >= len(s.Rows()) { // the list has yet to hear of a change
 		return
 	}
-	row, index := object.(*caseRow), listed[place]
-	c, summary := l.session.Study().Cases[index], l.session.Summary(index)
+	r.row = s.Rows()[place]
+	setShown(r.highlight, r.row == session.Row{Case: s.Index()})
+	setShown(r.caseBox, r.row.Kind == session.CaseRow)
+	if r.row.Kind == session.CaseRow {
+		control.SetText(r.group, "")
+		r.showCase()
+		return
+	}
+	r.group.TextStyle.Bold = r.row.Kind == session.PatientRow
+	r.group.Importance = map[bool]widget.Importance{false: widget.LowImportance}[r.group.TextStyle.Bold]
+	r.group.SetText(s.Title(r.row))
+}
+
+func setShown(object fyne.CanvasObject, shown bool) {
+	if shown && !object.Visible() {
+		object.Show()
+	} else if !shown && object.Visible() {
+		object.Hide()
+	}
+}
+
+func (r *caseRow) showCase() {
+	s, index := r.session, r.row.Case
+	c, summary := s.Study().Cases[index], s.Summary(index)
 	details := []string{summary.State.String()}
-	if summary.State == annotation.ToDo && summary.Frames[0].Origin == annotation.ModelLabelled {
+	if summary.Verdict != "" && summary.State == annotation.Done {
+		details[0] = string(summary.Verdict)
+	} else if summary.State == annotation.ToDo && summary.Frames[0].Origin == annotation.ModelLabelled {
 		details[0] = "model-labelled"
 	}
-	details = slices.DeleteFunc(append(details, string(summary.Verdict), c.Class, c.Split), func(text string) bool { return text == "" })
-	row.detail.Importance = stateImportance[summary.State]
-	control.SetText(row.name, scan.Stem(c.Path))
-	control.SetText(row.detail, strings.Join(details, " · "))
+	if !s.Private() { // a folder's name may be a patient's
+		details = append(details, c.Class)
+	}
+	details = slices.DeleteFunc(append(details, c.Split), func(text string) bool { return text == "" })
+	setImportance(r.detail, stateImportance[summary.State])
+	control.SetText(r.name, s.Title(r.row))
+	control.SetText(r.detail, strings.Join(details, " · "))
 
+	if text, tint := badgeOf(s.Facts(index)); text != r.badge.Text || r.plate.Visible() != (text != "") {
+		r.badge.Text = text
+		r.badge.Refresh()
+		setFill(r.plate, theme.Color(tint))
+		setShown(r.plate, text != "")
+	}
 	var thumbnail image.Image
-	if ready := l.session.Thumbnail(index); ready != nil {
+	if ready := s.Thumbnail(index); ready != nil {
 		thumbnail = ready
 	}
-	if thumbnail != row.thumbnail.Image {
-		row.thumbnail.Image = thumbnail
-		row.thumbnail.Refresh()
+	if thumbnail != r.thumbnail.Image {
+		r.thumbnail.Image = thumbnail
+		r.thumbnail.Refresh()
 	}
+}
+
+func badgeOf(facts session.Facts) (string, fyne.ThemeColorName) {
+	switch {
+	case facts.Unreadable:
+		return "unreadable", theme.ColorNameWarning
+	case facts.Slices > 1:
+		return fmt.Sprintf("%d slices", facts.Slices), theme.ColorNamePrimary
+	case facts.Frames > 1:
+		return fmt.Sprintf("cine %d", facts.Frames), theme.ColorNamePrimary
+	}
+	return "", theme.ColorNamePrimary
 }

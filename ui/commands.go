@@ -48,7 +48,7 @@ func (w *window) commandTable() []command {
 	}{
 		{fileMenu, w.fileCommands()}, {editMenu, w.editCommands()}, {toolsMenu, w.toolCommands()}, {viewMenu, w.viewCommands()},
 		{goMenu, w.goCommands()}, {reviewMenu, w.reviewCommands()}, {modelMenu, w.modelCommands()},
-		{helpMenu, []command{item("Keys and mouse", w.showKeys, "F1"), item("About Sonolens", w.showAbout)}},
+		{helpMenu, []command{item("Keys and mouse", w.showKeys, "F1"), item("Messages", w.showLog, "Ctrl+M"), item("About Sonolens", w.showAbout)}},
 	} {
 		for _, c := range group.commands {
 			c.menu = group.menu
@@ -61,11 +61,10 @@ func (w *window) commandTable() []command {
 func (w *window) fileCommands() []command {
 	s := w.session
 	return []command{
-		item("Open folder…", w.askFolderToOpen, "Ctrl+O"),
-		item("Open file…", w.askFileToOpen, "Ctrl+Shift+O"),
+		item("Open a folder or a scan…", w.askToOpen, "Ctrl+O", "Ctrl+Shift+O"),
 		item("Open the samples", func() { s.Open() }),
 		separator,
-		item("Accept the contour and save", s.Save, "Ctrl+S"),
+		item("Save now", s.Save, "Ctrl+S"),
 		item("Save mask as…", func() { w.askFileToSave("Save mask", w.caseStem()+"_outline.png", s.ExportMask) }, "Ctrl+Shift+S"),
 		item("Export view as PNG…", func() { w.askFileToShare("Export view", "view.png", s.ExportView) }, "Ctrl+E"),
 		item("Export cine as video…", func() { w.askFileToShare("Export cine (.mp4 or .avi)", "cine.mp4", s.ExportView) }),
@@ -90,15 +89,17 @@ func (w *window) editCommands() []command {
 		item("Undo", s.Undo, "Ctrl+Z"),
 		item("Redo", s.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
 		separator,
-		item("Accept contour or polygon", func() { s.Accept(false) }, "Enter"),
-		item("Accept in place of what it touches", func() { s.Accept(true) }, "Shift+Enter"),
+		item("Finish the lesion or polygon", s.Accept, "Enter"),
 		item("Cancel", s.Cancel, "Esc"),
-		item("Start contour from mask", s.RefineMask, "R"),
-		item("Replay the contour", s.Replay, "Shift+R"),
-		item("Copy contour as a command", w.copyCommandLine),
+		item("Select the next lesion", s.NextLesion, "J"),
 		separator,
 		operation(edit.FillHoles, "H"), operation(edit.KeepLargest, "K"), operation(edit.Smooth, "O"),
-		operation(edit.Grow, "="), operation(edit.Shrink, "-"), operation(edit.Clear, "Delete"),
+		operation(edit.Grow, "Shift+]"), operation(edit.Shrink, "Shift+["), item("Delete", func() { s.Apply(edit.Clear) }, "Delete"),
+		item("Back to the mask that came with the scan", s.Revert),
+		separator,
+		item("Start the contour from the outline", s.StartFromOutline, "R"),
+		item("Replay the contour", s.Replay, "Shift+R"),
+		item("Copy the outline as a command", w.copyCommandLine),
 		separator,
 		item("Carry mask to next frame", func() { s.CarryTo(s.FrameIndex() + 1) }, "Shift+Right"),
 		item("Carry mask to previous frame", func() { s.CarryTo(s.FrameIndex() - 1) }, "Shift+Left"),
@@ -107,22 +108,22 @@ func (w *window) editCommands() []command {
 
 func (w *window) toolCommands() []command {
 	s := w.session
-	tool := func(t *session.Tool, keys ...string) command { return item(t.Name, func() { s.SetTool(t) }, keys...) }
 	// Whole and half pixels, in steps that grow with the brush.
 	resize := func(direction float64) func() {
 		return func() { s.SetBrushRadius(s.BrushRadius() + direction*max(math.Round(s.BrushRadius()/3)/2, 0.5)) }
 	}
-	commands := []command{
-		tool(session.SeedTool, "S"), tool(session.BrushTool, "B"), tool(session.EraserTool, "E"), tool(session.PolygonTool, "P"),
-		tool(session.LassoTool, "L"), tool(session.PushTool, "U"), tool(session.PullTool, "G"), tool(session.SnapTool, "T"),
-		separator,
-		tool(session.CaliperTool, "M"), tool(session.CalibrateTool, "Shift+M"), tool(session.LevelsTool, "W"), tool(session.AreaTool), tool(session.FillTool),
-		separator,
-		item("Smaller brush", resize(-1), "["), item("Larger brush", resize(1), "]"),
-		item("New label…", func() { w.askLabel(s.Labels().Next()) }),
+	var commands []command
+	for _, group := range toolGroups {
+		for _, entry := range group {
+			commands = append(commands, item(entry.tool.Name, func() { s.SetTool(entry.tool) }, entry.key))
+		}
+		commands = append(commands, separator)
 	}
+	commands = append(commands, item("Smaller brush", resize(-1), "["), item("Larger brush", resize(1), "]"), item("New label…", func() { w.askLabel(s.Labels().Next()) }))
 	for id := 1; id <= 9; id++ {
-		commands = append(commands, command{title: fmt.Sprintf("Label %d", id), keys: []string{fmt.Sprint(id)}, run: func() { s.ChooseLabel(id) }, unlisted: true})
+		commands = append(commands,
+			command{title: fmt.Sprintf("Label %d", id), keys: []string{fmt.Sprint(id)}, run: func() { s.ChooseLabel(id) }, unlisted: true},
+			command{title: fmt.Sprintf("Relabel as %d", id), keys: []string{fmt.Sprint("Shift+", id)}, run: func() { s.Relabel(s.Selected(), id) }, unlisted: true})
 	}
 	return commands
 }
@@ -134,20 +135,33 @@ func following[T comparable](values []T, current T) T {
 func (w *window) viewCommands() []command {
 	s, view := w.session, w.inspect.viewport
 	look := func(change func(*pipeline.Look)) func() { return func() { changeLook(s, change) } }
-	contour := func(change func(*session.Contour)) func() { return func() { changeContour(s, change) } }
+	// The contour's aids show only with its tool, so with another in hand the key takes that up and switches them on.
+	aid := func(field func(*session.Contour) *bool) func() {
+		return func() {
+			changeContour(s, func(c *session.Contour) { *field(c) = !*field(c) || s.Tool() != session.ContourTool })
+			s.SetTool(session.ContourTool)
+		}
+	}
 	return []command{
 		item("Fit", view.Fit, "Ctrl+F"),
 		item("Actual size", view.ActualSize, "Ctrl+1"),
-		item("Zoom in", func() { view.Zoom(1.25) }, "Ctrl+=", "Ctrl++", "Ctrl+Shift+="),
-		item("Zoom out", func() { view.Zoom(0.8) }, "Ctrl+-"),
+		item("Zoom in", func() { view.Zoom(1.25) }, "=", "+", "Shift+=", "Ctrl+=", "Ctrl++", "Ctrl+Shift+="),
+		item("Zoom out", func() { view.Zoom(0.8) }, "-", "Ctrl+-"),
 		separator,
 		item("Case list", func() { control.SetVisible(w.inspect.content, w.inspect.sidebar, w.inspect.sidebar.Hidden) }, "Ctrl+L"),
+		item("Header", w.showHeader, "Ctrl+I"),
+		item("Hide patients' details", func() { s.SetPrivate(!s.Private()) }, "Ctrl+H"),
+		item("Pin this scan beside the next", s.TogglePin, "Y"),
+		separator,
 		item("Next comparison", look(func(l *pipeline.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
 		item("Next mask style", look(func(l *pipeline.Look) { l.Style = following(pipeline.MaskStyles(), l.Style) }), "Q"),
 		item("Invert", look(func(l *pipeline.Look) { l.Levels.Invert = !l.Levels.Invert }), "I"),
 		item("Unreliable areas", func() { s.ShowUnreliable(!s.ShowsUnreliable()) }, "X"),
-		item("Edge map", contour(func(c *session.Contour) { c.ShowEdges = !c.ShowEdges }), "Shift+E"),
-		item("Balloon gate", contour(func(c *session.Contour) { c.ShowGate = !c.ShowGate }), "Shift+G"),
+		item("Other readers' outlines", func() { s.ShowReaders(!s.ShowsReaders()) }, "Shift+V"),
+		separator,
+		item("Grid of alpha and sigma", aid(func(c *session.Contour) *bool { return &c.ShowGrid }), "Z"),
+		item("Edge map", aid(func(c *session.Contour) *bool { return &c.ShowEdges }), "Shift+E"),
+		item("Balloon gate", aid(func(c *session.Contour) *bool { return &c.ShowGate }), "Shift+G"),
 	}
 }
 
@@ -159,9 +173,13 @@ func (w *window) goCommands() []command {
 		item("Next to do", s.NextToDo, "N"),
 		item("Search", func() { w.Canvas().Focus(w.inspect.cases.search) }, "Ctrl+K"),
 		separator,
-		item("Play or pause the cine", w.inspect.togglePlay, "C"),
-		item("Next frame", func() { s.StepFrames(1) }, "Right"),
-		item("Previous frame", func() { s.StepFrames(-1) }, "Left"),
+		item("Play or pause the cine", func() { togglePlay(s) }, "Shift+C"),
+		item("Next frame", func() { s.StepFrames(s.TimeStep()) }, "Right"),
+		item("Previous frame", func() { s.StepFrames(-s.TimeStep()) }, "Left"),
+		item("Next slice", func() { s.StepSlices(1) }, "Shift+Down"),
+		item("Previous slice", func() { s.StepSlices(-1) }, "Shift+Up"),
+		item("Next annotated frame", func() { s.StepAnnotated(1) }, "."),
+		item("Previous annotated frame", func() { s.StepAnnotated(-1) }, ","),
 		item("First frame", func() { s.ShowFrame(0) }, "Home"),
 		item("Last frame", func() { s.ShowFrame(math.MaxInt) }, "End"),
 	}
@@ -172,11 +190,12 @@ func (w *window) reviewCommands() []command {
 	commands := []command{
 		item("Done, next", func() { s.Conclude(annotation.Done) }, "F"),
 		item("Flag, next", func() { s.Conclude(annotation.Flagged) }, "Shift+F"),
+		item("Mark as in progress", func() { changeReview(s, func(r *annotation.Review) { r.State = annotation.InProgress }) }),
+		item("Write a note", func() { w.dispatcher.post(func() { w.Canvas().Focus(w.inspect.panel.note) }) }, "Shift+N"),
 		separator,
 	}
 	for i, verdict := range annotation.Verdicts()[1:] {
-		set := func() { changeReview(s, func(r *annotation.Review) { r.Verdict = verdict }) }
-		commands = append(commands, item("Verdict: "+verdict.String(), set, fmt.Sprintf("F%d", 5+i)))
+		commands = append(commands, item("Verdict: "+verdict.String(), func() { s.GiveVerdict(verdict) }, fmt.Sprintf("F%d", 5+i)))
 	}
 	return append(commands, separator,
 		item("Pre-label the study…", w.askPrelabel),

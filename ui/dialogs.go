@@ -11,7 +11,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -55,61 +54,23 @@ func (w *window) askForm(title, verb string, first *control.Entry, items []*widg
 	}
 }
 
-// browse begins in start's folder, if it names a file.
-func (w *window) browse(chooser *dialog.FileDialog, start string) {
-	if info, err := os.Stat(start); err == nil && !info.IsDir() {
-		start = filepath.Dir(start)
-	}
-	if location, err := storage.ListerForURI(storage.NewFileURI(cmp.Or(start, w.startFolder()))); err == nil {
-		chooser.SetLocation(location)
-	}
-	chooser.SetView(dialog.ListView) // the grid decodes every picture for its thumbnail
-	chooser.Show()
-	chooser.Resize(fyne.NewSize(w.Canvas().Size().Width*0.7, w.Canvas().Size().Height*0.8))
-}
-
-func (w *window) askFolder(start string, chosen func(string)) {
-	w.browse(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if !w.session.Warn(err) && folder != nil {
-			chosen(folder.Path())
-		}
-	}, w.Window), start)
-}
-
-func (w *window) askFile(start string, chosen func(string)) {
-	w.browse(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
-		if !w.session.Warn(err) && file != nil {
-			_ = file.Close() // only its name is wanted
-			chosen(file.URI().Path())
-		}
-	}, w.Window), start)
-}
-
 // startFolder is where a dialog begins: where the user last chose something, or else at home.
 func (w *window) startFolder() string {
 	home, _ := os.UserHomeDir()
 	return cmp.Or(w.lastFolder, home)
 }
 
-func (w *window) open(path string) {
-	w.lastFolder = filepath.Dir(path)
-	w.session.Open(path)
-}
-
-func (w *window) askFolderToOpen() { w.askFolder("", w.open) }
-func (w *window) askFileToOpen()   { w.askFile("", w.open) }
-
 func (w *window) caseStem() string {
-	if source := w.session.Source(); source != nil {
+	if source := w.session.Source(); source != nil && !w.session.Private() {
 		return scan.Stem(source.Case.Path)
 	}
-	return ""
+	return "scan"
 }
 
 // askFileToShare suggests a neutral name, since a scan's own may be a patient's.
 func (w *window) askFileToShare(title, suggestion string, save func(path string)) {
 	note := control.NewParagraph("The header and the scanner's surround are left out, and lettering on the scan is filled in. " +
-		"Faint or very short text can be missed: paint over it with Measure, Mark text.")
+		"Faint or very short text can be missed: paint over it with the Mark text tool.")
 	note.Importance = widget.LowImportance
 	w.askFileToSave(title, suggestion, save, &widget.FormItem{Widget: note})
 }
@@ -178,7 +139,7 @@ func (w *window) askPrelabel() {
 func (w *window) copyCommandLine() {
 	command := w.session.CommandLine()
 	if command == "" {
-		w.session.Say("Click a lesion first")
+		w.session.Say("Outline a lesion from clicks first")
 		return
 	}
 	w.app.Clipboard().SetContent(command)

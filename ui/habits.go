@@ -29,17 +29,25 @@ func (w *window) recallHabits() {
 			look.Style = pipeline.MaskStyle(habits.MaskStyle)
 		}
 	})
+	if habits.Opacity != nil {
+		changeLook(w.session, func(look *pipeline.Look) { look.Opacity = min(max(*habits.Opacity, 0), 1) })
+	}
+	w.session.SetPrivate(habits.Private)
 	if habits.BrushRadius > 0 {
 		w.session.SetBrushRadius(habits.BrushRadius)
 	}
 }
 
 func (w *window) rememberHabits() {
+	if w.session.Pinned() != nil {
+		w.session.TogglePin() // which gives the comparison back
+	}
 	size, look := w.Canvas().Size(), w.session.Look()
 	// No work is lost if they cannot be written.
 	_ = app.UpdateSettings(func(settings *app.Settings) {
 		settings.Habits = app.Habits{
 			Width: size.Width, Height: size.Height, Comparison: look.Comparison, MaskStyle: string(look.Style), BrushRadius: w.session.BrushRadius(),
+			Opacity: &look.Opacity, Private: w.session.Private(),
 		}
 	})
 }

@@ -15,7 +15,7 @@ import (
 
 // showSheet shows something long over most of the window.
 func (w *window) showSheet(title string, content fyne.CanvasObject) {
-	sheet := dialog.NewCustom(title, "Close", container.NewVScroll(content), w.Window)
+	sheet := dialog.NewCustom(title, "Close", content, w.Window)
 	sheet.Resize(fyne.NewSize(min(w.Canvas().Size().Width*0.92, 1180), w.Canvas().Size().Height*0.94))
 	w.takeKeys(sheet)
 	sheet.Show()
@@ -33,7 +33,7 @@ func (w *window) keySheet() (headings []string, rows map[string][][2]string) {
 		}
 		rows[c.menu] = append(rows[c.menu], [2]string{strings.Join(c.keys[:min(len(c.keys), 2)], ", "), c.title})
 	}
-	rows[toolsMenu] = append(rows[toolsMenu], [2]string{"1 to 9", "Choose a label"})
+	rows[toolsMenu] = append(rows[toolsMenu], [2]string{"1 to 9", "Choose a label"}, [2]string{"Shift+1 to 9", "Relabel the selected lesion"})
 	rows["Mouse"] = [][2]string{
 		{"Wheel", "Zoom"}, {"Middle button", "Pan"}, {"Space, held", "Pan with the left button"},
 		{"Right button", "Subtract or remove"}, {"Shift, held", "The left button subtracts"},
@@ -65,7 +65,7 @@ func (w *window) showKeys() {
 		sheet.Objects[shortest].(*fyne.Container).Add(tight(heading(title),
 			container.New(layout.NewFormLayout(), control.Width(136, keyColumn), widget.NewLabel(strings.Join(titles, "\n")))))
 	}
-	w.showSheet("Keys and mouse", sheet)
+	w.showSheet("Keys and mouse", container.NewScroll(sheet))
 }
 
 func (w *window) showAbout() {

@@ -111,7 +111,7 @@ func (w *window) mainMenu() *fyne.MainMenu {
 			menu.Items = append(menu.Items, w.menuItem(c))
 		}
 	}
-	menus[0].Items = slices.Insert(menus[0].Items, 2, w.recentMenu())
+	menus[0].Items = slices.Insert(menus[0].Items, 1, w.recentMenu())
 	return fyne.NewMainMenu(menus...)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
 
@@ -96,5 +97,5 @@ func (w *window) showCard() {
 	// As plain text, since Fyne's Markdown has no tables.
 	text := control.NewParagraph(card)
 	text.TextStyle = fyne.TextStyle{Monospace: true}
-	w.showSheet("Model card", text)
+	w.showSheet("Model card", container.NewVScroll(text))
 }

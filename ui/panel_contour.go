@@ -5,9 +5,9 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/preset"
 	"sonolens/app/session"
@@ -16,85 +16,67 @@ import (
 	"sonolens/viewer/frame"
 )
 
-type contourPage struct {
-	*page
-	alpha         *control.Number
-	reloadPresets func()
+// contourOptions has alpha and sigma first, and MorphGAC's other settings on request.
+type contourOptions struct {
+	content *fyne.Container
+	sliders *control.Params
+	presets *control.Presets
 }
 
-// changeContour applies a change to the live contour's settings.
-func changeContour(s *session.Session, change func(*session.Contour)) {
-	contour := s.Contour()
-	change(&contour)
-	s.SetContour(contour)
-}
-
-func newContourPage(s *session.Session, parent fyne.Window) *contourPage {
-	p := &contourPage{page: newPage(s, "Contour")}
-	p.tools = []*session.Tool{session.SeedTool}
-	p.addPicture()
-
-	autoChecks := p.addParams(parent)
-	unreliable := control.NewCheck("Unreliable areas", s.ShowUnreliable)
-	p.onChange(func() { unreliable.Display(s.ShowsUnreliable()) })
-	checks := []fyne.CanvasObject{
-		p.check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }),
-		p.check("Balloon gate", func(c *session.Contour) *bool { return &c.ShowGate }),
+func newContourOptions(p *part) *contourOptions {
+	s, o := p.session, &contourOptions{}
+	current := func() segmenter.Params { return s.Contour().Params }
+	set := func(params segmenter.Params) { changeContour(s, func(c *session.Contour) { c.Params = params }) }
+	o.sliders = control.NewParams(current, set)
+	o.presets = control.NewPresets(p.Window, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
+		set(chosen.Params)
+		s.Say("%s", chosen.Caveat())
+	})
+	status := remark("")
+	p.onChange(func() {
+		o.sliders.Display(current())
+		o.presets.Display()
+		text, worrying := s.ContourStatus()
+		control.SetText(status, text)
+		setImportance(status, map[bool]widget.Importance{true: widget.WarningImportance}[worrying])
+	})
+	explained := func(setting segmenter.Setting) fyne.CanvasObject {
+		return control.Overlap(5, o.sliders.Rows[setting], heading(control.Capital(setting.Spec().Usage)))
 	}
-	p.add(container.NewGridWithColumns(2, append(append(checks, autoChecks...), unreliable)...))
-	accept := &widget.Button{Text: "Accept", Importance: widget.HighImportance, OnTapped: func() { s.Accept(false) }}
-	p.add(buttonRow(accept, widget.NewButton("Clear", s.Cancel), widget.NewButton("Replay", s.Replay)))
-	p.add(buttonRow(widget.NewButton("Start from mask", s.RefineMask), widget.NewButton("Default settings", s.ResetContour)))
-	return p
-}
-
-func (p *contourPage) addPicture() {
-	s := p.session
-	picture := control.NewChoice(pipeline.Pictures(), func(on pipeline.Picture) string { return "On " + on.String() }, func(on pipeline.Picture) {
+	check := func(label string, field func(*session.Contour) *bool) *control.Check {
+		return p.check(label, func() bool { return *field(new(s.Contour())) }, func(on bool) { changeContour(s, func(c *session.Contour) { *field(c) = on }) })
+	}
+	picture := control.NewChoice(pipeline.Pictures(), func(on pipeline.Picture) string { return "On the " + on.String() }, func(on pipeline.Picture) {
 		changeContour(s, func(c *session.Contour) { c.On = on })
 	})
-	name := func(channel frame.Channel) string { return "Channel: " + cmp.Or(string(channel), "auto") }
-	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), name, func(channel frame.Channel) {
+	channelName := func(channel frame.Channel) string { return "Channel: " + cmp.Or(string(channel), "auto") }
+	channel := control.NewChoice(append([]frame.Channel{""}, frame.Channels()...), channelName, func(channel frame.Channel) {
 		changeContour(s, func(c *session.Contour) { c.Channel = channel })
 	})
-	method := control.NewChoice(outline.Methods(outline.InInspect), func(m outline.MethodName) string { return m.Spec().Label }, func(m outline.MethodName) {
-		s.SetContour(s.Contour().WithMethod(m))
-	})
-	p.add(method, buttonRow(picture, channel))
 	p.onChange(func() {
-		method.Display(s.Contour().Method)
 		picture.Display(s.Contour().On)
 		channel.Display(s.Contour().Channel)
 	})
-}
 
-func (p *contourPage) addParams(parent fyne.Window) (autoChecks []fyne.CanvasObject) {
-	s := p.session
-	current := func() segmenter.Params { return s.Contour().Params }
-	set := func(params segmenter.Params) { changeContour(s, func(c *session.Contour) { c.Params = params }) }
-	sliders := control.NewParams(current, set)
-	presets := control.NewPresets(parent, func() preset.Preset { return preset.Preset{Params: current()} }, func(chosen preset.Preset) {
-		changeContour(s, func(c *session.Contour) {
-			if c.Params = chosen.Params; c.Method == outline.Assistant {
-				c.Method = outline.MorphGAC // as with --preset
-			}
-		})
-		s.Say("%s", chosen.Caveat())
-	})
-	p.alpha = sliders.Numbers[segmenter.Alpha]
-	p.reloadPresets = func() { s.Warn(presets.Reload()) }
-	p.add(presets.Content, sliders.Sliders)
-	p.onChange(func() {
-		sliders.Display(current())
-		presets.Display()
-	})
-	return sliders.Checks
-}
-
-func (p *contourPage) check(label string, field func(*session.Contour) *bool) *control.Check {
-	check := control.NewCheck(label, func(on bool) {
-		changeContour(p.session, func(c *session.Contour) { *field(c) = on })
-	})
-	p.onChange(func() { check.Display(*field(new(p.session.Contour()))) })
-	return check
+	more := container.NewVBox()
+	for _, setting := range segmenter.Settings() {
+		if setting != segmenter.Alpha && setting != segmenter.Sigma {
+			more.Add(o.sliders.Rows[setting])
+		}
+	}
+	more.Add(buttonRow(check("Balloon gate", func(c *session.Contour) *bool { return &c.ShowGate }), channel))
+	more.Add(buttonRow(widget.NewButton("Start from outline", s.StartFromOutline), widget.NewButton("Replay", s.Replay)))
+	more.Hide()
+	unfold := &widget.Button{Text: "More", Icon: theme.MenuDropDownIcon(), Importance: widget.LowImportance}
+	unfold.OnTapped = func() {
+		control.SetVisible(o.content, more, more.Hidden)
+		unfold.SetIcon(map[bool]fyne.Resource{true: theme.MenuDropDownIcon(), false: theme.MenuDropUpIcon()}[more.Hidden])
+		p.invalidate(session.ControlsChanged)
+	}
+	o.content = container.NewVBox(
+		container.NewBorder(nil, nil, &widget.Label{Text: "Contour", TextStyle: fyne.TextStyle{Bold: true}}, control.Width(170, picture)),
+		explained(segmenter.Alpha), explained(segmenter.Sigma),
+		buttonRow(check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }), check("Grid", func(c *session.Contour) *bool { return &c.ShowGrid }), unfold),
+		o.presets.Content, control.Height(40, status), more)
+	return o
 }

@@ -2,9 +2,10 @@ package ui
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/annotation"
@@ -12,47 +13,43 @@ import (
 	"sonolens/ui/control"
 )
 
-// changeReview applies a change to what is said of the current case.
-func changeReview(s *session.Session, change func(*annotation.Review)) {
-	review := s.Review()
-	change(&review)
-	s.SetReview(review)
+func (p *panel) newReview() fyne.CanvasObject {
+	s := p.session
+	verdict := control.NewChoice(annotation.Verdicts(), func(v annotation.Verdict) string { return "Verdict: " + v.String() }, func(verdict annotation.Verdict) {
+		if verdict == "" {
+			changeReview(s, func(r *annotation.Review) { r.Verdict = "" })
+		} else {
+			s.GiveVerdict(verdict)
+		}
+	})
+	p.onChange(func() { verdict.Display(s.Review().Verdict) })
+	p.note = control.NewEntry("Note (Shift+N)")
+	p.note.MultiLine, p.note.Wrapping = true, fyne.TextWrapWord
+	p.note.SetMinRowsVisible(2)
+	p.note.OnChanged = func(text string) { changeReview(s, func(r *annotation.Review) { r.Note = text }) }
+	done := &widget.Button{Text: "Done, next (F)", Importance: widget.HighImportance, OnTapped: func() { s.Conclude(annotation.Done) }}
+	others := buttonRow(widget.NewButton("Flag", func() { s.Conclude(annotation.Flagged) }), widget.NewButton("Skip", s.NextToDo))
+	return container.NewPadded(container.NewVBox(p.note, verdict, buttonRow(done, others)))
 }
 
-func newReviewPage(s *session.Session) *page {
-	p := newPage(s, "Review")
-	state := control.NewChoice(annotation.States(), control.Title, func(state annotation.State) {
-		changeReview(s, func(r *annotation.Review) { r.State = state })
-	})
-	verdict := control.NewChoice(annotation.Verdicts(), control.Title, func(verdict annotation.Verdict) {
-		changeReview(s, func(r *annotation.Review) { r.Verdict = verdict })
-	})
-	note := control.NewEntry("Note")
-	note.MultiLine, note.Wrapping = true, fyne.TextWrapWord
-	note.SetMinRowsVisible(5)
-	note.OnChanged = func(text string) { changeReview(s, func(r *annotation.Review) { r.Note = text }) }
-	p.updates = append(p.updates, func(change session.Change) {
-		state.Display(s.Review().State)
-		verdict.Display(s.Review().Verdict)
-		if !note.Editing() || change&session.CaseChanged != 0 {
-			note.Display(s.Review().Note)
-		}
-	})
-	done := &widget.Button{Text: "Done, next", Importance: widget.HighImportance, OnTapped: func() { s.Conclude(annotation.Done) }}
-	p.add(control.Row("State", state), control.Row("Verdict", verdict), note,
-		buttonRow(done, widget.NewButton("Flag, next", func() { s.Conclude(annotation.Flagged) }), widget.NewButton("Skip", s.NextToDo)))
-
-	annotators := control.NewParagraph("")
-	var agreements int
+// addReaders lists the other annotators of the frame, where there are any, for adjudication.
+func (p *panel) addReaders() {
+	s, rows := p.session, container.NewVBox()
+	var shown []session.Reader
 	p.onChange(func() {
-		lines := []string{"You are " + s.Annotator() + "."}
-		for _, a := range s.Agreements() {
-			lines = append(lines, fmt.Sprintf("%s and %s: Dice %.3f", a.First, a.Second, a.Dice))
+		readers := s.Readers()
+		if slices.Equal(readers, shown) {
+			return
 		}
-		agreements = len(lines) - 1
-		control.SetText(annotators, strings.Join(lines, "\n"))
+		shown, rows.Objects = readers, nil
+		for _, reader := range readers {
+			swatch, swatchBox := newSwatch()
+			swatch.FillColor = reader.Color
+			name := control.NewLine()
+			name.Text = fmt.Sprintf("%s · Dice %.3f", reader.Name, reader.Dice)
+			rows.Add(container.NewBorder(nil, nil, swatchBox, widget.NewButton("Use", func() { s.UseReader(reader.Name) }), name))
+		}
 	})
-	p.add(heading("Annotators"), annotators)
-	p.addWhen(func() bool { return agreements > 0 }, widget.NewButton("Use their consensus", s.UseConsensus))
-	return p
+	switches := container.NewBorder(nil, nil, nil, widget.NewButton("Use consensus", s.UseConsensus), p.check("Other readers", s.ShowsReaders, s.ShowReaders))
+	p.addWhen(func() bool { return len(shown) > 0 }, p.options, container.NewVBox(widget.NewSeparator(), switches, rows))
 }

@@ -77,7 +77,7 @@ func (b *browser) act() {
 	case choice < 4:
 		s.Select((s.Index() + 1) % len(s.Study().Cases))
 	case choice < 7:
-		b.press("S")
+		b.press("S", "C")
 		b.stroke(1)
 	case choice < 9:
 		changeContour(s, func(c *session.Contour) { c.Params.Sigma = 1 + 4*b.random.Float64() })
@@ -87,9 +87,9 @@ func (b *browser) act() {
 		b.press("B", "E", "L", "U", "G", "T", "M")
 		b.stroke(4)
 	case choice < 16:
-		b.press("Ctrl+Z", "Ctrl+Shift+Z", "H", "O", "=", "-", "Esc", "F5")
+		b.press("Ctrl+Z", "Ctrl+Shift+Z", "H", "O", "Shift+]", "Shift+[", "Esc", "F5")
 	case choice < 19:
-		b.press("V", "Q", "I", "X", "Shift+E", "Ctrl+=", "Ctrl+-", "Ctrl+F", "Right", "C")
+		b.press("V", "Q", "I", "X", "Shift+E", "Z", "Y", "=", "-", "Ctrl+F", "Right", "Shift+C")
 	default:
 		w.tabs.SelectIndex(b.random.IntN(len(w.tabs.Items)))
 	}
@@ -122,6 +122,7 @@ func TestLongUseKeepsMemoryAndGoroutinesFlat(t *testing.T) {
 		w.tabs.SelectIndex(0)
 		w.session.SetLook(pipeline.DefaultLook)
 		w.session.ResetContour()
+		w.session.SetTool(session.ClickTool)
 		settle()
 		apptest.Check(t, w.session.Flush())
 		return takeStock()

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+	"fmt"
 	"image/color"
 	"strings"
 
@@ -10,72 +12,64 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/session"
 	"sonolens/ui/control"
 )
 
 var noticeColor = color.NRGBA{R: 0x5a, G: 0x40, B: 0x0c, A: 0xff}
 
-// statusBar is the line under the workspaces, with the banner for notices above it.
-type statusBar struct {
-	session *session.Session
-	content *fyne.Container
+// tabsWidth is the room that the workspaces' tabs take at the top left.
+const tabsWidth = 400
 
-	banner, task, line                        *fyne.Container
-	notice, message, pointer, size, saveState *widget.Label
-	progress                                  *control.Meter
-	device                                    *widget.Button
+// statusBar frames the workspaces: what is in use beside their tabs, and under them the notice and the status line.
+type statusBar struct {
+	*part
+	content *fyne.Container
+	notice  *widget.Label
 }
 
-func newStatusBar(s *session.Session, showDevice func()) *statusBar {
-	b := &statusBar{
-		session: s, notice: control.NewParagraph(""), message: control.NewLine(), pointer: control.NewLine(),
-		size: control.NewLine(), saveState: control.NewLine(), progress: control.NewMeter(),
-		device: &widget.Button{Importance: widget.LowImportance, OnTapped: showDevice},
-	}
-	dismiss := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance, OnTapped: s.Dismiss}
-	b.banner = container.NewStack(canvas.NewRectangle(noticeColor), container.NewBorder(nil, nil, nil, dismiss, b.notice))
-	b.banner.Hide()
+func newStatusBar(w *window, workspaces fyne.CanvasObject) *statusBar {
+	s := w.session
+	b := &statusBar{part: w.newPart()}
+	b.notice = b.text(control.NewParagraph(""), s.Notice)
+	banner := container.NewStack(canvas.NewRectangle(noticeColor), container.NewBorder(nil, nil, nil, container.NewHBox(
+		&widget.Button{Text: "Log", Importance: widget.LowImportance, OnTapped: w.showLog}, w.tips.Button(theme.CancelIcon(), "Dismiss", s.Dismiss)), b.notice))
 
-	b.task = container.NewHBox(control.Width(170, b.progress.Content), widget.NewButton("Cancel", func() {
-		if task := s.Task(); task != nil {
-			task.Cancel()
+	progress := control.NewMeter()
+	task := container.NewHBox(control.Width(170, progress.Content), widget.NewButton("Stop", s.Task().Stop))
+	device := &widget.Button{Importance: widget.LowImportance, OnTapped: w.showDevice}
+	b.onChange(func() {
+		progress.Display(s.Task().Progress().Text, s.Task().Progress().Share)
+		if short, _ := s.Device(); short != device.Text {
+			device.SetText(short)
 		}
-	}))
-	b.task.Hide()
-	b.pointer.Importance, b.size.Importance, b.saveState.Importance = widget.LowImportance, widget.LowImportance, widget.LowImportance
-	b.line = container.NewBorder(nil, nil, b.task, container.NewHBox(
-		control.Width(150, b.pointer), control.Width(236, b.size), control.Width(74, b.saveState), control.Width(130, b.device),
-	), b.message)
+	})
+	quiet := func(width float32, text func() string) fyne.CanvasObject {
+		return control.Width(width, b.text(smallLine(), text))
+	}
+	readouts := container.NewHBox(quiet(130, s.UnderPointer), quiet(200, s.Dimensions), quiet(64, s.SaveState), control.Width(130, device))
+	message := container.NewStack(&widget.Button{Importance: widget.LowImportance, OnTapped: w.showLog}, b.text(control.NewLine(), s.Message))
+	line := container.NewBorder(nil, nil, container.NewHBox(w.tips.Button(theme.ListIcon(), "All messages, in full (Ctrl+M)", w.showLog), task), readouts, message)
+	b.onChange(func() {
+		if task.Visible() != s.Task().Running() {
+			setShown(task, s.Task().Running())
+			line.Refresh()
+		}
+	})
+
+	inUse := b.text(smallLine(), b.inUse)
+	inUse.Alignment, inUse.Importance = fyne.TextAlignTrailing, widget.MediumImportance
+	top := container.NewBorder(nil, nil, control.Width(tabsWidth, &canvas.Rectangle{}), heading("For research, not for diagnosis"), inUse)
+	b.content = container.NewBorder(nil, container.NewVBox(banner, widget.NewSeparator(), line), nil, nil, workspaces, container.NewVBox(container.NewPadded(top)))
+	b.showWhen(func() bool { return b.notice.Text != "" }, b.content, banner)
 	return b
 }
 
-// frame puts the bar under the workspaces, and the statement of purpose beside their tabs.
-func (b *statusBar) frame(workspaces fyne.CanvasObject) {
-	purpose := &widget.Label{Text: "For research, not for diagnosis", Importance: widget.LowImportance, Alignment: fyne.TextAlignTrailing}
-	b.content = container.NewBorder(nil, container.NewVBox(b.banner, widget.NewSeparator(), b.line), nil, nil,
-		workspaces, container.NewVBox(purpose))
-}
-
-func (b *statusBar) refresh(inspecting bool) {
-	s := b.session
-	control.SetText(b.notice, s.Notice())
-	control.SetVisible(b.content, b.banner, b.notice.Text != "")
-	control.SetVisible(b.line, b.task, s.Task() != nil)
-	if task := s.Task(); task != nil {
-		b.progress.Display(task.Name, task.Progress())
+// inUse names the label, the models and the preset, whatever tool is in hand.
+func (b *statusBar) inUse() string {
+	translator, assistant := b.session.ModelNames()
+	parts := []string{
+		"Label: " + b.session.Label().Name, fmt.Sprintf("Models: %s, %s", translator, assistant),
+		"Preset: " + cmp.Or(b.inspect.panel.contour.presets.Name(), "changed"),
 	}
-	message, size := s.Message(), ""
-	if inspecting {
-		if size = s.Dimensions(); message == "" && s.Input() != nil {
-			message = strings.TrimSpace(s.ContourStatus() + "  " + s.Tool().Hint)
-		}
-	}
-	control.SetText(b.message, message)
-	control.SetText(b.size, size)
-	control.SetText(b.pointer, s.UnderPointer())
-	control.SetText(b.saveState, s.SaveState())
-	if device, _ := s.Device(); device != b.device.Text {
-		b.device.SetText(device)
-	}
+	return strings.Join(parts, "   ")
 }

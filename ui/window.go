@@ -41,6 +41,7 @@ type window struct {
 	host       workspace.Host
 	workspaces map[*container.TabItem]workspace.Workspace
 	status     *statusBar
+	tips       *control.Tips
 	commands   []command
 	dialog     dialog.Dialog // the one that takes Escape and Enter, or nil
 	lastFolder string        // where the user last saved something
@@ -52,13 +53,14 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	a.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
 	w := &window{Window: a.NewWindow("Sonolens"), app: a, dispatcher: &dispatcher{do: do}}
 	w.session = session.New(model, w.dispatcher.post, w.invalidate)
-	w.inspect, w.status = newInspector(w.session, w.Window, w.askLabel), newStatusBar(w.session, w.showDevice)
+	w.tips = control.NewTips()
+	w.inspect = newInspector(w)
 
 	w.tabs = container.NewAppTabs(container.NewTabItem("Inspect", w.inspect.content))
 	w.addWorkspaces()
 	w.tabs.OnSelected = func(*container.TabItem) { w.showWorkspace() }
-	w.status.frame(w.tabs)
-	w.SetContent(w.status.content)
+	w.status = newStatusBar(w, w.tabs)
+	w.SetContent(container.NewStack(w.status.content, w.tips.Layer))
 
 	w.commands = w.commandTable()
 	w.bindKeys()
@@ -80,6 +82,7 @@ func (w *window) run(ctx context.Context, paths []string) error {
 		w.session.Open(paths...)
 	}
 	defer context.AfterFunc(ctx, func() { w.dispatcher.post(w.app.Quit) })()
+	w.app.Lifecycle().SetOnStarted(w.fitScreen)
 	w.ShowAndRun()
 	return w.shutDown()
 }
@@ -121,12 +124,18 @@ func (w *window) refresh() {
 	change := w.stale
 	w.stale = 0
 	if study := w.session.Study(); change&session.StudyChanged != 0 && study != nil {
-		w.SetTitle(filepath.Base(study.Root) + " – Sonolens")
 		w.SetMainMenu(w.mainMenu())
 		w.showWorkspace()
 	}
 	w.inspect.refresh(change)
-	w.status.refresh(w.inspecting())
+	w.status.update()
+	title := "Sonolens"
+	if study := w.session.Study(); study != nil && !w.session.Private() {
+		title = filepath.Base(study.Root) + " – " + title
+	}
+	if title != w.Title() {
+		w.SetTitle(title)
+	}
 }
 
 func (w *window) openDropped(uris []fyne.URI) {

@@ -24,9 +24,11 @@ import (
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
+	"sonolens/app/preset"
 	"sonolens/app/session"
 	"sonolens/app/study"
 	"sonolens/inference"
+	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 )
@@ -71,18 +73,18 @@ type sighting struct {
 }
 
 func describe(w *window, pixel image.Point) string {
-	at, slider := w.inspect.viewport.Locate(mask.Centre(pixel)), w.inspect.panel.contour.alpha.Slider
+	at, slider := w.inspect.viewport.Locate(mask.Centre(pixel)), w.inspect.panel.contour.sliders.Numbers[segmenter.Alpha].Slider
 	handle := w.app.Driver().AbsolutePositionForObject(slider).AddXY(slider.Size().Width/2, slider.Size().Height/2)
 	return fmt.Sprintf("%d %d %d %d %v %v %q", int(at.X), int(at.Y), int(handle.X), int(handle.Y),
 		w.session.Idle() && w.session.Input() != nil && w.stale == 0, w.session.Contour().Params.Alpha, w.session.SaveState())
 }
 
-// contourPixels counts the screen's pixels of the contour's colour, on the right pane.
-func contourPixels(t *testing.T, display string) int {
+// seedPixels counts the screen's pixels of a seed's colour, on the right pane.
+func seedPixels(t *testing.T, display string) int {
 	screen, err := exec.Command("ffmpeg", "-f", "x11grab", "-video_size", "340x720", "-i", strings.TrimPrefix(display, "DISPLAY=")+"+640,0",
 		"-frames:v", "1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-").Output()
 	apptest.Check(t, err)
-	return bytes.Count(screen, []byte{pipeline.PreviewColor.R, pipeline.PreviewColor.G, pipeline.PreviewColor.B})
+	return bytes.Count(screen, []byte{pipeline.HandleColor.R, pipeline.HandleColor.G, pipeline.HandleColor.B})
 }
 
 func TestTheRealWindow(t *testing.T) {
@@ -123,11 +125,11 @@ func TestTheRealWindow(t *testing.T) {
 
 	s := await("the scan", wait, always)
 	await("the pointer", func() { xdotool("mousemove", s.pixel.X, s.pixel.Y) }, always)
-	xdotool("click", 1)
-	await("the contour on the translation", wait, func(sighting) bool { return contourPixels(t, display) > 200 })
+	xdotool("key", "c", "click", 1)
+	s = await("the seed on the translation", wait, func(sighting) bool { return seedPixels(t, display) > 20 })
 	await("the pointer", func() { xdotool("mousemove", s.slider.X, s.slider.Y) }, always)
 	xdotool("mousedown", 1)
-	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha > 130 })
+	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha != preset.Auto().Params.Alpha })
 	xdotool("mouseup", 1)
 	alpha := await("the last contour", wait, always).alpha
 	xdotool("key", "ctrl+s")
@@ -141,9 +143,15 @@ func TestTheRealWindow(t *testing.T) {
 	apptest.Check(t, err)
 	record, err := store.Load(study.Case{Path: path}, apptest.Size)
 	apptest.Check(t, err)
-	if dice := apptest.Dice(t, truth, record.Frames[0].Layers[1]); dice < 0.7 || dice == 1 || record.History[0].Contour.Params.Alpha != alpha {
-		t.Errorf("the saved mask has Dice %.2f and %+v", dice, record.History[0].Contour)
+	if dice := apptest.Dice(t, truth, record.Frames[0].Layers[1]); dice < 0.7 || dice == 1 || record.History[len(record.History)-1].Contour.Params.Alpha != alpha {
+		t.Errorf("the saved mask has Dice %.2f and %+v", dice, record.History)
 	}
+}
+
+func (d *dispatcher) idle() bool {
+	d.guard.Lock()
+	defer d.guard.Unlock()
+	return len(d.queue) == 0
 }
 
 // testWindow runs on Fyne's test driver, with the test as its goroutine.
@@ -152,7 +160,7 @@ func testWindow(t *testing.T) (w *window, settle func()) {
 	w = newWindow(test.NewTempApp(t), inference.Options{Device: inference.CPU}, loop.Post)
 	t.Cleanup(func() { apptest.Check(t, w.shutDown()) })
 	settle = func() {
-		loop.Until(t, func() bool { return w.session.Idle() && w.host.Workers.Idle() && w.stale == 0 })
+		loop.Until(t, func() bool { return w.session.Idle() && w.host.Workers.Idle() && w.stale == 0 && w.dispatcher.idle() })
 	}
 	w.openDropped([]fyne.URI{storage.NewFileURI(filepath.Clean(folder))})
 	settle()
@@ -161,17 +169,17 @@ func testWindow(t *testing.T) (w *window, settle func()) {
 
 func TestKeysWorkWhileASliderHasTheFocus(t *testing.T) {
 	w, settle := testWindow(t)
-	slider := w.inspect.panel.contour.alpha.Slider
+	slider := w.inspect.panel.contour.sliders.Numbers[segmenter.Alpha].Slider
 	for _, key := range []fyne.KeyName{fyne.KeyRight, fyne.KeyD, fyne.KeyB, fyne.KeyF} {
 		slider.TypedKey(&fyne.KeyEvent{Name: key})
 		settle()
 	}
 	s := w.session
-	if s.Contour().Params.Alpha <= 100 || s.Tool() != session.BrushTool || s.Summary(1).State != annotation.Done || s.Index() != 2 {
+	if s.Contour().Params.Alpha <= preset.Auto().Params.Alpha || s.Tool() != session.BrushTool || s.Summary(1).State != annotation.Done || s.Index() != 2 {
 		t.Errorf("alpha %v, tool %s, case %d", s.Contour().Params.Alpha, s.Tool().Name, s.Index())
 	}
-	if title := w.inspect.panel.tabs.Selected().Text; title != "Correct" {
-		t.Errorf("the panel shows %s", title)
+	if w.inspect.panel.contour.content.Visible() {
+		t.Error("the panel still shows the contour's options")
 	}
 }
 
@@ -264,10 +272,21 @@ func TestEachKeyHasOneCommandAndIsInTheHelp(t *testing.T) {
 
 func TestEveryWorkspaceFitsASmallScreen(t *testing.T) {
 	w, settle := testWindow(t)
-	for i, tab := range w.tabs.Items {
-		w.tabs.SelectIndex(i)
-		if settle(); w.Content().MinSize().Width > 1280 || w.Content().MinSize().Height > 660 {
-			t.Errorf("%s needs %v", tab.Text, w.Content().MinSize())
+	for i, tab := range w.tabs.Items[1:] {
+		w.tabs.SelectIndex(i + 1)
+		settle()
+		if size := w.workspaces[tab].Content().MinSize(); size.Width > 1280 || size.Height > 590 {
+			t.Errorf("%s needs %v, and would scroll at 1280×720", tab.Text, size)
+		}
+	}
+	// Full HD at a scale of 2, less the menu.
+	w.tabs.SelectIndex(0)
+	for _, group := range toolGroups {
+		for _, entry := range group {
+			w.session.SetTool(entry.tool)
+			if settle(); w.Content().MinSize().Width > 960 || w.Content().MinSize().Height > 505 {
+				t.Errorf("with %s the window needs %v", entry.tool.Name, w.Content().MinSize())
+			}
 		}
 	}
 }

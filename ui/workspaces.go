@@ -38,14 +38,14 @@ func (w *window) showWorkspace() {
 	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
 		w.session.Pause()
 		if page := w.tabs.Selected().Content.(*fyne.Container); len(page.Objects) == 0 {
-			page.Add(space.Content())
+			page.Add(container.NewScroll(space.Content())) // so that no workspace widens a small window
 			w.tabs.Refresh()
 		}
 		space.Shown()
 	} else {
-		w.inspect.panel.contour.reloadPresets()
+		w.session.Warn(w.inspect.panel.contour.presets.Reload())
 	}
-	w.invalidate(session.StatusChanged)
+	w.invalidate(session.StatusChanged | session.ControlsChanged)
 }
 
 func (w *window) inspecting() bool { return w.tabs.SelectedIndex() == 0 }

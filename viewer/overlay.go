@@ -32,6 +32,7 @@ type Line struct {
 	Points []r2.Vec
 	Color  color.NRGBA
 	Dots   bool // marks each point
+	Arrow  bool // it has a head at its start
 	Label  string
 }
 
@@ -90,6 +91,10 @@ func (p pen) path(line Line, camera Camera) {
 		points[i] = camera.ToView(point)
 	}
 	p.line(points, 1.5, line.Color)
+	if line.Arrow && points[0] != points[1] {
+		shaft := r2.Add(points[0], r2.Scale(12*p.scale, r2.Unit(r2.Sub(points[1], points[0]))))
+		p.line([]r2.Vec{r2.Rotate(shaft, 0.45, points[0]), points[0], r2.Rotate(shaft, -0.45, points[0])}, 1.5, line.Color)
+	}
 	for i := 0; line.Dots && i < len(points); i++ {
 		p.line(points[i:i+1], 7, line.Color)
 	}
@@ -148,19 +153,25 @@ func roundDown(length float64) float64 {
 	return power
 }
 
-// Picture lays out panes side by side, each cut to area and with the overlay drawn on it.
+// Picture lays out panes side by side, each cut to area and with the overlay and its caption, if any, drawn on it.
 // Pixels that are not square are stretched along their longer side.
-func Picture(panes []*image.RGBA, area image.Rectangle, aspect float64, overlay Overlay) *image.RGBA {
+func Picture(panes []*image.RGBA, captions []string, area image.Rectangle, aspect float64, overlay Overlay) *image.RGBA {
 	camera := Camera{Zoom: max(1, 1/aspect), Aspect: aspect}.pinned(Position(area.Min), r2.Vec{})
 	size := mask.Pixel(r2.Add(camera.Extent(area.Size()), r2.Vec{X: 0.5, Y: 0.5}))
 	picture := image.NewRGBA(image.Rect(0, 0, len(panes)*size.X, size.Y))
 	for i, pane := range panes {
 		view := Project(pane, camera, size)
-		overlay.Draw(view, camera, max(1, float64(size.Y)/700))
+		scale := penScale(size)
+		if overlay.Draw(view, camera, scale); i < len(captions) && captions[i] != "" {
+			pen{view, scale}.text(r2.Vec{X: 4 * scale, Y: 13 * scale}, captions[i], SyntheticColor)
+		}
 		draw.Draw(picture, view.Rect.Add(image.Pt(i*size.X, 0)), view, image.Point{}, draw.Src)
 	}
 	return picture
 }
+
+// penScale keeps lines and letters in proportion on a large picture.
+func penScale(size image.Point) float64 { return max(1, float64(size.Y)/700) }
 
 // Circle is a closed path around a centre.
 func Circle(centre r2.Vec, radius float64) []r2.Vec {

@@ -93,9 +93,14 @@ var labelFont = sync.OnceValue(func() *opentype.Font {
 	return parsed
 })
 
+func labelFace(scale float64) font.Face {
+	face, _ := opentype.NewFace(labelFont(), &opentype.FaceOptions{Size: 12 * scale, DPI: 72}) // never fails
+	return face
+}
+
 // text writes on a dark plate whose left edge is centred on at, moved as needed to stay in view.
 func (p pen) text(at r2.Vec, text string, c color.NRGBA) {
-	face, _ := opentype.NewFace(labelFont(), &opentype.FaceOptions{Size: 12 * p.scale, DPI: 72}) // never fails
+	face := labelFace(p.scale)
 	padding := int(3 * p.scale)
 	size := image.Pt(font.MeasureString(face, text).Ceil()+2*padding, int(18*p.scale))
 	corner := mask.Pixel(at).Sub(image.Pt(0, size.Y/2))

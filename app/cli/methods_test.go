@@ -92,18 +92,20 @@ func TestTheCopiedCommandMakesTheWindowsMask(t *testing.T) {
 	defer func() { apptest.Check(t, s.Close()) }()
 	s.Open(path)
 	loop.Until(t, s.Idle)
-	s.Press(session.Pointer{At: mask.Centre(seed)})
-	s.Release()
-	for _, method := range outline.Methods(outline.InInspect) {
+	for _, tool := range []*session.Tool{session.ClickTool, session.ContourTool} {
 		for _, on := range pipeline.Pictures() {
-			contour := s.Contour().WithMethod(method)
+			contour := s.Contour()
 			contour.On = on
+			s.Revert()
+			s.SetTool(tool)
 			s.SetContour(contour)
+			s.Press(session.Pointer{At: mask.Centre(seed)})
+			s.Release()
 			loop.Until(t, s.Idle)
 			words, err := exec.Command("sh", "-c", `printf '%s\n' `+s.CommandLine()).Output()
 			apptest.Check(t, err)
 			runJSON(t, strings.Split(strings.TrimSpace(string(words)), "\n")[1:]...)
-			if !maskAt(t, "mask.png").Equal(s.Preview()) {
+			if !maskAt(t, "mask.png").Equal(s.Mask()) {
 				t.Errorf("%s makes another mask", s.CommandLine())
 			}
 		}

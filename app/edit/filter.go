@@ -16,6 +16,11 @@ type Filter struct {
 
 // Select returns the indices of the cases that pass, in order.
 func (f Filter) Select(cases []study.Case, summaries []annotation.Summary) []int {
+	return f.SelectWith(cases, summaries, func(study.Case) string { return "" })
+}
+
+// SelectWith is Select that also searches some further words of each case.
+func (f Filter) SelectWith(cases []study.Case, summaries []annotation.Summary, more func(study.Case) string) []int {
 	var selected []int
 	words := strings.Fields(strings.ToLower(f.Text))
 	for i, summary := range summaries {
@@ -23,7 +28,7 @@ func (f Filter) Select(cases []study.Case, summaries []annotation.Summary) []int
 			continue
 		}
 		if c := cases[i]; len(words) > 0 {
-			text := strings.ToLower(strings.Join([]string{c.Name, c.Class, c.Split, string(summary.Verdict), summary.Note}, " "))
+			text := strings.ToLower(strings.Join([]string{c.Name, c.Class, c.Split, string(summary.Verdict), summary.Note, more(c)}, " "))
 			if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
 				continue
 			}

@@ -129,7 +129,7 @@ func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.M
 		}
 	}
 	var data bytes.Buffer
-	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, image.Rectangle{Max: size}, 1, overlay)
+	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, nil, image.Rectangle{Max: size}, 1, overlay)
 	err := jpeg.Encode(&data, drawn, &jpeg.Options{Quality: 92})
 	return report.Picture{Caption: caption, MediaType: "image/jpeg", Data: func() ([]byte, error) { return data.Bytes(), err }}
 }

@@ -46,19 +46,17 @@ type Place uint
 
 // The places.
 const (
-	InInspect Place = 1 << iota
-	InSegment
+	InSegment Place = 1 << iota
 	InEvaluation
 
-	everywhere = InInspect | InSegment | InEvaluation
+	everywhere = InSegment | InEvaluation
 )
 
 // Spec is a method with all that the window, the commands and an evaluation need to know of it.
 type Spec struct {
 	Name  MethodName
 	Alias string // another name that is accepted for it
-	// Title names it in tables and plots, and Label in Inspect.
-	Title, Label string
+	Title string // in tables and plots
 	// Method is nil for masks that were made elsewhere, which an evaluation only reads.
 	Method Method
 	Uses   Use
@@ -75,16 +73,16 @@ var registry = []Spec{
 		Uses: usesContour, On: pipeline.OnTranslation, Control: Scan, In: InSegment | InEvaluation,
 	},
 	{
-		Name: Assistant, Alias: "assist", Title: "Assistant, one click", Label: "Click assistant", Method: assistant{},
+		Name: Assistant, Alias: "assist", Title: "Assistant, one click", Method: assistant{},
 		Uses: UsesClicks | UsesAssistant, In: everywhere,
 	},
 	{
-		Name: Refined, Title: "Assistant, then MorphGAC", Label: "Click assistant, then MorphGAC", Method: refined{},
+		Name: Refined, Title: "Assistant, then MorphGAC", Method: refined{},
 		Uses: usesContour | UsesAssistant, Control: Assistant, In: everywhere,
 		Iterations: 10, // the contour starts at the rim, and a long run would only leak where that is faint
 	},
 	// An evaluation tells this one's two pictures apart, as Translation and Scan.
-	{Name: MorphGAC, Title: "MorphGAC", Label: "MorphGAC from seeds", Method: morphGAC{}, Uses: usesContour, In: InInspect | InSegment},
+	{Name: MorphGAC, Title: "MorphGAC", Method: morphGAC{}, Uses: usesContour, In: InSegment},
 	{Name: Automatic, Title: "Assistant, no prompt", Method: assistant{}, Uses: UsesAssistant, In: InSegment | InEvaluation},
 	{Name: Annotations, Title: "Saved annotations", Uses: UsesAnnotations, In: InEvaluation},
 	{Name: Folder, Title: "Folder of masks", Uses: UsesFolder, In: InEvaluation},

@@ -13,7 +13,6 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/output"
 	"sonolens/inference"
-	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -28,7 +27,8 @@ type View struct {
 	Look       Look
 	Translator *inference.Translator // nil to show the scan alone
 	Frame      int
-	Preview    *mask.Mask // on Frame; may be nil
+	// Warning says why a translation should not be trusted, or is "". It must be set if there is a Translator.
+	Warning func(context.Context, *Input, *Translation) (string, error)
 }
 
 // IsVideo reports whether Write makes a video of a path.
@@ -39,20 +39,15 @@ func IsVideo(path string) bool {
 
 // Write saves Frame as a .png, or every frame as an .mp4 or .avi.
 func (v View) Write(ctx context.Context, path string, progress func(done, total int)) error {
-	if v.Translator == nil || v.Look.Comparison == viewer.ScanOnly {
-		v.Translator, v.Look.Comparison = nil, viewer.ScanOnly
-	} else if v.Look.Comparison == viewer.Magnify || v.Look.Comparison == viewer.Flicker {
-		v.Look.Comparison = viewer.SideBySide // those two need a reader at the window
-	}
 	synthetic := v.Source.Synthetic
-	if v.Translator != nil {
+	if v.translates() {
 		synthetic = SyntheticMark(v.Translator.Model())
 	}
 	if !IsVideo(path) {
 		if !strings.EqualFold(filepath.Ext(path), ".png") {
 			return fmt.Errorf("%s: the name must end in .png, .mp4 or .avi", path)
 		}
-		picture, err := v.picture(v.Frame)
+		picture, err := v.Picture(ctx, v.Frame, false)
 		if err != nil {
 			return err
 		}
@@ -60,7 +55,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 	}
 	clip := scan.Clip{Frames: v.Source.Frames, FrameRate: v.Source.FrameRate, Synthetic: synthetic}
 	clip.Frame = func(i int) (*frame.Frame, error) {
-		picture, err := v.picture(i)
+		picture, err := v.Picture(ctx, i, true)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -70,21 +65,35 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 	return output.File(path, output.Result, func(w io.Writer) error { return scan.WriteVideo(ctx, w, filepath.Ext(path), clip) })
 }
 
-func (v View) picture(frameIndex int) (*image.RGBA, error) {
+func (v View) translates() bool { return v.Translator != nil && v.Look.Comparison != viewer.ScanOnly }
+
+// Picture draws one frame. What is synthetic says so in its pixels, above a banner with any warning.
+// keepRoom leaves the banner's room under every translation, for the frames of a video.
+func (v View) Picture(ctx context.Context, frameIndex int, keepRoom bool) (*image.RGBA, error) {
+	if !v.translates() {
+		v.Translator, v.Look.Comparison = nil, viewer.ScanOnly
+	} else if v.Look.Comparison == viewer.Magnify || v.Look.Comparison == viewer.Flicker {
+		v.Look.Comparison = viewer.SideBySide // those two need a reader at the window
+	}
 	setup := v.Doc.Setup().ForSharing()
 	in, translation, err := v.Source.Pictures(frameIndex, setup, v.Translator)
 	if err != nil {
 		return nil, err
 	}
 	var translated *image.RGBA
+	var warning string
+	captions := []string{SyntheticCaption(v.Source.Synthetic)}
 	if translation != nil {
-		translated = translation.Picture.RGBA()
+		if warning, err = v.Warning(ctx, in, translation); err != nil {
+			return nil, err
+		}
+		translated, captions = translation.Picture.RGBA(), append(captions, TranslationCaption)
+		if v.Look.Comparison != viewer.SideBySide {
+			captions = captions[1:]
+		}
 	}
 	record := v.Doc.Record()
 	marks := Marks{Frame: frameIndex, Area: in.Area, Layers: record.Frames[frameIndex].Layers, Labels: v.Labels, Calipers: record.Calipers, Scale: v.Source.Scale(setup)}
-	if frameIndex == v.Frame {
-		marks.Preview = v.Preview
-	}
 	if v.Look.Style != Hidden {
 		supplied, err := edit.Supplied(v.Source.Case, v.Source.Size, frameIndex)
 		if err != nil {
@@ -98,5 +107,23 @@ func (v View) picture(frameIndex int) (*image.RGBA, error) {
 		}
 	}
 	shown := in.InFrame(frame.New(v.Look.Levels.Apply(in.Prepared))).RGBA()
-	return viewer.Picture(v.Look.Comparison.Panes(shown, translated, v.Look.Amount), in.Area, marks.Scale.Aspect(in.Area), marks.Overlay(v.Look.Style)), nil
+	picture := viewer.Picture(v.Look.Comparison.Panes(shown, translated, v.Look.Amount), captions, in.Area, marks.Scale.Aspect(in.Area), marks.Overlay(v.Look))
+	if warning != "" || keepRoom && translation != nil {
+		picture = viewer.WithBanner(picture, warning)
+	}
+	return picture, nil
+}
+
+// TranslationCaption stands on every translation that is shown to someone.
+const TranslationCaption = "Synthetic translation"
+
+// SyntheticCaption names a file by what its metadata says made it. It is empty for a real scan.
+func SyntheticCaption(made string) string {
+	switch {
+	case strings.HasPrefix(made, "simulated"):
+		return "Synthetic scan"
+	case made != "":
+		return "Synthetic image"
+	}
+	return ""
 }

@@ -4,8 +4,6 @@ import (
 	"image"
 	"image/color"
 
-	"gonum.org/v1/gonum/spatial/r2"
-
 	"sonolens/app/annotation"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
@@ -31,7 +29,7 @@ func (s MaskStyle) String() string { return string(s) }
 // The colours of what is not a label.
 var (
 	ReferenceColor = color.NRGBA{R: 0xf0, G: 0xe4, B: 0x42, A: 0xff}
-	PreviewColor   = color.NRGBA{R: 0x2e, G: 0xf0, B: 0xb4, A: 0xff}
+	HandleColor    = color.NRGBA{R: 0x2e, G: 0xf0, B: 0xb4, A: 0xff}
 	ExtraColor     = color.NRGBA{R: 0xff, G: 0x6a, B: 0x1a, A: 0xff}
 	MissingColor   = color.NRGBA{R: 0x2b, G: 0x8c, B: 0xff, A: 0xff}
 	CaliperColor   = color.NRGBA{R: 0xff, G: 0xff, B: 0xff, A: 0xff}
@@ -43,10 +41,11 @@ type Look struct {
 	Amount     float64 // the translation's share of a wipe or blend
 	Levels     viewer.Levels
 	Style      MaskStyle
+	Opacity    float64 // of a mask's fill
 }
 
 // DefaultLook is how the window starts.
-var DefaultLook = Look{Comparison: viewer.SideBySide, Amount: 0.5, Levels: viewer.FullLevels, Style: Filled}
+var DefaultLook = Look{Comparison: viewer.SideBySide, Amount: 0.5, Levels: viewer.FullLevels, Style: Filled, Opacity: 0.25}
 
 // Marks is what has been drawn and measured on a frame. Any part may be absent.
 type Marks struct {
@@ -55,35 +54,28 @@ type Marks struct {
 	Layers    annotation.Layers
 	Labels    annotation.Labels
 	Reference *mask.Mask
-	Preview   *mask.Mask
 	Calipers  []annotation.Caliper // of all frames
 	Scale     measure.Calibration
 }
 
 // Overlay turns the marks into shapes and lines.
-func (m Marks) Overlay(style MaskStyle) viewer.Overlay {
-	overlay := viewer.Overlay{Shapes: m.shapes(style)}
-	if m.Preview != nil {
-		overlay.Shapes = append(overlay.Shapes, viewer.Shape{Mask: m.Preview, Outline: PreviewColor})
-	}
+func (m Marks) Overlay(look Look) viewer.Overlay {
+	overlay := viewer.Overlay{Shapes: m.shapes(look.Style, look.Opacity)}
 	for _, caliper := range m.Calipers {
 		if caliper.Frame == m.Frame {
-			overlay.Lines = append(overlay.Lines, CaliperLine(caliper.From.Pixel(), caliper.To.Pixel(), m.Scale))
+			overlay.Lines = append(overlay.Lines, CaliperLines(caliper, m.Scale)...)
 		}
 	}
 	overlay.MMPerPixel, _, _ = m.Scale(m.Area.Min.Add(m.Area.Max).Div(2))
 	return overlay
 }
 
-func (m Marks) shapes(style MaskStyle) []viewer.Shape {
+func (m Marks) shapes(style MaskStyle, opacity float64) []viewer.Shape {
 	if style == Hidden {
 		return nil
 	}
 	if style == Difference && m.Reference != nil {
-		found := m.Preview
-		if found == nil {
-			found = m.Layers.Union(m.Reference.Size())
-		}
+		found := m.Layers.Union(m.Reference.Size())
 		return []viewer.Shape{
 			{Mask: found.Clone().Subtract(m.Reference), Fill: viewer.WithAlpha(ExtraColor, 0.65)},
 			{Mask: m.Reference.Clone().Subtract(found), Fill: viewer.WithAlpha(MissingColor, 0.65)},
@@ -97,19 +89,11 @@ func (m Marks) shapes(style MaskStyle) []viewer.Shape {
 		tint := m.Labels.ByID(id).RGBA()
 		shape := viewer.Shape{Mask: m.Layers[id], Outline: viewer.WithAlpha(tint, 1)}
 		if style != Outlined {
-			shape.Fill = viewer.WithAlpha(tint, 0.25)
+			shape.Fill = viewer.WithAlpha(tint, opacity)
 		}
 		shapes = append(shapes, shape)
 	}
 	return shapes
-}
-
-// CaliperLine is a caliper with its length.
-func CaliperLine(from, to image.Point, scale measure.Calibration) viewer.Line {
-	return viewer.Line{
-		Points: []r2.Vec{mask.Centre(from), mask.Centre(to)},
-		Color:  CaliperColor, Dots: true, Label: measure.Distance(from, to, scale).String(),
-	}
 }
 
 // ShowsSupplied reports whether an unedited mask is drawn as a mask. It is also the

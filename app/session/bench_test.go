@@ -17,7 +17,6 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
-	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/synthesis"
 	"sonolens/assets/sharedtest"
@@ -40,9 +39,11 @@ func newScreen() *screen { return &screen{overlay: image.NewRGBA(image.Rect(0, 0
 
 func (s *screen) show(d *driver, since time.Time) {
 	d.Panes()
-	if d.draft.mask == nil { // the panel's figures wait for the end of a stroke
+	if d.draft.lesions == nil { // the panel's figures wait for the end of a stroke
 		d.Scores()
-		d.Lesions(2)
+		for place := range d.LesionCount() {
+			d.Lesion(place)
+		}
 	}
 	clear(s.overlay.Pix)
 	d.Overlay().Draw(s.overlay, viewer.Fit(d.Input().Frame.Bounds(), 1, viewer.Position(s.overlay.Rect.Max)), 1)
@@ -56,9 +57,33 @@ func (s *screen) report(b *testing.B) {
 	b.ReportMetric(s.times[len(s.times)*95/100].Seconds()*1000, "p95-ms")
 }
 
+// driveBUSI works on a copy, since a click is saved beside its scan.
 func driveBUSI(b *testing.B) *driver {
 	b.Setenv(app.HomeVariable, b.TempDir())
-	return driveWith(b, inference.DefaultModel, sharedtest.Path(b, "busi/malignant"))
+	folder := b.TempDir()
+	apptest.Check(b, os.CopyFS(folder, os.DirFS(sharedtest.Path(b, "busi/malignant"))))
+	return driveWith(b, inference.DefaultModel, folder)
+}
+
+func BenchmarkGridToScreen(b *testing.B) {
+	d, view := driveBUSI(b), newScreen()
+	d.SetTool(ContourTool)
+	for b.Loop() {
+		for index := 0; index < 180; index += 9 {
+			d.Select(index)
+			d.settle()
+			seed, _ := metrics.DeepestPoint(d.Mask())
+			d.drag(seed)
+			d.settle()
+			start := time.Now()
+			d.tune(func(c *Contour) { c.ShowGrid = true })
+			d.loop.Until(b, func() bool { return d.Grid() != nil })
+			view.show(d, start)
+			d.tune(func(c *Contour) { c.ShowGrid = false })
+			d.Revert()
+		}
+	}
+	view.report(b)
 }
 
 func BenchmarkSliderToScreen(b *testing.B) {
@@ -68,13 +93,13 @@ func BenchmarkSliderToScreen(b *testing.B) {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
-			d.tune(func(c *Contour) { c.Method = outline.MorphGAC })
+			d.SetTool(ContourTool)
 			d.drag(seed)
 			d.settle()
 			for step := range 20 {
 				start := time.Now()
 				d.tune(func(c *Contour) {
-					if c.Params.Iterations = 200; step%2 == 0 {
+					if step%2 == 0 {
 						c.Params.Alpha = float64(30 + 20*step)
 					} else {
 						c.Params.Sigma = 1 + 0.2*float64(step)
@@ -83,7 +108,7 @@ func BenchmarkSliderToScreen(b *testing.B) {
 				d.settle()
 				view.show(d, start)
 			}
-			d.Cancel()
+			d.Revert()
 		}
 	}
 	view.report(b)
@@ -98,9 +123,9 @@ func BenchmarkClickToScreen(b *testing.B) {
 			seed, _ := metrics.DeepestPoint(d.Mask())
 			start := time.Now()
 			d.drag(seed)
-			d.loop.Until(b, func() bool { return d.Preview() != nil })
+			d.loop.Until(b, func() bool { return d.request == nil })
 			view.show(d, start)
-			d.Cancel()
+			d.Revert()
 		}
 	}
 	view.report(b)

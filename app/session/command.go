@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sonolens/app/annotation"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter"
@@ -11,21 +12,23 @@ import (
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// CommandLine is the shell command that makes the preview again, or "" if that does not come from clicks.
+// CommandLine is the shell command that outlines the selected lesion again, without its corrections. It is "" unless that has just been outlined from clicks.
 func (s *Session) CommandLine() string {
-	if s.preview == nil || s.fromMask {
+	made := s.lastOutcome()
+	lesion, _ := s.lesions.Find(s.selected)
+	if made == nil || lesion.Source == nil || len(lesion.Source.Start) > 0 {
 		return ""
 	}
-	prompt := within(s.prompt(), s.shown.input)
-	command := fmt.Sprintf("sonolens segment %s --frame %d --method %s", quoted(s.shown.key.path), s.FrameIndex(), s.contour.Method)
+	prompt := within(promptOf(lesion.Source), s.shown.input)
+	command := fmt.Sprintf("sonolens segment %s --frame %d --method %s", quoted(s.shown.key.path), s.FrameIndex(), methodOf(lesion))
 	for _, seed := range prompt.Positive {
 		command += fmt.Sprintf(" --seed %d,%d", seed.X, seed.Y)
 	}
-	if s.event.Prompt != nil {
+	if made.Prompt != nil {
 		command += s.assistantFlags(prompt)
 	}
-	if s.event.Contour != nil {
-		command += s.contourFlags()
+	if made.Contour != nil {
+		command += s.contourFlags(made.Contour)
 	}
 	return command + " -o mask.png"
 }
@@ -43,13 +46,10 @@ func (s *Session) assistantFlags(prompt inference.Prompt) (flags string) {
 	return flags
 }
 
-func (s *Session) contourFlags() string {
-	contour := s.event.Contour
+func (s *Session) contourFlags(contour *annotation.Contour) string {
 	flags := fmt.Sprintf(" --on %s --channel %s", contour.On, contour.Channel)
 	for _, setting := range segmenter.Settings() {
-		if setting != segmenter.Radius || s.contour.Method.GrowsFromSeeds() {
-			flags += fmt.Sprintf(" --%s %s", setting, contour.Params.Text(setting))
-		}
+		flags += fmt.Sprintf(" --%s %s", setting, contour.Params.Text(setting))
 	}
 	if options := s.model.options; contour.Model != "" && options.Model != "" && s.translation != nil {
 		flags += " --model " + quoted(options.Model)

@@ -2,14 +2,14 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"sonolens/app/edit"
+	"sonolens/app/annotation"
+	"sonolens/app/background"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
-	"sonolens/inference"
+	"sonolens/app/preset"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -17,262 +17,200 @@ import (
 
 const replayLength = 2500 * time.Millisecond
 
-// Contour is the settings of the live contour.
+// Contour is the settings of the Contour tool.
 type Contour struct {
-	Method              outline.MethodName
-	Params              segmenter.Params
-	On                  pipeline.Picture
-	Channel             frame.Channel // empty for the picture's usual one
-	ShowEdges, ShowGate bool
+	Params  segmenter.Params
+	On      pipeline.Picture
+	Channel frame.Channel // empty for the picture's usual one
+
+	ShowEdges, ShowGate, ShowGrid bool // while the tool is in hand
 }
 
 func defaultContour() Contour {
-	// Evaluate starts from these too. Settings tuned on translations would handicap its raw-scan control.
-	return Contour{Method: outline.Assistant, Params: segmenter.DefaultParams(), On: pipeline.OnTranslation}
+	return Contour{Params: preset.Auto().Params, On: pipeline.OnTranslation}
 }
 
-// WithMethod changes the method, and with it a number of iterations that is still the old method's default.
-func (c Contour) WithMethod(method outline.MethodName) Contour {
-	if c.Params.Iterations == c.Method.Iterations() {
-		c.Params.Iterations = method.Iterations()
-	}
-	c.Method = method
-	return c
-}
-
-// method is the one that makes the preview. Only MorphGAC can start from the mask.
-func (c Contour) method(fromMask bool) outline.MethodName {
-	if fromMask {
-		return outline.MorphGAC
-	}
-	return c.Method
-}
-
-func (c Contour) needsTranslation(fromMask bool) bool {
-	return c.method(fromMask).Translates(c.On) || c.On == pipeline.OnTranslation && (c.ShowEdges || c.ShowGate)
-}
+// settings is the part that decides the mask.
+func (c Contour) settings() Contour { return Contour{Params: c.Params, On: c.On, Channel: c.Channel} }
 
 type contourState struct {
-	outlining job
-	memo      outline.Memo // only the outlining job touches it
-	contour   Contour
-	outcome
+	contour Contour
 
-	prompts      map[frameID]inference.Prompt
-	fromMask     bool // the preview starts from the mask instead of the seeds
-	whenOutlined func()
+	mapping *background.Job
+	mapMemo outline.Memo // only the mapping job touches it
+	mapped  mapKey
+	edgeMap
+	gridState
 
 	stopReplay func() // nil unless replaying
-	replayed   int    // iterations so far
+	replayed   *mask.Mask
+}
+
+// edgeMap is what the contour sees. Either part may be nil.
+type edgeMap struct {
+	edges          *frame.Frame
+	edgesOnTheScan bool
+	gate           *mask.Mask
+}
+
+type mapKey struct {
+	input       *pipeline.Input
+	translation *pipeline.Translation
+	contour     Contour
 }
 
 // Contour returns the contour's settings.
 func (s *Session) Contour() Contour { return s.contour }
 
-// SetContour changes the contour's settings, unless they are impossible.
+// SetContour changes the contour's settings, unless they are impossible. With the Contour tool in hand, the selected contour follows.
 func (s *Session) SetContour(contour Contour) {
 	if err := contour.Params.Validate(); err != nil {
 		s.Say("%v", err)
 		return
 	}
-	// A slider that is moved must move the contour.
-	if contour.Method == outline.Assistant && contour.Params != s.contour.Params && !s.fromMask {
-		contour = contour.WithMethod(outline.Refined)
-	}
-	if contour != s.contour {
+	s.act(func() {
+		retune := contour.settings() != s.contour.settings()
 		s.contour = contour
-		s.endReplay()
-		s.outline()
-		s.notify(ControlsChanged)
-	}
-}
-
-// UseParams has MorphGAC run with the very settings that were scored elsewhere.
-func (s *Session) UseParams(params segmenter.Params) {
-	contour := s.contour
-	contour.Method, contour.Params = outline.MorphGAC, params
-	s.SetContour(contour)
-}
-
-// ResetContour goes back to the method and settings that the window starts with.
-func (s *Session) ResetContour() {
-	s.contour = defaultContour()
-	s.endReplay()
-	s.outline()
-	s.notify(ControlsChanged)
-}
-
-// Preview is the contour that has not been accepted yet, or nil.
-func (s *Session) Preview() *mask.Mask { return s.preview }
-
-// RefineMask previews the contour that starts from the current label's mask.
-func (s *Session) RefineMask() {
-	if s.shown == nil || s.layers()[s.label] == nil {
-		s.Say("There is no mask to start from")
-		return
-	}
-	s.setPrompt(inference.Prompt{})
-	s.fromMask = true
-	s.outline()
-	s.notify(ControlsChanged)
-}
-
-// outlinedTranslation is the translation to outline, nil for the scan, which also
-// stands in when there is no model. ready is false while one that is needed is on its way.
-func (s *Session) outlinedTranslation() (translation *pipeline.Translation, ready bool) {
-	if s.contour.On == pipeline.OnScan || s.translationErr != nil {
-		return nil, true
-	}
-	translation = s.currentTranslation()
-	return translation, translation != nil || !s.contour.needsTranslation(s.fromMask)
-}
-
-func (s *Session) hasStart() bool { return s.fromMask || !isEmpty(s.prompt()) }
-
-func (s *Session) outline() {
-	translation, ready := s.outlinedTranslation()
-	if s.shown == nil || !ready || !s.hasStart() && !s.contour.ShowEdges && !s.contour.ShowGate {
-		s.outlining.drop()
-		s.setOutcome(outcome{})
-		return
-	}
-	r := request{Contour: s.contour, input: s.shown.input, translation: translation, assistant: s.assistant, prompt: within(s.prompt(), s.shown.input)}
-	if s.stopReplay != nil {
-		r.Params.Iterations = s.replayed
-	}
-	if s.fromMask {
-		r.start = s.layers().Of(s.label, s.shown.doc.Size)
-	}
-	s.outlining.start(func(ctx context.Context) func() {
-		result, err := r.run(ctx, &s.memo)
-		return func() {
-			if errors.Is(err, errNoAssistant) {
-				s.SetContour(s.contour.WithMethod(outline.MorphGAC))
-				s.Say("%v; MorphGAC is used instead", err)
-				return
+		if lesion, ok := s.tunable(); ok && retune && s.free(lesion) {
+			id := &gestureID{}
+			if s.run != nil && s.run.number == lesion.Number && s.run.tuning != nil {
+				id = s.run.tuning
 			}
-			s.Warn(err)
-			s.setOutcome(result)
-			if then := s.whenOutlined; then != nil {
-				s.whenOutlined = nil
-				then()
-			}
+			s.endReplay()
+			s.ask(s.fromSource(lesion, id))
+			s.run.tuning = id
 		}
 	})
 }
 
-func (s *Session) setOutcome(result outcome) {
-	if result == s.outcome {
+// UseParams takes settings from another workspace. It changes no lesion, since none is on screen there.
+func (s *Session) UseParams(params segmenter.Params) {
+	if err := params.Validate(); err != nil {
+		s.Say("%v", err)
 		return
 	}
-	change := OverlayChanged | ControlsChanged
-	if result.edges != s.edges {
-		change |= PictureChanged
-	}
-	s.outcome = result
-	s.notify(change)
+	s.act(func() {
+		s.dropRequest()
+		s.contour.Params = params
+	})
 }
 
-// leaveFrame forgets what belongs to the frame on screen alone.
-func (s *Session) leaveFrame() {
-	s.endReplay()
-	s.outlining.drop()
-	s.comparing.drop()
-	s.assessing.drop()
-	if s.whenOutlined != nil {
-		s.notice = "The contour was not ready, so it was not accepted; its seeds are still on " + s.shown.source.Case.Name
-	}
-	s.outcome, s.fromMask, s.whenOutlined, s.opinions, s.calibrating = outcome{}, false, nil, nil, nil
+// ResetContour goes back to the settings that the window starts with.
+func (s *Session) ResetContour() { s.SetContour(defaultContour()) }
+
+// tunable returns the lesion that the contour's settings act on.
+func (s *Session) tunable() (annotation.Lesion, bool) {
+	lesion, ok := s.latest(s.selected)
+	return lesion, ok && s.tool == ContourTool && methodOf(lesion) == outline.MorphGAC
 }
 
-// ContourStatus describes the preview in a few words.
-func (s *Session) ContourStatus() string {
-	switch {
-	case s.stopReplay != nil:
-		return fmt.Sprintf("Iteration %d of %d.", s.replayed, s.contour.Params.Iterations)
-	case s.preview != nil && s.event.Contour == nil:
-		return fmt.Sprintf("%s, %.0f ms.", s.contour.Method.Spec().Label, s.took.Seconds()*1000)
-	case s.preview != nil:
-		return fmt.Sprintf("MorphGAC on the %s, %.1f ms.", s.event.Contour.On, s.took.Seconds()*1000)
-	case s.hasStart():
-		return "Working…"
-	}
-	return ""
+// Tunable reports whether a change of the contour's settings moves a lesion.
+func (s *Session) Tunable() bool {
+	_, ok := s.tunable()
+	return ok
 }
 
-// Replay shows the contour growing, from its start to where it is now.
-func (s *Session) Replay() {
-	if !s.hasStart() {
-		s.Say("Click a lesion first")
-		return
-	}
-	if !s.contour.method(s.fromMask).Uses(outline.UsesSettings) {
-		s.Say("Only MorphGAC has an evolution to replay")
-		return
-	}
-	s.endReplay()
-	began := time.Now()
-	s.replayed = 0
-	s.stopReplay = s.workers.every(time.Second/60, func() {
-		if s.outlining.busy() {
+// StartFromOutline makes the selected lesion, or the only one, a contour that starts from its present outline.
+func (s *Session) StartFromOutline() {
+	s.edit(func() {
+		lesion, ok := s.lesions.Find(s.selected)
+		if !ok && len(s.lesions.All) == 1 {
+			lesion = s.lesions.All[0]
+		}
+		if len(lesion.Pixels) == 0 {
+			s.Say("Select a lesion to start the contour from")
 			return
 		}
-		share := float64(time.Since(began)) / float64(replayLength)
-		if s.replayed = int(share * float64(s.contour.Params.Iterations)); share >= 1 {
-			s.endReplay()
+		if s.free(lesion) {
+			s.tool = ContourTool
+			lesion.Source, lesion.Painted, lesion.Erased = &annotation.Source{Method: outline.MorphGAC.String(), Start: lesion.Pixels}, nil, nil
+			s.ask(s.fromSource(lesion, &gestureID{}))
 		}
-		s.outline()
+	})
+}
+
+// ContourStatus says how the selected contour ended, or what to do to have one. worrying is set if it needs the user.
+func (s *Session) ContourStatus() (text string, worrying bool) {
+	made := s.lastOutcome()
+	switch {
+	case !s.Tunable():
+		return "Click inside a lesion to grow a contour.", false
+	case made == nil && s.request != nil:
+		return "Working…", false
+	case made == nil || made.Contour == nil:
+		return "Change a setting to grow this contour again.", false
+	case made.Mask.Empty():
+		return "The contour vanished. Move the seed, or lower alpha.", true
+	case made.Course.End == segmenter.Settled:
+		return fmt.Sprintf("Settled on the %s in %d iterations, %.0f ms.", made.Contour.On, made.Course.Iterations, made.took.Seconds()*1000), false
+	}
+	return outline.Advice(made.Course), true
+}
+
+func (s *Session) syncEdgeMap() {
+	var key mapKey
+	var asked outline.Request
+	if s.shown != nil && s.tool == ContourTool && (s.contour.ShowEdges || s.contour.ShowGate) {
+		var ready bool
+		if asked, ready = s.contourRequest(); ready {
+			key = mapKey{asked.Input, asked.Translation, s.contour}
+		}
+	}
+	if key == s.mapped {
+		return
+	}
+	if key.input != s.mapped.input { // else the last one stays until the next is ready
+		s.edgeMap = edgeMap{}
+	}
+	if s.mapped = key; key.input == nil {
+		s.mapping.Drop()
+		return
+	}
+	asked.Memo = &s.mapMemo
+	s.mapping.Start(func(ctx context.Context) func() {
+		made := edgeMap{edgesOnTheScan: asked.Translation == nil}
+		if key.contour.ShowEdges {
+			made.edges = asked.Outliner().EdgeMap(asked.Params)
+		}
+		if key.contour.ShowGate && ctx.Err() == nil {
+			made.gate = asked.Outliner().Gate(asked.Params)
+		}
+		return func() { s.update(func() { s.edgeMap = made }) }
+	})
+}
+
+// Replay draws the selected contour growing, over the lesion, which stays as it is.
+func (s *Session) Replay() {
+	s.edit(func() {
+		lesion, ok := s.tunable()
+		asked, ready := s.contourRequest()
+		if s.endReplay(); !ok || !ready || s.request != nil || s.lastOutcome() == nil {
+			s.Say("Grow a contour first")
+			return
+		}
+		find, iterations := s.fromSource(lesion, nil).find, s.lastOutcome().Course.Iterations
+		params, began := asked.Params.InPixels(asked.Input.Area.Size()), time.Now()
+		asked.Memo = &s.memo
+		s.stopReplay = s.workers.Every(time.Second/60, func() {
+			share := float64(time.Since(began)) / float64(replayLength)
+			if share >= 1 || s.request != nil {
+				s.update(s.endReplay)
+			} else if stage := asked; !s.outlining.Awaited() {
+				stage.Params = params.With(segmenter.Iterations, share*float64(iterations))
+				s.outlining.Start(func(ctx context.Context) func() {
+					found, _ := find(ctx, stage, nil) // it has run before, so only a cancellation fails it
+					return func() { s.update(func() { s.replayed = found.Mask }) }
+				})
+			}
+		})
 	})
 }
 
 func (s *Session) endReplay() {
 	if s.stopReplay != nil {
 		s.stopReplay()
-		s.stopReplay = nil
+		if s.stopReplay, s.replayed = nil, nil; s.request == nil {
+			s.outlining.Drop()
+		}
 	}
-}
-
-// Accept finishes a polygon, or puts the previewed contour into the mask. It takes the place of the
-// lesions that it touches if nobody has edited the frame or replace is set; otherwise it is added.
-func (s *Session) Accept(replace bool) { s.accept(replace, func() {}) }
-
-// accept calls then once the contour, which may still be on its way, is in the mask.
-func (s *Session) accept(replace bool, then func()) {
-	s.finishDrawing()
-	if s.shown == nil || !s.hasStart() {
-		then()
-		return
-	}
-	if s.stopReplay != nil {
-		s.endReplay()
-		s.outline()
-	}
-	if _, ready := s.outlinedTranslation(); !ready || s.outlining.wanted() {
-		s.whenOutlined = func() { s.accept(replace, then) }
-		return
-	}
-	if s.preview == nil {
-		s.Say("No seed is inside the scan area")
-		return
-	}
-	accepted := s.layers().Of(s.label, s.preview.Size()).Clone()
-	switch {
-	case s.fromMask:
-		accepted.Intersect(s.preview)
-	case replace || !edit.IsProtected(s.Origin()):
-		accepted.Subtract(accepted.Touching(s.preview))
-	}
-	if s.commit(accepted.Union(s.preview), s.event) {
-		s.setPrompt(inference.Prompt{})
-		then()
-	}
-}
-
-// Cancel drops what is being drawn, or else the preview and its seeds.
-func (s *Session) Cancel() {
-	if s.cancelDrawing() || s.shown == nil {
-		return
-	}
-	s.whenOutlined = nil
-	s.setPrompt(inference.Prompt{})
 }

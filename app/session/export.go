@@ -18,28 +18,41 @@ func (s *Session) exportCase(path string, write func(context.Context, *pipeline.
 	}, nil)
 }
 
-// ExportMask saves the preview, or else the mask, as a black and white PNG.
+// ExportMask saves the mask as a black and white PNG.
 func (s *Session) ExportMask(path string) {
-	if s.finishDrawing(); s.shown != nil {
-		m := s.measured()
+	s.edit(func() {
+		m := s.Mask()
 		s.exportCase(path, func(context.Context, *pipeline.Source, progressFunc) error { return pipeline.WriteMask(path, m) })
-	}
+	})
 }
 
 // ExportView saves what is shown as a PNG, or the whole cine as a video.
 func (s *Session) ExportView(path string) {
-	if s.shown == nil {
-		return
-	}
-	view := pipeline.View{Doc: s.shown.doc, Labels: s.Labels(), Look: s.look, Frame: s.FrameIndex(), Preview: s.preview}
-	wait := s.translatorIf(s.look.Comparison != viewer.ScanOnly)
-	s.exportCase(path, func(ctx context.Context, source *pipeline.Source, progress progressFunc) (err error) {
-		if view.Translator, err = wait(ctx); err != nil {
-			return err
-		}
-		view.Source = source
-		return view.Write(ctx, path, progress)
+	s.edit(func() {
+		doc, frameIndex, view := s.shown.doc, s.FrameIndex(), s.view()
+		s.exportCase(path, func(ctx context.Context, source *pipeline.Source, progress progressFunc) error {
+			view, err := view(ctx)
+			if err != nil {
+				return err
+			}
+			view.Source, view.Doc, view.Frame = source, doc, frameIndex
+			return view.Write(ctx, path, progress)
+		})
 	})
+}
+
+// view returns a function, for any goroutine, that gives the present look with its networks. The caller names the case.
+func (s *Session) view() func(context.Context) (pipeline.View, error) {
+	view, judge := pipeline.View{Labels: s.Labels(), Look: s.look}, s.judge()
+	translates := s.look.Comparison != viewer.ScanOnly && s.translationErr == nil
+	return func(ctx context.Context) (pipeline.View, error) {
+		if !translates {
+			return view, nil
+		}
+		judge, err := judge(ctx)
+		view.Translator, view.Warning = judge.Translator, judge.Warning
+		return view, err
+	}
 }
 
 // ExportTranslation saves the frame's translation as a PNG, or that of every frame as derived DICOM.

@@ -90,16 +90,22 @@ func keyOf(c study.Case, index int, setup annotation.Setup) frameKey {
 	return key
 }
 
+// usableSetup leaves out a scan area that does not fit: the scan was replaced, and showing it lets the user choose again.
+func usableSetup(doc *edit.Document) annotation.Setup {
+	setup := doc.Setup()
+	if area, chosen := setup.ChosenArea(); chosen && !area.In(image.Rectangle{Max: doc.Size}) {
+		return setup.WithArea(image.Rectangle{})
+	}
+	return setup
+}
+
 func (l *loader) load(c study.Case, index int) (*shown, error) {
 	source, err := l.sources.get(c.Path, func() (*pipeline.Source, error) { return pipeline.OpenSource(c) })
 	if err != nil {
 		return nil, err
 	}
 	doc := l.library.Open(c, source.Size)
-	setup := doc.Setup()
-	if area, chosen := setup.ChosenArea(); chosen && !area.In(image.Rectangle{Max: source.Size}) {
-		setup = setup.WithArea(image.Rectangle{}) // the scan was replaced; showing it lets the user choose again
-	}
+	setup := usableSetup(doc)
 	key := keyOf(c, index, setup)
 	loaded, err := l.frames.get(key, func() (*loadedFrame, error) {
 		input, err := source.Input(index, setup)
@@ -126,6 +132,15 @@ func (l *loader) translate(ctx context.Context, m *translatorModel, f *loadedFra
 	return l.translations.get(translationKey{f.key, m}, func() (*pipeline.Translation, error) {
 		return pipeline.Translate(translator, f.input)
 	})
+}
+
+// lesions is the frame's mask as the record has it now.
+func (f *shown) lesions(record *annotation.Record) edit.Lesions {
+	stored, edited := record.Frames[f.key.index]
+	if !edited {
+		stored.Layers = f.supplied
+	}
+	return edit.LesionsOf(stored, f.doc.Size)
 }
 
 func (l *loader) close() error {

@@ -23,13 +23,10 @@ type (
 
 func loadModel[T io.Closer](s *Session, options inference.Options, open func(inference.Options) (T, error)) *model[T] {
 	m := &model[T]{options: options, loaded: make(chan struct{})}
-	s.workers.spawn(s.workers.ctx, func(context.Context) func() {
+	s.workers.Go(func(context.Context) func() {
 		m.network, m.err = open(options)
 		close(m.loaded)
-		return func() {
-			m.ready = true
-			s.notify(ControlsChanged | StatusChanged)
-		}
+		return func() { s.update(func() { m.ready = true }) }
 	})
 	return m
 }
@@ -45,16 +42,13 @@ func (m *model[T]) wait(ctx context.Context) (network T, err error) {
 	return m.network, m.err
 }
 
-func (m *model[T]) close() {
-	if <-m.loaded; m.err == nil {
-		_ = m.network.Close() // nothing more can be done with it
-	}
-}
-
-// retire closes a model in the background, since that waits for its run in progress.
-func (s *Session) retire(closeModel func()) {
-	s.workers.spawn(s.workers.ctx, func(context.Context) func() {
-		closeModel()
+// Close waits for the network to load, and for its run in progress. m may be nil.
+func (m *model[T]) Close() error {
+	if m == nil {
 		return nil
-	})
+	}
+	if <-m.loaded; m.err != nil {
+		return nil //nolint:nilerr // there is nothing to close
+	}
+	return m.network.Close()
 }

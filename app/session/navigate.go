@@ -1,27 +1,23 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"sonolens/app/annotation"
+	"sonolens/app/background"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
-// assumedFrameRate plays a cine that records none.
-const assumedFrameRate = 25
-
 type caseState struct {
-	loading, prefetching job
+	loading, prefetching *background.Job
 	index, frameIndex    int    // what was asked for, which shown catches up with
 	shown                *shown // nil while a case loads, or if it cannot
 	loadErr              error
 	caseNoticeRead       bool
-	stopPlaying          func() // nil unless playing
+	cineState
 }
 
 // Index is the current case's place in the study.
@@ -43,16 +39,17 @@ func (s *Session) Input() *pipeline.Input {
 	return s.shown.input
 }
 
-// FrameIndex is the number of the frame on screen.
-func (s *Session) FrameIndex() int {
-	if s.shown == nil {
-		return 0
-	}
-	return s.shown.key.index
-}
-
 // Select makes a case the current one.
 func (s *Session) Select(caseIndex int) {
+	if caseIndex != s.index {
+		s.act(func() {
+			s.finished = nil
+			s.goTo(caseIndex)
+		})
+	}
+}
+
+func (s *Session) goTo(caseIndex int) {
 	if s.loader == nil || caseIndex == s.index || caseIndex < 0 || caseIndex >= len(s.summaries) {
 		return
 	}
@@ -72,33 +69,53 @@ func (s *Session) Step(direction int) {
 	}
 }
 
-func (s *Session) neighbour(direction int) (int, bool) {
-	place, isListed := slices.BinarySearch(s.listed, s.index)
-	if direction < 0 {
-		place--
-	} else if isListed {
-		place++
+// around returns the listed cases before the current one and after it, whether or not that is listed.
+func (s *Session) around() (before, after []int) {
+	passed := 0
+	for _, index := range s.order {
+		if index == s.index {
+			break
+		}
+		if passed < len(s.listed) && s.listed[passed] == index {
+			passed++
+		}
 	}
-	if place < 0 || place >= len(s.listed) {
-		return 0, false
+	if before, after = s.listed[:passed], s.listed[passed:]; len(after) > 0 && after[0] == s.index {
+		after = after[1:]
 	}
-	return s.listed[place], true
+	return before, after
 }
 
-// NextToDo moves to the next listed case that is neither done nor flagged, going round the end.
+func (s *Session) neighbour(direction int) (int, bool) {
+	switch before, after := s.around(); {
+	case direction < 0 && len(before) > 0:
+		return before[len(before)-1], true
+	case direction > 0 && len(after) > 0:
+		return after[0], true
+	}
+	return 0, false
+}
+
+// NextToDo moves to the next listed case that is neither done, flagged nor unreadable, going round the end.
 func (s *Session) NextToDo() {
+	s.act(func() {
+		s.finished = nil
+		s.goToNext()
+	})
+}
+
+func (s *Session) goToNext() {
 	if index, ok := s.nextToDo(); ok {
-		s.Select(index)
+		s.goTo(index)
 	} else {
 		s.Say("No other listed case is left to do")
 	}
 }
 
 func (s *Session) nextToDo() (int, bool) {
-	start, _ := slices.BinarySearch(s.listed, s.index)
-	for offset := range s.listed {
-		index := s.listed[(start+offset)%len(s.listed)]
-		if state := s.summaries[index].State; index != s.index && (state == annotation.ToDo || state == annotation.InProgress) {
+	before, after := s.around()
+	for _, index := range slices.Concat(after, before) {
+		if state := s.summaries[index].State; !s.facts[index].Unreadable && (state == annotation.ToDo || state == annotation.InProgress) {
 			return index, true
 		}
 	}
@@ -106,87 +123,84 @@ func (s *Session) nextToDo() (int, bool) {
 }
 
 func (s *Session) leaveCase() {
-	s.finishDrawing()
-	s.Pause()
+	s.pause()
 	s.leaveFrame()
-	s.translating.drop()
-	s.prefetching.drop()
-	s.shown, s.loadErr, s.translation, s.translationErr, s.caseNoticeRead = nil, nil, nil, nil, false
+	s.dropTranslation()
+	s.loading.Drop()
+	s.prefetching.Drop()
+	s.shown, s.loadErr, s.caseNoticeRead, s.scored, s.arrival = nil, nil, false, nil, unknownArrival
 	s.look.Levels = viewer.Levels{Centre: 0.5, Width: 1, Invert: s.look.Levels.Invert}
+}
+
+// leaveFrame forgets what belongs to the frame on screen alone.
+func (s *Session) leaveFrame() {
+	s.finishDrawing()
+	if s.request != nil {
+		s.record("An outline that had not appeared yet was dropped, and not saved", true)
+	}
+	s.dropRequest()
+	s.selected, s.calibrating = 0, nil
 }
 
 func (s *Session) enterCase() {
 	s.frameIndex, s.message = 0, ""
 	s.loader.library.Bookmark(s.Study().Cases[s.index])
-	s.load()
 }
 
-// ShowFrame moves within a cine; a number past either end gives that end.
-func (s *Session) ShowFrame(index int) {
-	s.Pause()
-	s.seek(index)
-}
-
-// StepFrames moves within a cine from the frame last asked for.
-func (s *Session) StepFrames(count int) { s.ShowFrame(s.frameIndex + count) }
-
-func (s *Session) seek(index int) {
-	if s.shown == nil {
+// syncFrame loads the frame that was asked for. One that is on its way is shown first, so scrubbing never starves.
+func (s *Session) syncFrame() {
+	if s.loader == nil || s.loadErr != nil || s.loading.Awaited() {
 		return
 	}
-	if index = min(max(index, 0), s.shown.source.Frames-1); index != s.frameIndex {
-		s.frameIndex = index
-		if !s.loading.wanted() { // else the frame on its way is shown first, so scrubbing never starves
-			s.load()
-		}
+	if s.shown != nil && keyOf(s.shown.doc.Case, s.frameIndex, usableSetup(s.shown.doc)) == s.shown.key {
+		return
 	}
-}
-
-func (s *Session) load() {
 	loader, c, index := s.loader, s.Study().Cases[s.index], s.frameIndex
-	s.loading.start(func(context.Context) func() {
+	s.loading.Start(func(context.Context) func() {
 		loaded, err := loader.load(c, index)
 		return func() {
-			if err == nil {
-				s.show(loaded)
-			} else {
-				s.failLoad(err)
-			}
+			s.update(func() {
+				if err == nil {
+					s.show(loaded)
+				} else {
+					s.failLoad(index, err)
+				}
+			})
 		}
 	})
 }
 
-func (s *Session) failLoad(err error) {
-	if s.shown == nil {
-		s.loadErr = err
-	} else { // one bad frame leaves the last good one on screen
-		s.Pause()
+func (s *Session) failLoad(frameIndex int, err error) {
+	if s.shown != nil && frameIndex != s.FrameIndex() { // one bad frame leaves the last good one on screen
+		s.pause()
 		s.Warn(err)
 		s.frameIndex = s.FrameIndex()
+		return
 	}
-	s.notify(PictureChanged | ControlsChanged | StatusChanged)
+	if s.shown != nil {
+		s.leaveCase()
+	}
+	s.loadErr, s.facts[s.index].Unreadable = err, true
+	s.record(err.Error(), true)
+	s.notify(ListChanged)
 }
 
 func (s *Session) show(loaded *shown) {
-	change := PictureChanged | OverlayChanged | ControlsChanged | StatusChanged
-	if s.shown == nil {
-		change |= CaseChanged | ListChanged
-		s.summarize(s.index, loaded.doc.Record())
-	} else if loaded.key.index != s.FrameIndex() {
-		s.finishDrawing()
+	arrived := s.shown == nil
+	if !arrived && loaded.key.index != s.FrameIndex() {
 		s.leaveFrame()
+	} else {
+		s.finishDrawing() // the scan area has changed under it
+		s.dropRequest()
 	}
-	s.shown = loaded
-	s.translate()
-	s.outline()
-	s.compareAnnotators()
-	s.assess()
-	if s.frameIndex != loaded.key.index {
-		s.load()
-	} else if change&CaseChanged != 0 {
+	if s.shown = loaded; arrived {
+		if s.arrival == unknownArrival {
+			s.arrival = loaded.doc.Steps()
+		}
+		s.facts[s.index] = Facts{Frames: loaded.source.Frames, Slices: loaded.source.Slices}
 		s.prefetch()
+		s.notify(CaseChanged | ListChanged)
 	}
-	s.notify(change)
 }
 
 // prefetch readies the cases that are likely to be next.
@@ -198,46 +212,27 @@ func (s *Session) prefetch() {
 		}
 	}
 	loader, model, current, cases := s.loader, s.model, s.shown.loadedFrame, s.Study().Cases
-	s.prefetching.start(func(ctx context.Context) func() {
+	s.prefetching.Start(func(ctx context.Context) func() {
 		frames := []*loadedFrame{current} // whose translation comes first
+		var unreadable []int
 		for _, index := range likely {
 			if ctx.Err() != nil {
 				return nil
 			}
 			if loaded, err := loader.load(cases[index], 0); err == nil {
 				frames = append(frames, loaded.loadedFrame)
+			} else {
+				unreadable = append(unreadable, index)
 			}
 		}
 		for _, f := range frames {
 			_, _ = loader.translate(ctx, model, f) // a failure is reported when the case is opened
 		}
-		return nil
+		return func() {
+			for _, index := range unreadable {
+				s.facts[index].Unreadable = true
+				s.notify(ListChanged)
+			}
+		}
 	})
-}
-
-// Playing reports whether the cine runs.
-func (s *Session) Playing() bool { return s.stopPlaying != nil }
-
-// Play runs the cine in a loop at its recorded rate, skipping frames rather than falling behind.
-func (s *Session) Play() {
-	if s.shown == nil || s.shown.source.Frames < 2 || s.Playing() {
-		return
-	}
-	s.finishDrawing()
-	rate, frames := cmp.Or(s.shown.source.FrameRate, assumedFrameRate), s.shown.source.Frames
-	start, first := time.Now(), s.frameIndex
-	period := max(time.Duration(float64(time.Second)/rate/2), 4*time.Millisecond)
-	s.stopPlaying = s.workers.every(period, func() { s.seek((first + int(time.Since(start).Seconds()*rate)) % frames) })
-	s.notify(ControlsChanged)
-}
-
-// Pause stops the cine.
-func (s *Session) Pause() {
-	if s.Playing() {
-		s.stopPlaying()
-		s.stopPlaying = nil
-		s.compareAnnotators()
-		s.assess()
-		s.notify(ControlsChanged)
-	}
 }

@@ -31,7 +31,7 @@ func (s *Session) OptimizeModel(kept func(path string)) {
 		}
 		return fmt.Sprintf("%s is %.1f times as fast, at %.0f dB or better. Its card has more.", entry.Name, result.Speedup, result.WorstPSNR), nil
 	}, func() {
-		if entry.Path != "" && s.workers.ctx.Err() == nil && s.model.options == job.Model {
+		if entry.Path != "" && s.model.options == job.Model {
 			kept(entry.Path)
 		}
 	})

@@ -6,40 +6,15 @@ import (
 
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
-	"sonolens/viewer/measure"
 )
 
-// measured is the preview if there is one, and else the mask.
-func (s *Session) measured() *mask.Mask {
-	if s.preview != nil {
-		return s.preview
-	}
-	return s.Mask()
-}
-
-// Scores compares the preview, or else the mask, with the mask that came with the frame.
+// Scores compares the mask with the one that came with the frame.
 func (s *Session) Scores() (scores metrics.Scores, hasReference bool) {
 	if s.shown == nil || s.shown.reference == nil {
 		return scores, false
 	}
-	scores, err := metrics.Compare(s.shown.reference, s.measured())
+	scores, err := metrics.Compare(s.shown.reference, s.Mask())
 	return scores, err == nil
-}
-
-// Lesions measures the largest pieces of the preview, or else of the current label, and counts them all.
-func (s *Session) Lesions(most int) (largest []measure.Lesion, count int) {
-	if s.shown == nil {
-		return nil, 0
-	}
-	m := s.preview
-	if m == nil {
-		m = s.layers().Of(s.label, s.shown.doc.Size)
-	}
-	pieces := m.Pieces()
-	for _, piece := range pieces[:min(most, len(pieces))] {
-		largest = append(largest, measure.Piece(piece, s.scale()))
-	}
-	return largest, len(pieces)
 }
 
 // UnderPointer gives the pixel that the pointer is on and the file's value there.

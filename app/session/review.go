@@ -1,13 +1,26 @@
 package session
 
 import (
-	"context"
-	"maps"
-	"slices"
+	"cmp"
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 )
+
+const unknownArrival = -1
+
+type reviewState struct {
+	finished []finishedCase // those that led to the current one, the latest last
+	arrival  int            // the current case's steps when it was opened
+	readersState
+}
+
+// finishedCase is what it takes to go back to a case and undo its finishing.
+type finishedCase struct {
+	index, frame, arrival int
+	doc                   *edit.Document
+}
 
 // Review is what the annotator has said of the current case.
 func (s *Session) Review() annotation.Review {
@@ -17,74 +30,74 @@ func (s *Session) Review() annotation.Review {
 	return s.shown.doc.Record().Review
 }
 
-// SetReview changes the current case's state, verdict or note.
+// SetReview changes the current case's state, verdict or note, and stays on it.
 func (s *Session) SetReview(review annotation.Review) {
-	if s.shown != nil && review != s.Review() {
-		s.changed(s.shown.doc.SetReview(func(r *annotation.Review) { *r = review }))
-	}
-}
-
-// Conclude accepts any preview, puts the case in a state and moves on to the next to do.
-func (s *Session) Conclude(state annotation.State) {
-	s.accept(false, func() {
-		if s.shown != nil && s.changed(s.shown.doc.SetReview(func(r *annotation.Review) { r.State = state })) {
-			s.NextToDo()
+	s.edit(func() {
+		old := s.Review()
+		if review.Note != old.Note {
+			s.changed(s.shown.doc.SetReview(func(r *annotation.Review) { r.Note = review.Note }))
+		}
+		if (review.State != old.State || review.Verdict != old.Verdict) && s.seen(review.State) {
+			s.changed(s.shown.doc.Conclude(review.State, review.Verdict, s.FrameIndex()))
 		}
 	})
 }
 
-// compareAnnotators reads the other annotators' masks of the frame on screen.
-func (s *Session) compareAnnotators() {
-	if s.shown == nil || s.Playing() {
-		return
-	}
-	library, doc, index := s.loader.library, s.shown.doc, s.FrameIndex()
-	s.comparing.start(func(context.Context) func() {
-		if !slices.ContainsFunc(library.Store.Annotators(doc.Case), func(name string) bool { return name != library.Store.Annotator() }) {
-			return nil
-		}
-		var opinions edit.Opinions
-		panel, err := library.Panel(doc.Case, doc.Size)
-		if err == nil {
-			opinions, err = panel.Opinions(doc.Case, index)
-		}
-		return func() {
-			if s.opinions = opinions; err != nil {
-				s.Say("Annotators cannot be compared: %v", err)
+// Conclude puts the case in a state and moves on to the next to do.
+func (s *Session) Conclude(state annotation.State) { s.finish(state, "") }
+
+// GiveVerdict finishes a case for its reader, and moves on. It leaves the state, and so accepts no mask.
+func (s *Session) GiveVerdict(verdict annotation.Verdict) { s.finish("", verdict) }
+
+// finish leaves alone whichever of the two is empty.
+func (s *Session) finish(state annotation.State, verdict annotation.Verdict) {
+	s.act(func() {
+		if s.shown == nil {
+			if s.loadErr != nil {
+				s.goToNext()
 			}
-			s.notify(ControlsChanged)
+			return
+		}
+		left := finishedCase{s.index, s.FrameIndex(), s.arrival, s.shown.doc}
+		if !s.seen(state) || !s.changed(left.doc.Conclude(cmp.Or(state, s.Review().State), cmp.Or(verdict, s.Review().Verdict), left.frame)) {
+			return
+		}
+		if s.goToNext(); s.index != left.index {
+			s.finished = append(s.finished[max(len(s.finished)+1-edit.MaxUndoCases, 0):], left)
 		}
 	})
 }
 
-// currentOpinions has this annotator's mask as it is now.
-func (s *Session) currentOpinions() edit.Opinions {
-	if s.opinions == nil {
-		return nil
+// seen reports whether the case may take a state. A mask that is not all on screen is not accepted: it is shown first.
+func (s *Session) seen(state annotation.State) bool {
+	if s.request != nil {
+		s.Say("The outline has not appeared yet. Look at it, then finish the case.")
+		return false
 	}
-	opinions := maps.Clone(s.opinions)
-	if delete(opinions, s.Annotator()); edit.IsOpinion(s.shown.doc.Record(), s.FrameIndex()) {
-		opinions[s.Annotator()] = s.layers()
+	if state != annotation.Done || len(s.lesions.All) == 0 {
+		return true
 	}
-	return opinions
+	hidden := s.look.Style == pipeline.Hidden
+	for number, g := range s.guards[s.frameID()] {
+		hidden = hidden || g.hidden
+		s.guards[s.frameID()][number] = guard{locked: g.locked}
+	}
+	if hidden {
+		s.showMasks()
+		s.Say("This is the whole mask, with what was hidden. Finish the case again to accept it.")
+	}
+	return !hidden
 }
 
-// Agreements compares every pair of annotators on the frame on screen.
-func (s *Session) Agreements() []edit.Agreement {
-	if s.shown == nil {
-		return nil
-	}
-	return s.currentOpinions().Agreements(s.shown.doc.Size)
-}
-
-// UseConsensus makes the annotators' majority this annotator's mask, as a step that can be undone.
-func (s *Session) UseConsensus() {
-	s.finishDrawing()
-	opinions := s.currentOpinions()
-	if len(opinions) < 2 {
-		s.Say("A consensus needs the masks of two annotators")
+// reopen goes back to the case that was finished last, as it was before.
+func (s *Session) reopen() {
+	last := s.finished[len(s.finished)-1]
+	s.finished = s.finished[:len(s.finished)-1]
+	if _, err := last.doc.Undo(); s.Warn(err) {
 		return
 	}
-	event := edit.ConsensusEvent(slices.Collect(maps.Keys(opinions)), s.FrameIndex())
-	s.changed(s.shown.doc.SetLayers(opinions.Consensus(s.shown.doc.Size), annotation.ByHand, event))
+	s.noteRecord(last.doc)
+	s.goTo(last.index)
+	s.frameIndex, s.arrival = last.frame, last.arrival
+	s.Say("This case is no longer finished")
 }

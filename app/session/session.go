@@ -1,15 +1,14 @@
 // Package session is the state behind the window: the open study, the case on
-// screen, its contour and the tool in hand. It knows nothing of any toolkit.
+// screen, its lesions and the tool in hand. It knows nothing of any toolkit.
 //
 // One goroutine owns a Session and calls all its methods. Slow work runs
 // elsewhere on a snapshot, and its result comes back through the post function.
 package session
 
 import (
-	"context"
-	"fmt"
+	"io"
 
-	"sonolens/app/annotation"
+	"sonolens/app/background"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
@@ -29,139 +28,98 @@ const (
 	everything      = 1<<iota - 1
 )
 
+// visible is what any change of state may alter.
+const visible = PictureChanged | OverlayChanged | ControlsChanged | StatusChanged
+
 // Session is an open window's state.
 type Session struct {
-	workers workers
+	workers *background.Workers
 	notify  func(Change)
+	task    *background.Task
 
-	message, notice string
-	saveErr         error
-	task            *Task
-
+	messageState
 	studyState
 	caseState
 	translationState
+	lesionState
+	outlineState
 	contourState
 	toolState
 	viewState
+	reviewState
 	trustState
 }
 
 // New returns a session with no study. post runs a function on the session's goroutine, and
 // may be called from any. notify is called on that goroutine after each change.
 func New(options inference.Options, post func(func()), notify func(Change)) *Session {
-	s := &Session{notify: notify}
-	s.workers.post = post
-	s.workers.ctx, s.workers.stop = context.WithCancel(context.Background())
-	for _, j := range []*job{&s.opening, &s.loading, &s.prefetching, &s.translating, &s.outlining, &s.comparing, &s.thumbnailing, &s.assessing} {
-		j.workers = &s.workers
+	s := &Session{notify: notify, workers: background.New(post)}
+	s.task = s.workers.NewTask(func() { notify(StatusChanged) })
+	for _, job := range []**background.Job{
+		&s.opening, &s.surveying, &s.thumbnailing, &s.loading, &s.prefetching, &s.translating,
+		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.assessing,
+	} {
+		*job = s.workers.NewJob()
 	}
-	s.contour, s.look, s.tool, s.label, s.brushRadius = defaultContour(), pipeline.DefaultLook, SeedTool, 1, defaultBrushRadius
+	s.contour, s.look, s.tool, s.label, s.brushRadius, s.speed = defaultContour(), pipeline.DefaultLook, ClickTool, 1, defaultBrushRadius, 1
 	s.loadTranslator(options)
 	s.SetAssistant("")
 	return s
 }
 
+// act is the path of whatever the user asks for. It first finishes what is half drawn, so that no gesture outlives the state it began in.
+func (s *Session) act(change func()) {
+	s.update(func() {
+		s.finishDrawing()
+		change()
+	})
+}
+
+// update is the path of every change: it makes it, brings all that follows from the state up to date, and tells the window.
+// Gestures, results from the background and changes that a gesture can live through come here directly.
+func (s *Session) update(change func()) {
+	change()
+	s.syncFrame()
+	s.syncLesions()
+	s.syncTranslation()
+	s.syncOutline()
+	s.syncEdgeMap()
+	s.syncGrid()
+	s.syncReaders()
+	s.syncAssessment()
+	s.notify(visible)
+}
+
+// edit is act for a change that needs a frame on screen.
+func (s *Session) edit(change func()) {
+	s.act(func() {
+		if s.shown != nil {
+			change()
+		}
+	})
+}
+
 // Idle reports whether all background work has come back. Timers, such as a playing cine's, do not count.
-func (s *Session) Idle() bool { return s.workers.pending == 0 }
+func (s *Session) Idle() bool { return s.workers.Idle() }
 
 // Flush writes every edit now, and says why if it cannot.
 func (s *Session) Flush() error {
 	if s.loader == nil {
 		return nil
 	}
-	s.finishDrawing()
+	s.act(func() {})
 	return s.loader.library.Flush()
 }
 
 // Close stops all work and saves what it can.
 func (s *Session) Close() error {
-	s.finishDrawing()
-	s.workers.stop()
-	s.workers.running.Wait()
-	s.model.close()
-	s.assistant.close()
-	if s.reverse != nil {
-		s.reverse.close()
+	s.act(func() {})
+	s.workers.Close()
+	for _, model := range []io.Closer{s.model, s.assistant, s.reverse} {
+		_ = model.Close() // nothing more can be done with it
 	}
 	if s.loader == nil {
 		return nil
 	}
 	return s.loader.close()
-}
-
-// Message is the latest passing remark, for the status line.
-func (s *Session) Message() string { return s.message }
-
-// Say shows a passing remark.
-func (s *Session) Say(format string, args ...any) {
-	s.message = fmt.Sprintf(format, args...)
-	s.notify(StatusChanged)
-}
-
-// Notice is what the user must know before going on, or "".
-func (s *Session) Notice() string {
-	switch {
-	case s.saveErr != nil:
-		return "Not saved; your edits are kept and saving is being retried: " + s.saveErr.Error()
-	case s.notice != "":
-		return s.notice
-	case s.shown == nil:
-		return ""
-	case s.shown.doc.ReadOnly() != nil:
-		return "Read-only: " + s.shown.doc.ReadOnly().Error()
-	case s.caseNoticeRead:
-		return ""
-	case s.shown.doc.Problem != nil:
-		return s.shown.doc.Problem.Error() + ". What could be recovered is shown, and the damaged file will be kept."
-	case s.shown.maskProblem != nil:
-		return "The mask that came with this scan is not used: " + s.shown.maskProblem.Error()
-	}
-	return ""
-}
-
-// Warn makes err the notice, unless it is nil, and reports whether it did.
-func (s *Session) Warn(err error) bool {
-	if err != nil {
-		s.notice = err.Error()
-		s.notify(StatusChanged)
-	}
-	return err != nil
-}
-
-// Dismiss clears the notice, unless its cause still holds.
-func (s *Session) Dismiss() {
-	s.caseNoticeRead = s.caseNoticeRead || s.notice == ""
-	s.notice = ""
-	s.notify(StatusChanged)
-}
-
-// SaveState says in a word whether the edits are on the disk.
-func (s *Session) SaveState() string {
-	switch {
-	case s.saveErr != nil:
-		return "Not saved"
-	case !s.edited:
-		return ""
-	case s.loader.library.Unsaved() > 0:
-		return "Saving…"
-	}
-	return "Saved"
-}
-
-// reportSave may be called from any goroutine.
-func (s *Session) reportSave(status annotation.SaveStatus) {
-	s.workers.post(func() {
-		if s.workers.ctx.Err() != nil {
-			return
-		}
-		s.saveErr = status.Err
-		if notice := status.Receipt.Notice; notice != "" && notice != s.lastSaveNotice {
-			s.notice, s.lastSaveNotice = notice, notice
-		}
-		if status.Receipt.Path != "" {
-			s.lastSaved = status.Receipt.Path
-		}
-		s.notify(StatusChanged)
-	})
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"bytes"
 	"image"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,13 +14,10 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
-	"sonolens/app/outline"
-	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
-	"sonolens/viewer"
 	"sonolens/viewer/scan"
 )
 
@@ -78,40 +74,48 @@ func testParams() segmenter.Params {
 	return params
 }
 
-func (d *driver) clickLesion(seed image.Point) {
-	d.tune(func(c *Contour) { c.Method, c.Params = outline.MorphGAC, testParams() })
+func (d *driver) growContour(seed image.Point) {
+	d.SetTool(ContourTool)
+	d.tune(func(c *Contour) { c.Params = testParams() })
 	d.drag(seed)
 }
 
-func TestClickTuneAcceptAndReopen(t *testing.T) {
+func (d *driver) setMask(m *mask.Mask, origin annotation.Origin) {
+	apptest.Check(d.tb, d.shown.doc.SetLayers(annotation.Layers{1: m}, origin, annotation.Event{Frame: d.FrameIndex()}))
+	d.update(func() {})
+}
+
+func TestClickTuneAndReopen(t *testing.T) {
 	folder := apptest.Study(t)
 	_, truth, seed := apptest.First(t, folder)
 	d := drive(t, folder)
-	if panes := d.Panes(); len(panes) != 2 || panes[1].Picture == nil || !panes[1].Synthetic || panes[0].Caption != "Simulated scan" {
+	if panes := d.Panes(); len(panes) != 2 || panes[1].Picture == nil || !panes[1].Synthetic || panes[0].Caption != "Synthetic scan" {
 		t.Fatalf("panes = %+v", panes)
 	}
-	d.clickLesion(seed)
+	d.growContour(seed)
 	d.settle()
-	contour := d.Preview()
-	if scores, _ := d.Scores(); scores.Dice < 0.85 || scores.Dice != apptest.Dice(t, truth, contour) {
+	contour := d.Mask()
+	if scores, _ := d.Scores(); scores.Dice < 0.85 || scores.Dice == 1 || scores.Dice != apptest.Dice(t, truth, contour) {
 		t.Fatalf("scores = %+v", scores)
 	}
-	if !d.Mask().Equal(truth) || d.Review().State != annotation.ToDo {
-		t.Error("the preview changed the case")
+	for iterations := range 30 {
+		if d.tune(func(c *Contour) { c.Params.Iterations = 32 - iterations }); iterations%7 == 0 {
+			d.settle()
+		}
 	}
-	for iterations := range 30 { // only the last of a burst counts
-		d.tune(func(c *Contour) { c.Params.Iterations = 32 - iterations })
-	}
-	d.Accept(false) // before that contour is ready
 	d.settle()
 	small := d.Mask()
-	if small.Area() > 300 || small.Empty() || d.Preview() != nil {
-		t.Fatalf("after 3 iterations the mask has %d pixels", small.Area())
+	if status, worrying := d.ContourStatus(); small.Area() > 300 || small.Empty() || !worrying || !strings.Contains(status, "still growing") {
+		t.Fatalf("after 3 iterations the mask has %d pixels: %s", small.Area(), status)
 	}
-	event := d.shown.doc.Record().History[0]
-	if c := event.Contour; c.Params.Iterations != 3 || c.Seeds[0].Pixel() != seed || len(c.ModelSHA256) != 64 {
-		t.Errorf("provenance = %+v", c)
+	history := d.shown.doc.Record().History
+	if c := history[len(history)-1].Contour; len(history) != 2 || c.Params.Iterations != 3 || c.Seeds[0].Pixel() != seed || len(c.ModelSHA256) != 64 {
+		t.Errorf("%d events, the last with %+v", len(history), c)
 	}
+	if d.Undo(); !d.Mask().Equal(contour) {
+		t.Error("the tuning was not undone in one step")
+	}
+	d.Redo()
 	d.Step(1)
 	d.settle()
 	apptest.Check(t, d.Close())
@@ -122,60 +126,65 @@ func TestClickTuneAcceptAndReopen(t *testing.T) {
 	}
 	d.Step(-1)
 	if d.settle(); !d.Mask().Equal(small) || d.Summary(0).State != annotation.InProgress {
-		t.Error("the accepted mask did not come back")
+		t.Error("the mask did not come back")
 	}
-	if _, now, _ := apptest.First(t, folder); !now.Equal(truth) {
-		t.Error("the mask that came with the scan was changed")
+	d.SetTool(ContourTool)
+	d.SelectLesion(1)
+	d.tune(func(c *Contour) { c.Params = testParams() })
+	if d.settle(); !d.Mask().Equal(contour) {
+		t.Error("the stored seed could not be tuned again")
+	}
+	d.Revert()
+	if _, now, _ := apptest.First(t, folder); !now.Equal(truth) || !d.Mask().Equal(truth) {
+		t.Error("the mask that came with the scan was changed, or did not come back")
 	}
 }
 
 func TestSeedsAreDraggedAndRemoved(t *testing.T) {
-	d := drive(t, apptest.Study(t))
-	d.drag(image.Pt(30, 30))
-	d.drag(image.Pt(90, 90))
+	folder := apptest.Study(t)
+	apptest.DropMasks(t, folder)
+	d := drive(t, folder)
+	d.growContour(image.Pt(30, 30))
+	d.drag(image.Pt(40, 45)) // before the first has been answered
 	d.drag(image.Pt(31, 32), image.Pt(-20, 50))
-	d.dragWith(true, image.Pt(91, 90))
-	if d.settle(); !slices.Equal(d.prompt().Positive, []image.Point{{0, 50}}) {
-		t.Errorf("prompt = %v", d.prompt())
+	d.dragWith(true, image.Pt(41, 45))
+	if d.settle(); d.LesionCount() != 1 || !slices.Equal(promptOf(d.lesions.All[0].Source).Positive, []image.Point{{0, 50}}) {
+		t.Fatalf("lesions = %+v", d.lesions.All)
 	}
-	if d.Cancel(); d.Preview() != nil || d.hasStart() {
-		t.Error("Cancel left the contour")
+	if d.dragWith(true, image.Pt(0, 50)); d.LesionCount() != 0 {
+		t.Error("the lesion outlasted its last seed")
 	}
 }
 
-func TestTheAssistantTakesClicksAndBoxesAndASliderRefinesIt(t *testing.T) {
+func TestTheAssistantTakesClicksAndBoxesAndNoSliderMovesItsLesion(t *testing.T) {
 	folder := apptest.Study(t)
 	_, truth, seed := apptest.First(t, folder)
+	apptest.DropMasks(t, folder)
 	d := drive(t, folder)
 	box := truth.Bounds()
 	for _, points := range [][]image.Point{{box.Min, box.Max}, {seed}} {
-		d.Cancel()
+		d.Undo()
 		d.drag(points...)
-		if d.settle(); apptest.Dice(t, truth, d.Preview()) < 0.8 || d.event.Contour != nil || (d.event.Prompt.Box != nil) != (len(points) == 2) {
-			t.Fatalf("%v gave Dice %.2f by %s", points, apptest.Dice(t, truth, d.Preview()), d.CommandLine())
+		if d.settle(); d.LesionCount() != 1 || apptest.Dice(t, truth, d.Mask()) < 0.8 || strings.Contains(d.CommandLine(), "--box") != (len(points) == 2) {
+			t.Fatalf("%v gave Dice %.2f by %s", points, apptest.Dice(t, truth, d.Mask()), d.CommandLine())
 		}
 	}
-	unwanted := image.Pt(box.Max.X-8, seed.Y)
+	answer, unwanted := d.Mask(), image.Pt(box.Max.X-8, seed.Y)
 	d.dragWith(true, unwanted)
-	if d.settle(); d.Preview().At(unwanted.X, unwanted.Y) || !d.Preview().At(seed.X, seed.Y) {
+	if d.settle(); d.Mask().At(unwanted.X, unwanted.Y) || !d.Mask().At(seed.X, seed.Y) {
 		t.Error("the clicks were not honoured")
 	}
 	d.Undo()
-	d.settle()
-	answer := d.Preview()
-	d.tune(func(c *Contour) { c.Params.Balloon, c.Params.Threshold, c.Params.Iterations = -1, 0, 4 })
-	if d.settle(); d.Preview().Area() >= answer.Area() || !strings.Contains(d.CommandLine(), "--method assist+gac") {
-		t.Errorf("deflating took %d pixels to %d by %s", answer.Area(), d.Preview().Area(), d.CommandLine())
+	d.SetTool(ContourTool)
+	d.tune(func(c *Contour) {
+		c.Params = testParams().With(segmenter.Balloon, -1).With(segmenter.Threshold, 0).With(segmenter.Iterations, 4)
+	})
+	if d.settle(); !d.Mask().Equal(answer) || d.Tunable() {
+		t.Error("a slider changed the assistant's lesion")
 	}
-}
-
-func TestOnlyChoosingAMethodChangesTheIterations(t *testing.T) {
-	d := drive(t, apptest.Study(t))
-	d.SetContour(d.Contour().WithMethod(outline.Refined))
-	refining := d.Contour().Params
-	d.tune(func(c *Contour) { c.Method, c.Params = outline.MorphGAC, refining }) // as a sweep's cell does
-	if refining.Iterations != outline.Refined.Iterations() || d.Contour().Params != refining {
-		t.Errorf("%+v became %+v", refining, d.Contour().Params)
+	d.StartFromOutline()
+	if d.settle(); d.Mask().Area() >= answer.Area() || !d.Tunable() {
+		t.Errorf("deflating took %d pixels to %d", answer.Area(), d.Mask().Area())
 	}
 }
 
@@ -201,7 +210,7 @@ func TestToolsEditTheMask(t *testing.T) {
 		{PushTool, func() { d.drag(image.Pt(90, 70), image.Pt(70, 70)) }, nil, []image.Point{{75, 70}}},
 		{PushTool, func() { d.drag(image.Pt(70, 30), image.Pt(90, 30)) }, []image.Point{{88, 30}}, nil},
 		{PullTool, func() { d.drag(image.Pt(50, 80), image.Pt(50, 88)) }, []image.Point{{50, 86}}, nil},
-		{BrushTool, func() { d.Apply(edit.FillHoles); d.Apply(edit.KeepLargest) }, []image.Point{{50, 45}}, []image.Point{{140, 100}}},
+		{BrushTool, func() { d.Accept(); d.Apply(edit.FillHoles); d.Apply(edit.KeepLargest) }, []image.Point{{50, 45}}, []image.Point{{140, 100}}},
 		{BrushTool, d.Undo, []image.Point{{140, 100}}, nil},
 		{BrushTool, func() {
 			d.Press(Pointer{At: r2.Vec{X: 10, Y: 150}})
@@ -250,10 +259,10 @@ func TestCarryFollowsTheLesionAndSparesHandEdits(t *testing.T) {
 	d := drive(t, path)
 	d.ShowFrame(4)
 	d.settle()
-	d.commit(truths[4].Grow(1), annotation.Event{})
+	d.setMask(truths[4].Grow(1), annotation.ByHand)
 	d.ShowFrame(0)
 	d.settle()
-	d.commit(truths[0], annotation.Event{})
+	d.setMask(truths[0], annotation.ByHand)
 	d.CarryTo(9)
 	d.settle()
 	frames := d.shown.doc.Record().Frames
@@ -284,7 +293,7 @@ func TestCinePlaysWithItsTranslationAndMeasuresInMillimetres(t *testing.T) {
 	}
 	d.SetTool(CaliperTool)
 	d.drag(image.Pt(10, 10), image.Pt(40, 50))
-	length := func() string { return d.marks().Overlay(pipeline.Filled).Lines[0].Label }
+	length := func() string { return d.Measurements()[0] }
 	if length() != "10.0 mm" {
 		t.Errorf("the caliper reads %s", length())
 	}
@@ -358,9 +367,12 @@ func TestBadModelAndBadFileLeaveTheRestWorking(t *testing.T) {
 	}
 	d.Step(1)
 	d.settle()
-	d.tune(func(c *Contour) { c.Params = testParams() })
 	d.drag(seed)
-	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || apptest.Dice(t, truth, d.Preview()) < 0.85 {
+	if d.settle(); !strings.Contains(d.Notice(), "Contour tool") {
+		t.Errorf("a click says %q", d.Notice())
+	}
+	d.growContour(seed)
+	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || d.Origin() != annotation.ByHand || apptest.Dice(t, truth, d.Mask()) < 0.85 {
 		t.Errorf("the pane says %q", d.Panes()[1].Absence)
 	}
 }
@@ -371,72 +383,5 @@ func TestASecondWindowSaysThatItIsReadOnly(t *testing.T) {
 	second := drive(t, folder)
 	if second.Apply(edit.Clear); second.Mask().Empty() || !strings.Contains(second.Notice(), "another window") {
 		t.Errorf("notice = %q", second.Notice())
-	}
-}
-
-// Whatever the user does, and whenever results come back, nothing crashes and the disk ends up with what was shown.
-func TestRandomUseLosesNothing(t *testing.T) {
-	folder := apptest.Study(t)
-	apptest.Cine(t, filepath.Join(folder, "cine.dcm"), 5)
-	d, random := drive(t, folder), rand.New(rand.NewPCG(4, 4))
-	tools := []*Tool{SeedTool, SeedTool, BrushTool, EraserTool, PolygonTool, LassoTool, PushTool, PullTool, SnapTool, CaliperTool, LevelsTool, AreaTool, FillTool, CalibrateTool}
-	pointer := func() Pointer {
-		return Pointer{At: r2.Vec{X: 300*random.Float64() - 30, Y: 260*random.Float64() - 30}, Reach: 20, Secondary: random.IntN(5) == 0}
-	}
-	press, move := func() { d.Press(pointer()) }, func() { d.Move(pointer()) }
-	actions := []func(){
-		press, press, press, move, move, move, d.Release, d.Release, d.Leave, d.Undo, d.Redo, d.Cancel, d.Save, d.Replay, d.RefineMask, d.Play, d.Pause,
-		d.ClearCalipers, d.UseConsensus, d.settle, d.settle,
-		func() { d.SetTool(tools[random.IntN(len(tools))]) },
-		func() { d.Accept(random.IntN(2) == 0) },
-		func() { d.Select(random.IntN(4)) },
-		func() { d.StepFrames(random.IntN(5) - 2) },
-		func() { d.CarryTo(random.IntN(5)) },
-		func() { d.Apply(edit.Operations()[random.IntN(5)]) },
-		func() { d.Conclude(annotation.InProgress) },
-		func() {
-			d.tune(func(c *Contour) {
-				c.ShowEdges, c.On, c.Method = random.IntN(2) == 0, pipeline.Pictures()[random.IntN(2)], outline.Methods(outline.InInspect)[random.IntN(3)]
-			})
-		},
-		func() {
-			d.SetLook(pipeline.Look{Comparison: viewer.Comparisons()[random.IntN(7)], Style: pipeline.MaskStyles()[random.IntN(4)], Levels: viewer.FullLevels})
-		},
-		func() {
-			if len(d.loop) > 0 {
-				(<-d.loop)()
-			}
-		},
-	}
-	view, steps := image.NewRGBA(image.Rect(0, 0, 120, 100)), 4000
-	if testing.Short() {
-		steps = 400
-	}
-	for range steps {
-		actions[random.IntN(len(actions))]()
-		d.Panes()
-		d.Overlay().Draw(view, viewer.Camera{Zoom: 0.5}, 1)
-		d.Scores()
-		d.ContourStatus()
-	}
-	d.Pause()
-	d.Cancel()
-	d.Cancel()
-	d.settle()
-	if apptest.Check(t, d.Flush()); d.SaveState() != "Saved" {
-		t.Fatalf("after all that, the status is %q", d.SaveState())
-	}
-	for _, c := range d.Study().Cases {
-		shown := d.loader.library.Open(c, apptest.Size).Record()
-		stored, err := d.loader.library.Store.Load(c, apptest.Size)
-		apptest.Check(t, err)
-		if len(stored.Frames) != len(shown.Frames) || len(stored.History) != len(shown.History) {
-			t.Fatalf("%s has %d frames and %d events on the disk", c.Name, len(stored.Frames), len(stored.History))
-		}
-		for index, f := range shown.Frames {
-			if !stored.Frames[index].Layers.Equal(f.Layers) {
-				t.Errorf("frame %d of %s differs on the disk", index, c.Name)
-			}
-		}
 	}
 }

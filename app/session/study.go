@@ -3,28 +3,24 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/background"
 	"sonolens/app/edit"
 	"sonolens/app/study"
 	"sonolens/app/synthesis"
 )
 
 type studyState struct {
-	opening job
+	opening *background.Job
 	paths   []string
 	loader  *loader // nil until a study is open
 
-	edited                    bool
-	lastSaved, lastSaveNotice string
-
-	summaries []annotation.Summary
-	filter    edit.Filter
-	listed    []int
+	edited bool
+	listState
 	thumbnailState
 }
 
@@ -37,7 +33,7 @@ func (s *Session) Study() *study.Study {
 }
 
 // Opening reports whether a study is on its way.
-func (s *Session) Opening() bool { return s.opening.busy() }
+func (s *Session) Opening() bool { return s.opening.Awaited() }
 
 // Annotator is the name that edits are saved under.
 func (s *Session) Annotator() string {
@@ -61,25 +57,24 @@ func (s *Session) SetAnnotator(name string) {
 }
 
 func (s *Session) open(paths []string, annotator string, resume bool) {
-	if s.task != nil {
-		s.Say("Wait for “%s” or cancel it first", s.task.Name)
+	if s.busy() {
 		return
 	}
-	s.finishDrawing()
+	s.act(func() {})
 	old := s.loader
-	s.opening.start(func(ctx context.Context) func() {
+	s.opening.Start(func(ctx context.Context) func() {
 		if old != nil {
 			_ = old.library.Flush() // so that the summaries are up to date; adopt reports a failure
 		}
 		opened, err := readStudy(ctx, paths, annotator, resume)
 		return func() {
-			if !s.Warn(err) {
-				s.adopt(opened)
-			}
-			s.notify(ListChanged | PictureChanged)
+			s.act(func() {
+				if !s.Warn(err) {
+					s.adopt(opened)
+				}
+			})
 		}
 	})
-	s.notify(PictureChanged | StatusChanged)
 }
 
 type openedStudy struct {
@@ -131,7 +126,7 @@ func readStudy(ctx context.Context, paths []string, annotator string, resume boo
 }
 
 func (s *Session) adopt(o *openedStudy) {
-	if err := s.Flush(); err != nil || s.task != nil {
+	if err := s.Flush(); err != nil || s.task.Running() {
 		s.Say("The open study stays, because it has work that is not saved")
 		return
 	}
@@ -140,58 +135,16 @@ func (s *Session) adopt(o *openedStudy) {
 		s.Warn(s.loader.close())
 	}
 	library := edit.NewLibrary(o.study, o.store, s.reportSave)
-	s.paths, s.loader, s.summaries, s.filter = o.paths, newLoader(library), o.summaries, edit.Filter{}
+	s.paths, s.loader = o.paths, newLoader(library)
 	s.edited, s.notice, s.message, s.label = false, "", "", 1
-	s.prompts = nil
+	s.guards, s.finished, s.pinned, s.scored = nil, nil, nil, nil
+	s.index = max(slices.IndexFunc(o.study.Cases, func(c study.Case) bool { return c.Name == o.bookmark }), 0)
 	s.resetThumbnails()
+	s.resetList(o.summaries)
 	if library.Problem != nil {
 		o.problems = append(o.problems, library.Problem)
 	}
-	s.Warn(firstOf(o.problems))
-	s.index = max(slices.IndexFunc(o.study.Cases, func(c study.Case) bool { return c.Name == o.bookmark }), 0)
-	s.relist()
+	s.warnAll(o.problems)
 	s.enterCase()
 	s.notify(everything)
-}
-
-// firstOf shortens many problems to one line.
-func firstOf(problems []error) error {
-	switch len(problems) {
-	case 0:
-		return nil
-	case 1:
-		return problems[0]
-	}
-	return fmt.Errorf("%w (and %d more)", problems[0], len(problems)-1)
-}
-
-// SetFilter changes which cases are listed.
-func (s *Session) SetFilter(filter edit.Filter) {
-	if s.filter = filter; s.loader != nil {
-		s.relist()
-	}
-	s.notify(ListChanged)
-}
-
-func (s *Session) relist() { s.listed = s.filter.Select(s.Study().Cases, s.summaries) }
-
-// Listed returns the indices of the cases that pass the filter, in order.
-func (s *Session) Listed() []int { return s.listed }
-
-// Summary is what has been done to a case.
-func (s *Session) Summary(caseIndex int) annotation.Summary { return s.summaries[caseIndex] }
-
-// CountIn counts the study's cases that are in a state.
-func (s *Session) CountIn(state annotation.State) int {
-	count := 0
-	for _, summary := range s.summaries {
-		if summary.State == state {
-			count++
-		}
-	}
-	return count
-}
-
-func (s *Session) summarize(caseIndex int, record *annotation.Record) {
-	s.summaries[caseIndex] = record.Summary()
 }

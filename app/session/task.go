@@ -4,64 +4,47 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
-	"time"
 
 	"sonolens/app/annotation"
+	"sonolens/app/background"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 )
 
-// Task is a long job that the user started and can cancel. There is one at a time.
-type Task struct {
-	Name        string
-	done, total atomic.Int64
-	cancel      context.CancelFunc
-}
-
-// Progress is the share that is done, from 0 to 1.
-func (t *Task) Progress() float64 { return float64(t.done.Load()) / float64(max(t.total.Load(), 1)) }
-
-// Cancel asks the task to stop.
-func (t *Task) Cancel() { t.cancel() }
-
-// Task is the long job in progress, or nil.
-func (s *Session) Task() *Task { return s.task }
+// Task is the long job that the user started and can stop. There is one at a time.
+func (s *Session) Task() *background.Task { return s.task }
 
 type progressFunc = func(done, total int)
 
+// busy says so if a task is running.
+func (s *Session) busy() bool {
+	if s.task.Running() {
+		s.Say("Wait for “%s” or stop it first", s.task.Progress().Text)
+	}
+	return s.task.Running()
+}
+
 // runTask runs do in the background; what it returns is shown when it ends, after then has been called.
 func (s *Session) runTask(name string, do func(context.Context, progressFunc) (string, []error), then func()) {
-	if s.task != nil {
-		s.Say("Wait for “%s” or cancel it first", s.task.Name)
+	if s.busy() {
 		return
 	}
-	s.finishDrawing()
-	ctx, cancel := context.WithCancel(s.workers.ctx)
-	task := &Task{Name: name, cancel: cancel}
-	s.task = task
-	stopShowing := s.workers.every(100*time.Millisecond, func() { s.notify(StatusChanged) })
-	s.workers.spawn(ctx, func(ctx context.Context) func() {
-		outcome, problems := do(ctx, func(done, total int) {
-			task.done.Store(int64(done))
-			task.total.Store(int64(total))
+	s.act(func() {
+		s.task.Start(name, func(ctx context.Context, r *background.Reporter) func() {
+			outcome, problems := do(ctx, func(done, total int) { r.Progress(name, float64(done)/float64(max(total, 1))) })
+			return func() {
+				if then != nil {
+					s.update(then)
+				}
+				if errors.Is(errors.Join(problems...), context.Canceled) {
+					outcome, problems = name+" was stopped", nil
+				}
+				s.warnAll(problems)
+				s.Say("%s", outcome)
+			}
 		})
-		return func() {
-			stopShowing()
-			cancel()
-			if s.task = nil; then != nil {
-				then()
-			}
-			if err := firstOf(problems); errors.Is(err, context.Canceled) {
-				outcome = name + " was cancelled"
-			} else {
-				s.Warn(err)
-			}
-			s.Say("%s", outcome)
-		}
 	})
-	s.notify(StatusChanged)
 }
 
 // runOnCase is runTask for the current case. The task opens the file for itself, so the user can move on.
@@ -94,11 +77,16 @@ func (s *Session) translatorIf(needed bool) func(context.Context) (*inference.Tr
 
 // CarryTo has the mask on screen follow its edges to another frame, and then shows that frame.
 func (s *Session) CarryTo(frameIndex int) {
-	s.accept(false, func() {
-		if s.shown == nil {
+	s.edit(func() {
+		if last := s.shown.source.Frames - 1; frameIndex < 0 || frameIndex > last || frameIndex == s.FrameIndex() {
+			s.Say("A mask is carried to another frame, from 1 to %d", last+1)
 			return
 		}
-		s.Pause()
+		if len(s.layers()) == 0 {
+			s.Say("This frame has no mask to carry")
+			return
+		}
+		s.pause()
 		doc, wait := s.shown.doc, s.translatorIf(s.contour.On == pipeline.OnTranslation)
 		carry := pipeline.Carry{From: s.FrameIndex(), To: frameIndex, Params: s.contour.Params, Channel: s.contour.Channel}
 		before := doc.Record()
@@ -112,7 +100,7 @@ func (s *Session) CarryTo(frameIndex int) {
 			if doc.Record() == before {
 				return
 			}
-			if s.changedCase(doc, nil); s.shown != nil && s.shown.doc == doc && s.FrameIndex() == carry.From {
+			if s.noteRecord(doc); s.shown != nil && s.shown.doc == doc && s.FrameIndex() == carry.From && s.gesture == nil {
 				s.ShowFrame(carry.To)
 			}
 		})
@@ -126,7 +114,7 @@ func (s *Session) Prelabel(withSupplied bool) {
 	}
 	library, wait := s.loader.library, s.assistant.wait
 	labelled := func(caseIndex int, record *annotation.Record) {
-		s.workers.post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
+		s.workers.Post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
 	}
 	s.runTask("Pre-labelling", func(ctx context.Context, progress progressFunc) (string, []error) {
 		assistant, err := wait(ctx)
@@ -140,12 +128,7 @@ func (s *Session) Prelabel(withSupplied bool) {
 
 // noteChanged takes in a change that a task made to a case.
 func (s *Session) noteChanged(library *edit.Library, caseIndex int, summary annotation.Summary) {
-	if s.workers.ctx.Err() != nil || s.loader.library != library {
-		return
+	if s.loader.library == library {
+		s.update(func() { s.summarize(caseIndex, summary) })
 	}
-	if s.summaries[caseIndex] = summary; caseIndex == s.index && s.shown != nil {
-		s.summarize(caseIndex, s.shown.doc.Record())
-		s.notify(OverlayChanged | ControlsChanged)
-	}
-	s.notify(ListChanged)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/disintegration/imaging"
 
+	"sonolens/app/background"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -19,13 +20,13 @@ const (
 )
 
 type thumbnailState struct {
-	thumbnailing job
+	thumbnailing *background.Job
 	thumbnails   *cache[int, *image.RGBA]
 	wanted       []int
 }
 
 func (s *Session) resetThumbnails() {
-	s.thumbnailing.drop()
+	s.thumbnailing.Drop()
 	s.thumbnails, s.wanted = newCache[int](keptThumbnails, func(*image.RGBA) int { return 1 }, nil), nil
 }
 
@@ -37,7 +38,7 @@ func (s *Session) Thumbnail(caseIndex int) *image.RGBA {
 	if !slices.Contains(s.wanted, caseIndex) {
 		s.wanted = append(s.wanted[max(len(s.wanted)+1-wantedThumbnails, 0):], caseIndex)
 	}
-	if !s.thumbnailing.wanted() {
+	if !s.thumbnailing.Awaited() {
 		s.makeThumbnails()
 	}
 	return nil
@@ -48,7 +49,7 @@ func (s *Session) makeThumbnails() {
 	const batchSize = 4
 	batch := slices.Clone(s.wanted[:min(batchSize, len(s.wanted))])
 	thumbnails, cases := s.thumbnails, s.Study().Cases
-	s.thumbnailing.start(func(context.Context) func() {
+	s.thumbnailing.Start(func(context.Context) func() {
 		for _, index := range batch {
 			_, _ = thumbnails.get(index, func() (*image.RGBA, error) { return thumbnailOf(cases[index].Path), nil })
 		}

@@ -2,15 +2,21 @@ package session
 
 import (
 	"context"
+	"image"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 )
+
+func (s *Session) newMask() *mask.Mask { return mask.New(s.shown.doc.Size.X, s.shown.doc.Size.Y) }
 
 // stroke returns a move function that paints into m from where the pointer last was.
 func (s *Session) stroke(m *mask.Mask, from r2.Vec, on bool) func(Pointer) {
@@ -20,91 +26,139 @@ func (s *Session) stroke(m *mask.Mask, from r2.Vec, on bool) func(Pointer) {
 	}
 }
 
-func (s *Session) ownMask() *mask.Mask { return s.layers().Of(s.label, s.shown.doc.Size).Clone() }
-
-func (s *Session) commitDraft() { s.commitIfChanged(s.draft.mask, strings.ToLower(s.tool.Name)) }
-
-func (s *Session) pressBrush(p Pointer) *gesture {
-	s.draft.mask = s.ownMask()
-	on := s.tool == BrushTool && !p.Secondary
-	if at := mask.Pixel(p.At); s.tool == PushTool {
-		on = s.draft.mask.At(at.X, at.Y)
-	}
-	return &gesture{s.stroke(s.draft.mask, p.At, on), s.commitDraft}
+// drafting is a gesture that shows the lesions which draw returns, and saves the last of them.
+func (s *Session) drafting(draw func(Pointer) edit.Lesions) *gesture {
+	s.dropRequest()
+	return &gesture{move: func(p Pointer) { s.draft.lesions = new(draw(p)) }, finish: s.commitDraft}
 }
 
-func (s *Session) pressPull(p Pointer) *gesture {
-	original, from := s.ownMask(), p.At
-	s.draft.mask = original
-	return &gesture{func(p Pointer) { s.draft.mask = original.Pull(from, p.At, 4*s.brushRadius) }, s.commitDraft}
+func (s *Session) commitDraft() {
+	if s.draft.lesions != nil {
+		s.commitByHand(*s.draft.lesions, strings.ToLower(s.tool.Name))
+	}
+}
+
+// painter selects the target at a pixel, and returns what a shape makes of the lesions.
+// Where there is no target it paints a new lesion, or erases from them all.
+func (s *Session) painter(at image.Point, adding bool) func(shape *mask.Mask) edit.Lesions {
+	before := s.lesions
+	lesion, exists := s.target(at, adding)
+	erased := s.unguarded()
+	if adding || exists {
+		erased = []annotation.Lesion{lesion}
+		s.choose(lesion)
+	}
+	if adding {
+		return func(shape *mask.Mask) edit.Lesions { return before.Paint(lesion, shape) }
+	}
+	return func(shape *mask.Mask) edit.Lesions {
+		lesions, bounds := before, shape.Bounds()
+		for _, lesion := range erased {
+			if lesion.Pixels.Bounds().Overlaps(bounds) {
+				lesions = lesions.Erase(lesion, shape)
+			}
+		}
+		return lesions
+	}
+}
+
+func (s *Session) pressSelect(p Pointer) *gesture {
+	if held, ok := s.holdClick(p); ok {
+		return held
+	}
+	if held, ok := s.holdCorner(p); ok {
+		return held
+	}
+	lesion, _ := s.lesions.At(mask.Pixel(p.At))
+	s.choose(lesion)
+	return nil
+}
+
+func (s *Session) pressBrush(p Pointer) *gesture {
+	at, adding := mask.Pixel(p.At), s.tool == BrushTool && !p.Secondary
+	if under, inside := s.lesions.At(at); s.tool == PushTool && inside {
+		if adding = true; !s.free(under) {
+			return nil
+		}
+		s.choose(under)
+	}
+	shape, paint := s.newMask(), s.painter(at, adding)
+	extend := s.stroke(shape, p.At, true)
+	return s.drafting(func(p Pointer) edit.Lesions {
+		extend(p)
+		return paint(shape)
+	})
 }
 
 func (s *Session) pressLasso(p Pointer) *gesture {
-	line, on := s.outlineOf(nil, p.Secondary), !p.Secondary
+	line, paint := s.outlineOf(nil, p.Secondary), s.painter(mask.Pixel(p.At), !p.Secondary)
 	s.draft.line = &line
-	return &gesture{func(p Pointer) { line.Points = append(line.Points, p.At) }, func() {
-		s.draft.mask = s.ownMask()
-		s.draft.mask.Polygon(line.Points, on)
-		s.commitDraft()
-	}}
+	return s.drafting(func(p Pointer) edit.Lesions {
+		line.Points = append(line.Points, p.At)
+		shape := s.newMask()
+		shape.Polygon(line.Points, true)
+		return paint(shape)
+	})
 }
 
 func (s *Session) outlineOf(points []r2.Vec, subtracting bool) viewer.Line {
 	if subtracting {
 		return viewer.Line{Points: points, Color: pipeline.ExtraColor}
 	}
-	return viewer.Line{Points: points, Color: viewer.WithAlpha(s.Label().RGBA(), 1)}
+	return viewer.Line{Points: points, Color: pipeline.HandleColor}
 }
 
-func (s *Session) pressPolygon(p Pointer) *gesture {
-	if len(s.corners) == 0 {
-		s.subtracting = p.Secondary
+// touched returns a lesion that may be changed and has some of a shape's pixels, the selected one if it can.
+func (s *Session) touched(shape *mask.Mask, allowed func(annotation.Lesion) bool) (found annotation.Lesion, ok bool) {
+	bounds := shape.Bounds()
+	for _, lesion := range slices.Backward(s.unguarded()) {
+		if allowed(lesion) && lesion.Pixels.Bounds().Overlaps(bounds) && !lesion.Pixels.Mask(shape.Size()).Intersect(shape).Empty() {
+			if found, ok = lesion, true; lesion.Number == s.selected {
+				break
+			}
+		}
 	}
-	// A click on the first corner closes it, and so does a second one on the last.
-	if n := len(s.corners); n >= 3 && (p.near(s.corners[0]) || r2.Norm(r2.Sub(p.At, s.corners[n-1])) < p.Reach/4) {
-		s.closePolygon()
+	return found, ok
+}
+
+func anyLesion(annotation.Lesion) bool { return true }
+
+func (s *Session) pressPull(p Pointer) *gesture {
+	reach, near := 4*s.brushRadius, s.newMask()
+	near.Disk(p.At, reach, true)
+	lesion, ok := s.touched(near, anyLesion)
+	if !ok {
+		s.Say("Take hold of a lesion's outline")
 		return nil
 	}
-	s.corners = append(s.corners, p.At)
-	return nil
-}
-
-func (s *Session) closePolygon() {
-	corners := s.corners
-	if s.corners = nil; len(corners) == 0 {
-		return
-	}
-	m := s.ownMask()
-	m.Polygon(corners, !s.subtracting)
-	s.commitIfChanged(m, "polygon")
-	s.notify(OverlayChanged)
+	s.choose(lesion)
+	before, original := s.lesions, lesion.Pixels.Mask(near.Size())
+	return s.drafting(func(to Pointer) edit.Lesions { return before.Correct(lesion, original.Pull(p.At, to.At, reach)) })
 }
 
 func (s *Session) pressSnap(p Pointer) *gesture {
-	size := s.shown.doc.Size
-	band := mask.New(size.X, size.Y)
+	s.dropRequest()
+	band := s.newMask()
 	s.draft.brush = band
-	return &gesture{s.stroke(band, p.At, true), func() { s.snap(band) }}
+	return &gesture{move: s.stroke(band, p.At, true), finish: func() { s.snap(band) }}
 }
 
-// snap settles the outline within band. The result goes to the frame that it was asked
-// of, even if the user has moved on, unless that mask has been edited meanwhile.
+// snap settles an outline within band.
 func (s *Session) snap(band *mask.Mask) {
-	translation, _ := s.outlinedTranslation()
-	target, label, start, settings, reach := s.shown, s.label, s.ownMask(), s.contour, s.brushRadius
-	s.workers.spawn(s.workers.ctx, func(ctx context.Context) func() {
-		outliner := pipeline.NewOutliner(target.input, translation, settings.Channel)
-		settled, err := outliner.Settle(ctx, start, reach, settings.Params)
-		return func() {
-			if s.Warn(err) || !target.layers().Of(label, band.Size()).Equal(start) {
-				return
-			}
-			snapped := settled.Intersect(band).Union(start.Clone().Subtract(band))
-			if snapped.Equal(start) {
-				return
-			}
-			event := annotation.Event{Tool: "snap", Frame: target.key.index, Label: label, Contour: outliner.Provenance(nil, settings.Params)}
-			s.changedCase(target.doc, target.doc.SetLayers(target.layers().With(label, snapped), annotation.ByHand, event))
-		}
+	lesion, ok := s.touched(band, anyLesion)
+	if !ok {
+		s.Say("Brush along a lesion's outline")
+		return
+	}
+	start, reach := lesion.Pixels.Mask(band.Size()), s.brushRadius
+	s.ask(&request{
+		lesion: lesion, tool: "snap", gesture: &gestureID{}, usesPicture: true,
+		find: func(ctx context.Context, r outline.Request, _ *assistantModel) (outline.Result, error) {
+			settled, err := r.Outliner().Settle(ctx, start, reach, r.Params)
+			return outline.Result{Mask: settled, Contour: r.Outliner().Provenance(nil, r.Params)}, err
+		},
+		merge: func(lesions edit.Lesions, settled *mask.Mask) edit.Lesions {
+			return lesions.Correct(lesion, settled.Intersect(band).Union(start.Clone().Subtract(band)))
+		},
 	})
 }

@@ -46,47 +46,25 @@ func (s *Session) pressLevels(start Pointer) *gesture {
 	}}
 }
 
-// dragLine follows a line from a fixed pixel to the pointer, and hands on the far end if it has moved.
-func (s *Session) dragLine(from image.Point, scale measure.Calibration, finish func(to image.Point)) *gesture {
+func inPixels(...image.Point) (float64, float64, bool) { return 0, 0, false }
+
+func (s *Session) pressCalibrate(p Pointer) *gesture {
+	bounds := s.shown.input.Frame.Bounds()
+	from := clamp(p.At, bounds)
 	to := from
-	return &gesture{func(p Pointer) {
-		to = clamp(p.At, s.shown.input.Frame.Bounds())
-		line := pipeline.CaliperLine(from, to, scale)
-		s.draft.line = &line
-	}, func() {
+	s.calibrating = nil
+	return &gesture{move: func(p Pointer) {
+		to = clamp(p.At, bounds)
+		s.draft.line = new(calibrationLine(from, to))
+	}, finish: func() {
 		if to != from {
-			finish(to)
+			s.calibrating = &[2]image.Point{from, to}
 		}
 	}}
 }
 
-func (s *Session) pressCaliper(p Pointer) *gesture {
-	calipers, from := slices.Clone(s.shown.doc.Record().Calipers), clamp(p.At, s.shown.input.Frame.Bounds())
-	held := slices.IndexFunc(calipers, func(c annotation.Caliper) bool {
-		return c.Frame == s.FrameIndex() && (p.near(mask.Centre(c.From.Pixel())) || p.near(mask.Centre(c.To.Pixel())))
-	})
-	if held >= 0 {
-		if from = calipers[held].From.Pixel(); p.near(mask.Centre(from)) {
-			from = calipers[held].To.Pixel()
-		}
-		calipers = slices.Delete(calipers, held, held+1)
-	}
-	if p.Secondary {
-		s.setCalipers(calipers)
-		return nil
-	}
-	s.draft.calipers = &calipers
-	return s.dragLine(from, s.scale(), func(to image.Point) {
-		s.setCalipers(append(calipers, annotation.Caliper{Frame: s.FrameIndex(), From: annotation.PointOf(from), To: annotation.PointOf(to)}))
-	})
-}
-
-func inPixels(...image.Point) (float64, float64, bool) { return 0, 0, false }
-
-func (s *Session) pressCalibrate(p Pointer) *gesture {
-	from := clamp(p.At, s.shown.input.Frame.Bounds())
-	s.calibrating = nil
-	return s.dragLine(from, inPixels, func(to image.Point) { s.calibrating = &[2]image.Point{from, to} })
+func calibrationLine(from, to image.Point) viewer.Line {
+	return pipeline.CaliperLines(annotation.Caliper{From: annotation.PointOf(from), To: annotation.PointOf(to)}, inPixels)[0]
 }
 
 // Calibrating returns the length in pixels of the line drawn with the calibration tool, or 0.
@@ -105,11 +83,11 @@ func (s *Session) pressArea(p Pointer) *gesture {
 		anchor = mask.Pixel(corners[(held+2)%4])
 	}
 	var area image.Rectangle
-	return &gesture{func(p Pointer) {
+	return &gesture{move: func(p Pointer) {
 		area = image.Rectangle{Min: anchor, Max: clamp(p.At, edges)}.Canon()
 		line := boxLine(area)
 		s.draft.line = &line
-	}, func() {
+	}, finish: func() {
 		if min(area.Dx(), area.Dy()) >= leastArea {
 			s.SetArea(area)
 		}
@@ -124,5 +102,7 @@ func boxLine(box image.Rectangle) viewer.Line {
 func (s *Session) pressFill(p Pointer) *gesture {
 	marked := s.Setup().FillMask(s.shown.doc.Size)
 	s.draft.brush = marked
-	return &gesture{s.stroke(marked, p.At, !p.Secondary), func() { s.setSetup(s.Setup().WithFill(marked)) }}
+	return &gesture{move: s.stroke(marked, p.At, !p.Secondary), finish: func() {
+		s.changeSetup(func(setup *annotation.Setup) { *setup = setup.WithFill(marked) })
+	}}
 }

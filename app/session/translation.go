@@ -1,17 +1,21 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 
+	"sonolens/app/background"
 	"sonolens/app/pipeline"
 	"sonolens/app/trust"
 	"sonolens/inference"
 )
 
 type translationState struct {
-	translating     job
+	translating     *background.Job
 	model           *translatorModel
 	sharedModel     atomic.Pointer[translatorModel] // model again, for other goroutines
 	assistant       *assistantModel
@@ -27,26 +31,27 @@ func (s *Session) ModelOptions() inference.Options { return s.model.options }
 
 // SetModel translates with another model or on another device.
 func (s *Session) SetModel(options inference.Options) {
-	s.retire(s.model.close)
-	s.loadTranslator(options)
-	if assistant := s.assistant.options; assistant.Device != options.Device {
-		s.SetAssistant(assistant.Model)
-	}
-	s.translating.drop()
-	s.translation, s.translationErr = nil, nil
-	s.translate()
-	s.outline()
-	s.assess()
-	s.notify(PictureChanged | OverlayChanged | ControlsChanged | StatusChanged)
+	s.act(func() {
+		s.workers.Discard(s.model)
+		s.loadTranslator(options)
+		if assistant := s.assistant.options; assistant.Device != options.Device {
+			s.SetAssistant(assistant.Model)
+		}
+	})
 }
 
 func (s *Session) loadTranslator(options inference.Options) {
 	s.model = loadModel(s, options, inference.OpenTranslator)
 	s.sharedModel.Store(s.model)
-	if s.reverse != nil {
-		s.retire(s.reverse.close)
-	}
+	s.workers.Discard(s.reverse)
 	s.reverse = nil
+	s.dropTranslation()
+}
+
+func (s *Session) dropTranslation() {
+	s.translating.Drop()
+	s.assessing.Drop()
+	s.translation, s.translationErr, s.caseAssessment, s.assessed = nil, nil, nil, translationKey{}
 }
 
 // reverseModel is the generator that translates back, or nil if there is none. It is loaded when first asked for.
@@ -62,12 +67,20 @@ func (s *Session) reverseModel() *translatorModel {
 
 // SetAssistant answers clicks and pre-labels with another network; "" is the built-in one.
 func (s *Session) SetAssistant(name string) {
-	if s.assistant != nil {
-		s.retire(s.assistant.close)
+	s.act(func() {
+		s.dropRequest()
+		s.workers.Discard(s.assistant)
+		s.assistant = loadModel(s, inference.Options{Model: name, Device: s.model.options.Device}, inference.OpenAssistant)
+		s.sharedAssistant.Store(s.assistant)
+	})
+}
+
+// ModelNames returns those of the translator and the assistant.
+func (s *Session) ModelNames() (translator, assistant string) {
+	name := func(model, builtIn string) string {
+		return strings.TrimSuffix(filepath.Base(cmp.Or(model, builtIn)), ".onnx")
 	}
-	s.assistant = loadModel(s, inference.Options{Model: name, Device: s.model.options.Device}, inference.OpenAssistant)
-	s.sharedAssistant.Store(s.assistant)
-	s.outline()
+	return name(s.model.options.Model, inference.DefaultModel), name(s.assistant.options.Model, inference.DefaultAssistant)
 }
 
 // Translator waits for the present model to load. Any goroutine may call it.
@@ -107,32 +120,24 @@ func (s *Session) currentTranslation() *pipeline.Translation {
 	return s.translation
 }
 
-func (s *Session) translate() {
-	if s.shown == nil || s.currentTranslation() != nil {
+func (s *Session) syncTranslation() {
+	if s.shown == nil || s.translationOf == s.shown.key && (s.translation != nil || s.translationErr != nil) {
 		return
 	}
 	loader, model, f := s.loader, s.model, s.shown.loadedFrame
 	if cached, ok := loader.translations.peek(translationKey{f.key, model}); ok {
-		s.translating.drop()
+		s.translating.Drop()
 		s.translation, s.translationOf, s.translationErr = cached, f.key, nil
 		return
 	}
 	// A run cannot be cut short, so within a case the one in progress is shown and the next follows it.
-	if s.translating.wanted() {
+	if s.translating.Awaited() {
 		return
 	}
-	s.translating.start(func(ctx context.Context) func() {
+	s.translating.Start(func(ctx context.Context) func() {
 		translation, err := loader.translate(ctx, model, f)
 		return func() {
-			s.translation, s.translationOf, s.translationErr = translation, f.key, err
-			if err == nil {
-				s.translate()
-			}
-			if s.contour.needsTranslation(s.fromMask) {
-				s.outline()
-			}
-			s.assess()
-			s.notify(PictureChanged | OverlayChanged | ControlsChanged | StatusChanged)
+			s.update(func() { s.translation, s.translationOf, s.translationErr = translation, f.key, err })
 		}
 	})
 }

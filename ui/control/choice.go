@@ -60,8 +60,10 @@ func (c *Choice[T]) TypedKey(event *fyne.KeyEvent) {
 }
 
 // Title is a value's own name with a capital, for NewChoice.
-func Title[T interface{ String() string }](value T) string {
-	name := value.String()
+func Title[T interface{ String() string }](value T) string { return Capital(value.String()) }
+
+// Capital starts a text with one.
+func Capital(name string) string {
 	_, size := utf8.DecodeRuneInString(name)
 	return strings.ToUpper(name[:size]) + name[size:]
 }

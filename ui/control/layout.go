@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
@@ -31,6 +32,11 @@ func (fixedHeight) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects
 // Height gives an object one height whatever its content.
 func Height(height float32, object fyne.CanvasObject) *fyne.Container {
 	return container.New(fixedHeight(height), object)
+}
+
+// Overlap stacks objects so that each reaches into the one above, to take up their padding.
+func Overlap(by float32, objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedVBoxLayout(-by), objects...)
 }
 
 // Row puts a label before an object, in line with those of Number.

@@ -31,7 +31,7 @@ func NewPresets(window fyne.Window, current func() preset.Preset, chosen func(pr
 		p.shown = choice
 		chosen(choice)
 	})
-	p.Choice.PlaceHolder = "none"
+	p.Choice.PlaceHolder = "changed"
 	p.remove = widget.NewButtonWithIcon("", theme.DeleteIcon(), p.askToDelete)
 	buttons := container.NewHBox(widget.NewButtonWithIcon("", theme.DocumentSaveIcon(), p.askForName), p.remove)
 	p.Content = Row("Preset", container.NewBorder(nil, nil, nil, buttons, p.Choice))
@@ -49,7 +49,9 @@ func (p *Presets) Reload() error {
 // Display names the preset that has the current settings, if there is one.
 func (p *Presets) Display() {
 	current := p.current()
-	matches := func(other preset.Preset) bool { return other.Params == current.Params && other.Size == current.Size }
+	matches := func(other preset.Preset) bool {
+		return other.Params == current.Params && (other.Size == current.Size || other == p.shown && current.Size == 0)
+	}
 	if !matches(p.shown) || !slices.Contains(p.Choice.values, p.shown) {
 		p.shown = preset.Preset{}
 		if i := slices.IndexFunc(p.Choice.values, matches); i >= 0 {
@@ -59,6 +61,9 @@ func (p *Presets) Display() {
 	p.Choice.Display(p.shown)
 	SetEnabled(p.remove, preset.CheckName(p.shown.Name) == nil)
 }
+
+// Name is that of the preset on display, or "".
+func (p *Presets) Name() string { return p.shown.Name }
 
 func (p *Presets) askForName() {
 	name := widget.NewEntry()

@@ -62,7 +62,7 @@ func newSettings(host workspace.Host, changed func()) *settings {
 	s.sliders = control.NewParams(s.params, s.setParams)
 	s.content = container.NewVBox(
 		control.Row("Method", s.method), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
-		s.presets.Content, s.sliders.Sliders, container.NewVBox(s.sliders.Checks...))
+		s.presets.Content, s.sliders.All())
 	return s
 }
 

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/session"
+	"sonolens/viewer"
 )
 
 const (
@@ -18,8 +19,6 @@ const (
 	linkRadius = 5
 )
 
-var syntheticColor = color.NRGBA{R: 0xff, G: 0xc1, B: 0x4d, A: 0xff}
-
 // pane is one picture. Being Scrollable makes Fyne clip it.
 type pane struct {
 	widget.BaseWidget
@@ -28,6 +27,8 @@ type pane struct {
 	held     held
 
 	ground, plate *canvas.Rectangle
+	banner        *canvas.Rectangle
+	warning       *widget.Label
 	picture       *canvas.Image
 	overlay       *canvas.Raster
 	caption       *canvas.Text
@@ -40,13 +41,15 @@ func newPane(v *Viewport) *pane {
 		viewport: v,
 		ground:   canvas.NewRectangle(color.Black),
 		plate:    &canvas.Rectangle{FillColor: color.NRGBA{A: 0xb0}, CornerRadius: 3},
+		banner:   canvas.NewRectangle(viewer.WarningColor),
+		warning:  &widget.Label{Wrapping: fyne.TextWrapWord, SizeName: theme.SizeNameCaptionText},
 		picture:  &canvas.Image{ScaleMode: canvas.ImageScaleFastest},
 		overlay:  &canvas.Raster{Generator: v.drawOverlay, ScaleMode: canvas.ImageScalePixels},
 		caption:  &canvas.Text{TextSize: 12, TextStyle: fyne.TextStyle{Bold: true}},
 		absence:  &widget.Label{Alignment: fyne.TextAlignCenter, Wrapping: fyne.TextWrapWord},
 		cursor:   &canvas.Circle{StrokeColor: color.White, StrokeWidth: 1.5},
 	}
-	for _, object := range []fyne.CanvasObject{p.plate, p.picture, p.overlay, p.cursor} {
+	for _, object := range []fyne.CanvasObject{p.plate, p.banner, p.picture, p.overlay, p.cursor} {
 		object.Hide()
 	}
 	p.ExtendBaseWidget(p)
@@ -69,9 +72,13 @@ func (p *pane) show(content session.Pane) {
 	if content.Absence != old.Absence {
 		p.absence.SetText(content.Absence)
 	}
+	if content.Warning != old.Warning {
+		p.warning.SetText(content.Warning)
+		p.placeBanner()
+	}
 	if content.Caption != old.Caption || content.Synthetic != old.Synthetic {
 		if p.caption.Color = theme.Color(theme.ColorNameForeground); content.Synthetic {
-			p.caption.Color = syntheticColor
+			p.caption.Color = viewer.SyntheticColor
 		}
 		p.caption.Text, p.plate.Hidden = content.Caption, content.Caption == ""
 		p.caption.Move(fyne.NewPos(captionMargin+captionPadding, captionMargin+captionPadding/2))
@@ -80,6 +87,20 @@ func (p *pane) show(content session.Pane) {
 		p.plate.Resize(p.caption.MinSize().AddWidthHeight(2*captionPadding, captionPadding))
 		p.caption.Refresh()
 	}
+}
+
+// placeBanner puts the warning across the pane, under the caption.
+func (p *pane) placeBanner() {
+	const top = 2*captionMargin + 22
+	size := fyne.NewSize(p.Size().Width, 0)
+	p.warning.Resize(size) // wrapped text knows its height only once it has its width
+	size.Height = p.warning.MinSize().Height
+	for _, object := range []fyne.CanvasObject{p.banner, p.warning} {
+		object.Move(fyne.NewPos(0, top))
+		object.Resize(size)
+	}
+	p.banner.Hidden = p.content.Warning == ""
+	canvas.Refresh(p.ground)
 }
 
 // place lays the picture under the camera. It keeps its own size in memory: the GPU does the scaling.
@@ -113,6 +134,7 @@ type paneRenderer struct{ *pane }
 func (r paneRenderer) Layout(size fyne.Size) {
 	r.ground.Resize(size)
 	r.overlay.Resize(size)
+	r.placeBanner()
 	r.absence.Move(fyne.NewPos(size.Width/10, size.Height*0.4))
 	r.absence.Resize(fyne.NewSize(size.Width*0.8, size.Height/2))
 }
@@ -120,7 +142,7 @@ func (r paneRenderer) Layout(size fyne.Size) {
 func (r paneRenderer) MinSize() fyne.Size { return fyne.NewSquareSize(1) }
 
 func (r paneRenderer) Objects() []fyne.CanvasObject {
-	return []fyne.CanvasObject{r.ground, r.picture, r.overlay, r.absence, r.cursor, r.plate, r.caption}
+	return []fyne.CanvasObject{r.ground, r.picture, r.overlay, r.absence, r.cursor, r.plate, r.caption, r.banner, r.warning}
 }
 
 // Refresh leaves the pictures alone, because refreshing one uploads it again.

@@ -45,14 +45,14 @@ func (p *pane) Cursor() desktop.Cursor { return desktop.CrosshairCursor }
 func (p *pane) MouseDown(event *desktop.MouseEvent) {
 	p.release()
 	p.viewport.pointer = vec(event.Position)
-	if p.viewport.Panning || event.Button == desktop.MouseButtonTertiary {
+	if p.viewport.Panning || p.viewport.pointed == nil || event.Button == desktop.MouseButtonTertiary {
 		p.held = panning
 		return
 	}
 	pointer := p.pointerAt(event.Position)
 	pointer.Secondary = event.Button == desktop.MouseButtonSecondary || event.Modifier&fyne.KeyModifierShift != 0
 	p.held = usingTool
-	p.viewport.subject.Press(pointer)
+	p.viewport.pointed.Press(pointer)
 }
 
 func (p *pane) MouseUp(*desktop.MouseEvent) { p.release() }
@@ -60,7 +60,7 @@ func (p *pane) DragEnd()                    { p.release() }
 
 func (p *pane) release() {
 	if p.held == usingTool {
-		p.viewport.subject.Release()
+		p.viewport.pointed.Release()
 	}
 	p.held = nothing
 }
@@ -78,7 +78,9 @@ func (p *pane) move(to fyne.Position) {
 		v.setCamera(v.camera.Panned(moved))
 		return
 	}
-	v.subject.Move(p.pointerAt(to))
+	if v.pointed != nil {
+		v.pointed.Move(p.pointerAt(to))
+	}
 	v.showCursors()
 }
 
@@ -86,7 +88,9 @@ func (p *pane) move(to fyne.Position) {
 func (p *pane) MouseOut() {
 	p.release()
 	p.viewport.hovered = nil
-	p.viewport.subject.Leave()
+	if p.viewport.pointed != nil {
+		p.viewport.pointed.Leave()
+	}
 	p.viewport.showCursors()
 }
 

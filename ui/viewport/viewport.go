@@ -19,11 +19,16 @@ const (
 	crispZoom = 4
 )
 
-// Subject is what a viewport shows, and what its pointer acts on.
+// Subject is what a viewport shows.
 type Subject interface {
 	Panes() []session.Pane
-	Aspect() float64 // of their pixels
+	Area() image.Rectangle // the part of them that Fit shows
+	Aspect() float64       // of their pixels
 	Overlay() viewer.Overlay
+}
+
+// Pointed is a subject that the pointer acts on. On any other, every button pans.
+type Pointed interface {
 	Press(session.Pointer)
 	Move(session.Pointer)
 	Release()
@@ -35,8 +40,12 @@ type Viewport struct {
 	Content *fyne.Container
 	// Panning makes the left button pan, as the middle one always does.
 	Panning bool
+	// OnMoved, if set, is called when the camera has.
+	OnMoved func()
 
 	subject     Subject
+	pointed     Pointed // nil unless the subject is
+	area        image.Rectangle
 	panes       [2]*pane
 	size        image.Point // of the pictures
 	camera      viewer.Camera
@@ -53,6 +62,7 @@ type Viewport struct {
 // New returns an empty viewport.
 func New(subject Subject) *Viewport {
 	v := &Viewport{subject: subject, camera: viewer.Camera{Zoom: 1}, fitted: true, density: 1}
+	v.pointed, _ = subject.(Pointed)
 	v.panes = [2]*pane{newPane(v), newPane(v)}
 	v.Content = container.New(sideBySide{v}, v.panes[0], v.panes[1])
 	return v
@@ -60,7 +70,7 @@ func New(subject Subject) *Viewport {
 
 type sideBySide struct{ v *Viewport }
 
-func (sideBySide) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(240, 160) }
+func (sideBySide) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(150, 150) }
 
 func (l sideBySide) Layout(panes []fyne.CanvasObject, size fyne.Size) {
 	if panes[1].Visible() {
@@ -103,8 +113,8 @@ func (v *Viewport) ShowPictures() {
 	}
 	for i, content := range contents {
 		v.panes[i].show(content)
-		if content.Picture != nil && (content.Picture.Rect.Max != v.size || v.subject.Aspect() != v.camera.Aspect) {
-			v.size = content.Picture.Rect.Max
+		if content.Picture != nil && (content.Picture.Rect.Max != v.size || v.subject.Aspect() != v.camera.Aspect || v.subject.Area() != v.area) {
+			v.size, v.area = content.Picture.Rect.Max, v.subject.Area()
 			v.Fit()
 		}
 	}
@@ -132,10 +142,10 @@ func (v *Viewport) drawOverlay(width, height int) image.Image {
 	return v.overlay
 }
 
-// Fit shows the whole picture, and keeps doing so as the window changes.
+// Fit shows the scan, and keeps doing so as the window changes.
 func (v *Viewport) Fit() {
 	if v.size != (image.Point{}) {
-		v.setCamera(viewer.Fit(image.Rectangle{Max: v.size}, v.subject.Aspect(), v.viewSize()))
+		v.setCamera(viewer.Fit(v.area, v.subject.Aspect(), v.viewSize()))
 	}
 	v.fitted = true
 }
@@ -145,6 +155,15 @@ func (v *Viewport) ActualSize() {
 	v.Zoom(1 / (v.density * v.camera.Zoom))
 	origin := r2.Scale(v.density, v.camera.Origin)
 	v.setCamera(v.camera.Panned(r2.Scale(1/v.density, r2.Sub(r2.Vec{X: math.Round(origin.X), Y: math.Round(origin.Y)}, origin))))
+}
+
+// Magnification is the screen's pixels across one of the image's.
+func (v *Viewport) Magnification() float64 {
+	if surface := fyne.CurrentApp().Driver().CanvasForObject(v.Content); surface != nil {
+		pixels, _ := surface.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
+		return v.camera.Zoom * float64(pixels) / 1000
+	}
+	return v.camera.Zoom
 }
 
 // Zoom magnifies about the middle of the view.
@@ -158,7 +177,9 @@ func (v *Viewport) setCamera(camera viewer.Camera) {
 		p.place()
 	}
 	v.ShowOverlay()
-	v.showCursors()
+	if v.showCursors(); v.OnMoved != nil {
+		v.OnMoved()
+	}
 }
 
 // SetBrush shows a circle of this radius, in the image's pixels, at the pointer; 0 shows none.
