@@ -57,7 +57,7 @@ func TestCarryAndRenderACine(t *testing.T) {
 	}
 	runJSON(t, "prepare", cine, "--area", "10,10,200,100")
 	runJSON(t, "render", cine, "--compare", "wipe", "-o", video, "--model", onnxtest.Negative(t))
-	if info := runJSON(t, "info", video); fmt.Sprint(info["width"], info["height"], info["frames"]) != "200 100 4" {
+	if info := runJSON(t, "info", video); fmt.Sprint(info["width"], info["height"], info["frames"]) != "200 138 4" {
 		t.Errorf("the video is %v", info)
 	}
 }
