@@ -3,8 +3,10 @@ package annotation
 import (
 	"errors"
 	"image"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"sonolens/app/output"
@@ -88,14 +90,21 @@ type labelFile struct {
 	Labels Labels `json:"labels"`
 }
 
-// LoadLabels reads the labels of the study at root. Label 1 is always among them, even on an error.
-func (s *Store) LoadLabels(root string) (Labels, error) {
+// LoadLabels reads the labels of a study: the user's, and then the data set's own. Label 1 is always among them, even on an error.
+func (s *Store) LoadLabels(of *study.Study) (Labels, error) {
 	var file labelFile
-	_, err := s.load(s.folderPlace(root), "labels.json", &file, &file.Header, func(path string) error {
+	_, err := s.load(s.folderPlace(of.Root), "labels.json", &file, &file.Header, func(path string) error {
 		return damaged(path, file.Labels.validate())
 	})
 	if err != nil {
 		file.Labels = nil
+	}
+	for _, id := range slices.Sorted(maps.Keys(of.LabelNames)) {
+		label := DefaultLabel(id)
+		label.Name = of.LabelNames[id]
+		if named, err := file.Labels.With(label); err == nil {
+			file.Labels = file.Labels.Merge(named)
+		}
 	}
 	return file.Labels.Merge(Labels{DefaultLabel(1)}), err
 }

@@ -45,7 +45,7 @@ func (s *Store) As(annotator string) (*Store, error) { return NewStore(annotator
 func (s *Store) folderPlace(folder string) place {
 	p := place{beside: filepath.Join(folder, study.AnnotationFolder)}
 	if s.spare != "" {
-		p.spare = filepath.Join(s.spare, digest([]byte(folder)))
+		p.spare = filepath.Join(s.spare, filepath.Base(study.SpareFolder(folder)))
 	}
 	return p
 }

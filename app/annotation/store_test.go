@@ -214,7 +214,7 @@ func TestSaverKeepsWhatAFullDiskRefuses(t *testing.T) {
 func TestFormatVersion1Opens(t *testing.T) {
 	root := must(filepath.Abs(filepath.Join("testdata", "version1")))
 	store, c := must(NewStore("reader", "")), study.Case{Path: filepath.Join(root, "scan.png")}
-	record, setup, labels := must(store.Load(c, image.Pt(64, 64))), must(store.LoadSetup(c)), must(store.LoadLabels(root))
+	record, setup, labels := must(store.Load(c, image.Pt(64, 64))), must(store.LoadSetup(c)), must(store.LoadLabels(&study.Study{Root: root}))
 	area, _ := setup.ChosenArea()
 	if record.Review != (Review{Done, "faithful", "clear margin"}) || len(record.Frames[0].Layers) != 2 || record.History[0].Tool != "add a file" ||
 		area != image.Rect(2, 3, 62, 63) || setup.MMPerPixel != 0.5 || setup.FillMask(record.Size()).Area() != 6 || labels.ByID(2).Name != "node" {

@@ -39,5 +39,6 @@ func newAgreementCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&saveConsensus, "consensus", false, "save the majority's masks under --annotator")
 	cmd.Flags().String("annotator", "consensus", "the name that the consensus is saved under")
 	noEffectWithout(cmd, "consensus", "annotator")
+	addRealNamesFlag(cmd)
 	return cmd
 }

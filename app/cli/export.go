@@ -32,6 +32,7 @@ func newExportCommand() *cobra.Command {
 		},
 	}
 	flags.add(cmd)
+	addRealNamesFlag(cmd)
 	addOutputFlag(cmd, &output, "folder for the masks")
 	return cmd
 }
@@ -52,12 +53,9 @@ func (f *exchangeFlags) add(cmd *cobra.Command) {
 }
 
 func (f *exchangeFlags) open(cmd *cobra.Command, path string) (*study.Study, *annotation.Store, error) {
-	s, err := study.Open(path)
+	s, err := openStudy(cmd, []string{path})
 	if err != nil {
 		return nil, nil, err
-	}
-	for _, warning := range s.Warnings {
-		say(cmd, "%s", warning)
 	}
 	store, err := annotation.OpenStore(f.annotator)
 	return s, store, err

@@ -40,6 +40,7 @@ func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
 	f := &jobFlags{job: evaluate.Job{Protocol: evaluate.PaperProtocol()}}
 	flags, protocol := cmd.Flags(), &f.job.Protocol
 	addOutputFlag(cmd, &f.output, "folder for the results")
+	addRealNamesFlag(cmd)
 	flags.StringVar(&protocol.Split, "split", "", "a split's name, or all (default: "+usualSplit+")")
 	flags.IntVar(&protocol.Size, "size", size, "side of the square that scans are resized to; 0 keeps their size")
 	parsedFlag(cmd, &protocol.TranslationChannel, frame.ParseChannel, "channel", "luma|red|green|blue",
@@ -147,7 +148,7 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 		return err
 	}
 	job := f.job
-	if job.Study, err = openStudy(cmd, []string{path}); err != nil {
+	if job.Study, err = openDivided(cmd, []string{path}); err != nil {
 		return err
 	}
 	folder, err := output.Claim(f.output, output.Run{Command: cmd.Name(), Shard: job.Journal.Shard.Count > 0})

@@ -37,7 +37,7 @@ func newModelOptimizeCommand() *cobra.Command {
 			"A test split is never used.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if job.Study, err = openStudy(cmd, []string{calibrate}); err != nil {
+			if job.Study, err = openDivided(cmd, []string{calibrate}); err != nil {
 				return err
 			}
 			job.Model.Model, job.Progress = models.Resolve(args[0]), progress(cmd, "optimising")

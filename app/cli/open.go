@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -64,10 +65,45 @@ func openStudy(cmd *cobra.Command, paths []string) (*study.Study, error) {
 	if err != nil {
 		return nil, err
 	}
+	return announce(cmd, s)
+}
+
+// openDivided is openStudy for a command that tunes or scores. A refusal is then its only message.
+func openDivided(cmd *cobra.Command, paths []string) (*study.Study, error) {
+	s, err := study.Open(paths...)
+	if err == nil {
+		err = s.CheckSplits()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return announce(cmd, s)
+}
+
+// announce prints a study's warnings, and settles the names that its cases go by.
+func announce(cmd *cobra.Command, s *study.Study) (*study.Study, error) {
 	for _, warning := range s.Warnings {
 		say(cmd, "%s", warning)
 	}
-	return s, nil
+	switch real, absent := cmd.Flags().GetBool("real-names"); {
+	case absent != nil: // the command names no case
+		return s, nil
+	case real:
+		return s.WithRealNames(), nil
+	}
+	return s, s.SaveKey()
+}
+
+func addRealNamesFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("real-names", false, "keep patients' names and IDs in the names of cases, instead of pseudonyms")
+}
+
+// openFile is openStudy for a command that takes one scan.
+func openFile(cmd *cobra.Command, path string) (*study.Study, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name one scan", path)
+	}
+	return openStudy(cmd, []string{path})
 }
 
 // openCase is one scan with its annotations.
@@ -79,7 +115,7 @@ type openCase struct {
 
 // withCase calls use on the scan at path, if it has the given frame.
 func withCase(cmd *cobra.Command, path string, frameIndex int, mode access, use func(openCase) error) error {
-	s, err := study.OpenFile(path)
+	s, err := openFile(cmd, path)
 	if err != nil {
 		return err
 	}

@@ -57,6 +57,7 @@ func newReviewCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&filter.Text, "search", "", "list only the cases with these words in their name, class, split, verdict or note")
 	addAnnotatorFlag(cmd)
+	addRealNamesFlag(cmd)
 	return cmd
 }
 
@@ -73,7 +74,7 @@ func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annota
 	var text strings.Builder
 	cases, counts := []map[string]any{}, map[string]int{}
 	for _, i := range listed {
-		name, review := library.Study.Cases[i].Name, summaries[i].Review
+		name, review := library.Study.Cases[i].Alias, summaries[i].Review
 		cases = append(cases, map[string]any{
 			"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note,
 			"earlier_notes": append([]string{}, summaries[i].EarlierNotes...),

@@ -14,7 +14,6 @@ import (
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/app/preset"
-	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
@@ -115,7 +114,7 @@ func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
 }
 
 func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
-	s, err := study.OpenFile(path)
+	s, err := openFile(cmd, path)
 	if err != nil {
 		return err
 	}

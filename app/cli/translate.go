@@ -66,5 +66,6 @@ func newTranslateCommand() *cobra.Command {
 		}
 		return int(index), nil
 	}, "frame", "int", "", "translate only this frame of each cine")
+	addRealNamesFlag(cmd)
 	return cmd
 }

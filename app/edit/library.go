@@ -56,7 +56,7 @@ func newLibrary(s *study.Study, store *annotation.Store, report func(annotation.
 		report = func(annotation.SaveStatus) {}
 	}
 	l := &Library{Study: s, Store: store, saver: annotation.NewSaver(report), release: func() {}}
-	l.labels, l.Problem = store.LoadLabels(s.Root)
+	l.labels, l.Problem = store.LoadLabels(s)
 	return l
 }
 

@@ -125,7 +125,7 @@ func (s *sample) pictureBytes() int {
 
 // stamp changes when a case's scan, masks, setup or description does.
 func stamp(c entry) string {
-	facts := []any{c.Class, c.Group, c.Split, c.MMPerPixel}
+	facts := []any{c.Class, c.GroupAlias, c.Split, c.MMPerPixel}
 	for _, path := range append([]string{c.Path}, c.MaskPaths...) {
 		if info, err := os.Stat(path); err == nil {
 			facts = append(facts, info.Size(), info.ModTime().UnixNano())

@@ -62,7 +62,7 @@ func (r *Result) gallery(ctx context.Context) []report.GalleryRow {
 // galleryRow makes a case's masks again, since a run keeps only their scores.
 func (b *bench) galleryRow(ctx context.Context, why string, index int) report.GalleryRow {
 	c := entry{&b.Study.Cases[index], index}
-	row := report.GalleryRow{Title: why + ": " + c.Name}
+	row := report.GalleryRow{Title: why + ": " + c.Alias}
 	var err error
 	if row.Pictures, err = b.galleryPictures(ctx, c); err != nil {
 		row.Title += " cannot be shown: " + b.note(c, err)

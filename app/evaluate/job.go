@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/outline"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
@@ -62,7 +64,10 @@ type entry struct {
 
 // open refuses all that can be refused before the long run.
 func (j Job) open(ctx context.Context, kind string) (*bench, error) {
-	var err error
+	err := cmp.Or(j.Study.CheckSplits(), j.Study.SaveKey())
+	if err != nil {
+		return nil, err
+	}
 	if j.Protocol, err = j.Protocol.resolved(j.Study); err != nil {
 		return nil, err
 	}
@@ -93,7 +98,7 @@ func (b *bench) chooseCases() {
 	for index := range b.Study.Cases {
 		switch c := &b.Study.Cases[index]; {
 		case masks != "" && strings.HasPrefix(c.Path, masks):
-		case inSplit(*c, b.Protocol.Split):
+		case c.In(b.Protocol.Split):
 			b.cases = append(b.cases, entry{c, index})
 		default:
 			b.otherSplits++
@@ -122,6 +127,11 @@ func (b *bench) openMasks() error {
 	var err error
 	if b.elsewhere, err = b.Study.Without(b.MaskFolder).MasksIn(b.MaskFolder); err == nil && len(b.elsewhere) == 0 {
 		err = fmt.Errorf("no mask in %s has the name of one of the scans", b.MaskFolder)
+	}
+	for _, c := range b.cases {
+		if scored := b.elsewhere[c.Path]; scored != nil && slices.ContainsFunc(c.MaskPaths, func(path string) bool { return output.Same(path, scored[0]) }) {
+			return fmt.Errorf("%s is the reference of %s, and would be scored against itself; keep the masks to score apart from the study's", scored[0], c.Name)
+		}
 	}
 	return err
 }
@@ -178,5 +188,5 @@ func (b *bench) note(c entry, err error) string {
 	if !strings.Contains(note, scan.Stem(c.Path)) {
 		note = c.Name + ": " + note
 	}
-	return note
+	return b.Study.Redact(*c.Case, note)
 }

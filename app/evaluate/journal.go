@@ -82,7 +82,7 @@ func (p *pass[T]) computeAll(ctx context.Context, missing []int) error {
 	p.report(total)
 	problems := batch.ForEach(ctx, len(missing), nil, func(n int) error {
 		i := missing[n]
-		line := journalLine[T]{Case: p.cases[i].Name}
+		line := journalLine[T]{Case: p.cases[i].Alias}
 		if file != nil {
 			line.Stamp = p.journalStamp(p.cases[i])
 		}
@@ -160,7 +160,7 @@ func (b *bench) openJournal() (*os.File, error) {
 func (p *pass[T]) resume(ctx context.Context) error {
 	places := make(map[string]int, len(p.cases))
 	for i, c := range p.cases {
-		places[c.Name] = i
+		places[c.Alias] = i
 	}
 	failures := map[int]T{}
 	for _, path := range p.journalPaths() {

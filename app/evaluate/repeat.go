@@ -137,7 +137,7 @@ func (b *bench) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
 }
 
 func compareTwins(first, second *tracedScan) Twins {
-	twins := Twins{Group: first.Group, First: first.Name, Second: second.Name, indices: [2]int{first.index, second.index}}
+	twins := Twins{Group: first.GroupAlias, First: first.Alias, Second: second.Alias, indices: [2]int{first.index, second.index}}
 	if twins.Shift, twins.Correlation = first.pyramid.align(second.pyramid); twins.Correlation < leastCorrelation {
 		return twins
 	}

@@ -83,7 +83,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 }
 
 func (b *bench) score(ctx context.Context, c entry) Case {
-	described := Case{Name: c.Name, Class: c.Class, Split: c.Split, Group: c.Group}
+	described := Case{Name: c.Alias, Class: c.Class, Split: c.Split, Group: c.GroupAlias}
 	outcome := described
 	err := b.withSample(c, func(s *sample) error {
 		if outcome.Status = s.status; s.status == NoMask {

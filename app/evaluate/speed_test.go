@@ -15,6 +15,7 @@ import (
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/report/plots"
+	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
 	"sonolens/segmenter/peertest"
@@ -31,7 +32,7 @@ func busiJob(b *testing.B, size int) Job {
 	}
 	b.Cleanup(func() { _ = translator.Close() })
 	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator, nil }
-	job.Protocol.Size, job.Protocol.Split = size, cmp.Or(os.Getenv("SONOLENS_BENCH_SPLIT"), testSplit)
+	job.Protocol.Size, job.Protocol.Split = size, cmp.Or(os.Getenv("SONOLENS_BENCH_SPLIT"), study.Test)
 	return job
 }
 

@@ -54,7 +54,7 @@ func (s *Sweep) heatMap() plots.HeatMap {
 		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
 	}
 	if len(s.bench.cases) == 1 {
-		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Name, s.Protocol.Methods[0].Title())
+		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Alias, s.Protocol.Methods[0].Title())
 	}
 	if len(s.Plan.Axes) > 1 {
 		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), report.NumberCells(s.Plan.Axes[1].Values...)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"sonolens/app/report"
-	"sonolens/app/study"
 )
 
 // Tuning is a sweep's best cell, judged on cases that the sweep has not seen.
@@ -20,14 +19,14 @@ type Tuning struct {
 // Tune sweeps the protocol's split, and then evaluates the best cell and the starting settings on plan.ReportOn.
 func (j Job) Tune(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, error) {
 	plan.ReportOn = strings.ToLower(plan.ReportOn)
-	j.Protocol.Split = cmp.Or(strings.ToLower(j.Protocol.Split), TuningSplit(j.Study, plan.ReportOn))
-	plan.ReportOn = cmp.Or(plan.ReportOn, heldOutSplit(j.Study, j.Protocol.Split))
+	j.Protocol.Split = cmp.Or(strings.ToLower(j.Protocol.Split), j.Study.TuningSplit(plan.ReportOn))
+	plan.ReportOn = cmp.Or(plan.ReportOn, j.Study.ReportingSplit(j.Protocol.Split))
 	heldOut := j
 	heldOut.Protocol.Split, heldOut.Journal, heldOut.Cache = plan.ReportOn, Journal{}, cmp.Or(j.Cache, &Cache{})
 	if _, err := heldOut.Protocol.resolved(j.Study); err != nil {
 		return nil, err
 	}
-	if err := checkApart(j.Study, j.Protocol.Split, plan.ReportOn); err != nil {
+	if err := j.Study.CheckTuning(j.Protocol.Split, plan.ReportOn); err != nil {
 		return nil, err
 	}
 	sweep, err := j.Sweep(ctx, plan, watch)
@@ -50,34 +49,6 @@ func (j Job) Tune(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, e
 	method := sweep.Protocol.Methods[0]
 	sweep.Tuning = &Tuning{tuned, Pair(Side{"Tuned", method, tuned}, Side{"Untuned", method, before}, Traced, plan.Metric)}
 	return sweep, nil
-}
-
-// checkApart refuses splits whose report would flatter the tuned settings.
-func checkApart(s *study.Study, tuneOn, reportOn string) error {
-	if tuneOn == testSplit {
-		return errors.New("the test split is for reporting on; tune on another")
-	}
-	groups, reported := map[string]string{}, 0
-	for _, c := range s.Cases {
-		if inSplit(c, tuneOn) && c.Group != "" {
-			groups[c.Group] = c.Name
-		}
-	}
-	for _, c := range s.Cases {
-		switch {
-		case !inSplit(c, reportOn):
-			continue
-		case inSplit(c, tuneOn):
-			return fmt.Errorf("cannot tune on %s and report on %s: %s is in both", tuneOn, reportOn, c.Name)
-		case groups[c.Group] != "":
-			return fmt.Errorf("cannot tune on %s and report on %s: group %s has %s in one and %s in the other", tuneOn, reportOn, c.Group, groups[c.Group], c.Name)
-		}
-		reported++
-	}
-	if reported == 0 {
-		return fmt.Errorf("no case is in split %q", reportOn)
-	}
-	return nil
 }
 
 func (t *Tuning) String() string {

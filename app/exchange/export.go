@@ -43,6 +43,12 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 	if lib.Problem != nil {
 		return Result{}, lib.Problem // the masks would go out under the wrong names
 	}
+	if format == NNUNet { // which trains and tests on it as it is divided
+		err = lib.Study.CheckSplits()
+	}
+	if err = cmp.Or(err, lib.Study.SaveKey()); err != nil {
+		return Result{}, err
+	}
 	folder, err := output.Claim(dir, output.Run{Command: "export", Inputs: []string{lib.Study.Root}, Variant: format.String()})
 	if err != nil {
 		return Result{}, err

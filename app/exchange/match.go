@@ -32,16 +32,21 @@ func newMatcher(s *study.Study, format Format, dir string) *matcher {
 		cases: s.Cases, dirName: strings.ToLower(filepath.Base(output.Resolved(dir))),
 		exported: map[string]int{}, byBase: map[string][]int{}, folders: map[string]bool{},
 	}
-	stems := s.OutputStems()
-	if format == NNUNet {
-		stems = nnUNetIdentifiers(stems)
+	for _, stems := range [][]string{s.WithRealNames().OutputStems(), s.OutputStems()} {
+		if format == NNUNet {
+			stems = nnUNetIdentifiers(stems)
+		}
+		for i, stem := range stems {
+			m.exported[strings.ToLower(filepath.ToSlash(stem))] = i
+		}
 	}
 	for i, c := range s.Cases {
-		m.exported[strings.ToLower(filepath.ToSlash(stems[i]))] = i
-		for _, base := range slices.Compact([]string{strings.ToLower(path.Base(c.Name)), strings.ToLower(scan.Stem(c.Path)), plainStem(c.Path)}) {
+		for _, base := range slices.Compact(slices.Sorted(slices.Values([]string{
+			strings.ToLower(path.Base(c.Name)), strings.ToLower(scan.Stem(c.Path)), plainStem(c.Path), strings.ToLower(path.Base(c.Alias)), strings.ToLower(scan.Stem(c.Alias)),
+		}))) {
 			m.byBase[base] = append(m.byBase[base], i)
 		}
-		for _, folder := range foldersOf(c.Name) {
+		for _, folder := range append(foldersOf(c.Name), foldersOf(c.Alias)...) {
 			m.folders[folder] = true
 		}
 	}
@@ -117,7 +122,7 @@ func (m *matcher) byFolders(name string) []int {
 	var best []int
 	bestShared := 0
 	for _, index := range m.byBase[path.Base(name)] {
-		own, shared := foldersOf(m.cases[index].Path), 0
+		own, shared := append(foldersOf(m.cases[index].Path), foldersOf(m.cases[index].Alias)...), 0
 		for _, folder := range given {
 			if slices.Contains(own, folder) {
 				shared++

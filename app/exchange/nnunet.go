@@ -18,6 +18,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/batch"
+	"sonolens/app/study"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -95,7 +96,7 @@ func (n *nnUNet) write(s *subject) error {
 
 func (n *nnUNet) writeSample(s *subject, name string, grid *scan.Grid, start int) error {
 	part := "Tr"
-	if s.Case.Split == "test" {
+	if s.Case.In(study.Test) {
 		part = "Ts"
 	}
 	pictures := scan.Volume{Grid: grid, Synthetic: s.Synthetic, Slice: func(i int) (*image.Gray, error) {
@@ -169,11 +170,10 @@ type group struct {
 
 func (n *nnUNet) groups(written []*outcome) []*group {
 	var groups []*group
-	byName, tested := map[string]*group{}, map[string]bool{}
+	byName := map[string]*group{}
 	for _, o := range written {
-		name := cmp.Or(o.Group, o.Path)
-		if o.Split == "test" {
-			tested[name] = true
+		name := o.Unit()
+		if o.In(study.Test) {
 			continue
 		}
 		if byName[name] == nil {
@@ -181,12 +181,7 @@ func (n *nnUNet) groups(written []*outcome) []*group {
 			groups = append(groups, byName[name])
 		}
 		g := byName[name]
-		g.samples, g.validation = append(g.samples, n.samples[o.index]...), g.validation || o.Split == "val"
-	}
-	for name := range tested {
-		if byName[name] != nil {
-			n.notice("group %q has both training and test cases", name)
-		}
+		g.samples, g.validation = append(g.samples, n.samples[o.index]...), g.validation || o.In(study.Validation)
 	}
 	return groups
 }

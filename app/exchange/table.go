@@ -9,8 +9,7 @@ import (
 	"sonolens/app/study"
 )
 
-// tableName is none that a study's own table is likely to have.
-const tableName = "sonolens-export.csv"
+const tableName = study.ExportTable
 
 var originNames = map[annotation.Origin]string{
 	annotation.Supplied: "supplied", annotation.ByHand: "hand", annotation.Imported: "imported",
@@ -53,14 +52,14 @@ func (e *export) writeTable(outcomes []*outcome) error {
 	for i, o := range outcomes {
 		c := e.lib.Study.Cases[i]
 		add := func(cells ...string) {
-			row := append([]string{output.Cell(c.Name), output.Cell(c.Class)}, cells...)
+			row := append([]string{output.Cell(c.Alias), output.Cell(c.Class)}, cells...)
 			rows = append(rows, append(row, make([]string, len(headings)-len(row))...))
 		}
 		if o == nil {
 			add("", "", "", "not exported")
 			continue
 		}
-		state, verdict, note := o.review.State.String(), output.Cell(string(o.review.Verdict)), output.Cell(o.review.Note)
+		state, verdict, note := o.review.State.String(), output.Cell(string(o.review.Verdict)), output.Cell(e.lib.Study.Redact(c, o.review.Note))
 		if len(o.frames) == 0 {
 			add(state, verdict, note, "no mask")
 		}

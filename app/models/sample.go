@@ -21,7 +21,7 @@ type sampler struct {
 }
 
 func newSampler(s *study.Study) *sampler {
-	cases := slices.DeleteFunc(slices.Clone(s.Cases), func(c study.Case) bool { return c.Split == "test" })
+	cases := slices.DeleteFunc(slices.Clone(s.Cases), func(c study.Case) bool { return c.In(study.Test) })
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
 	return &sampler{cases: cases, groups: map[string]bool{}, pixels: map[[sha256.Size]byte]bool{}}
 }
@@ -49,9 +49,12 @@ func (s *sampler) take(ctx context.Context, count int, wanted func(study.Case) b
 // sample returns scans to calibrate on and others to check with: from the validation split, if there is one.
 func sample(ctx context.Context, from *study.Study) (calibration, check []*frame.Frame, err error) {
 	const calibrated, checked = 16, 8
+	if err := from.CheckSplits(); err != nil {
+		return nil, nil, err
+	}
 	s := newSampler(from)
-	check = s.take(ctx, checked, func(c study.Case) bool { return c.Split == "val" })
-	calibration = s.take(ctx, calibrated+checked-len(check), func(c study.Case) bool { return c.Split != "val" })
+	check = s.take(ctx, checked, func(c study.Case) bool { return c.In(study.Validation) })
+	calibration = s.take(ctx, calibrated+checked-len(check), func(c study.Case) bool { return !c.In(study.Validation) })
 	if len(check) == 0 || len(calibration) == 0 {
 		all := slices.Concat(calibration, check)
 		held := (len(all) + 2) / 3

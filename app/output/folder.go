@@ -149,6 +149,14 @@ func IsResult(path string) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool { return e.Mark == Result }) || MarkOf(path) == Result
 }
 
+// IsExport reports whether a folder holds copies of a study's scans for another program.
+func IsExport(folder string) bool {
+	for _, entries := range readList(folder) {
+		return entries[0].Mark == DataSet && !strings.HasPrefix(entries[0].Command, "synth ")
+	}
+	return false
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

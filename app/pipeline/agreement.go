@@ -41,7 +41,7 @@ func CompareAnnotators(ctx context.Context, library *edit.Library, saveConsensus
 					return err
 				}
 				for _, agreement := range opinions.Agreements(source.Size) {
-					byCase[i] = append(byCase[i], CaseAgreement{doc.Case.Name, index, agreement})
+					byCase[i] = append(byCase[i], CaseAgreement{doc.Case.Alias, index, agreement})
 				}
 				if saveConsensus && len(opinions) > 1 {
 					consensus[index] = opinions.Consensus(source.Size)

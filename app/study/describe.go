@@ -1,156 +1,154 @@
 package study
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
-	"sonolens/viewer/scan"
+	"sonolens/app/output"
 )
 
-var splitNames = map[string]string{
-	"train": "train", "training": "train",
-	"val": "val", "valid": "val", "validation": "val",
-	"test": "test", "testing": "test",
-}
-
-var knownClasses = []string{"benign", "malignant", "normal"}
-
-// describeFromFolders takes each case's split and class from the folders that lead to it.
-func (s *Study) describeFromFolders() {
-	for i := range s.Cases {
-		c := &s.Cases[i]
-		// The root is whatever the user called it, so only a known class counts there.
-		if root := strings.ToLower(filepath.Base(s.Root)); slices.Contains(knownClasses, root) {
-			c.Class = root
-		}
-		for name := range strings.SplitSeq(strings.ToLower(path.Dir(c.Name)), "/") {
-			if split, ok := splitNames[name]; ok {
-				c.Split = split
-			} else if name != "." && !isImageFolder(name) && !slices.Contains(knownClasses, c.Class) {
-				c.Class = name
-			}
+// describe gives the cases what their tables, headers and folders say of them, in that order of precedence.
+func (f *finder) describe() error {
+	tables := f.readTables()
+	d := &describer{finder: f, stated: map[statement]row{}, masked: map[string]bool{}}
+	d.indexCases()
+	for _, t := range tables {
+		if err := d.applyByFile(t); err != nil {
+			return err
 		}
 	}
+	d.dropMasks()
+	f.readExams()
+	f.describeFromFolders()
+	f.joinGroups()
+	if err := f.giveAliases(); err != nil {
+		return err
+	}
+	d.indexPatients()
+	for _, t := range tables {
+		if err := d.applyByPatient(t); err != nil {
+			return err
+		}
+	}
+	f.readLabelNames()
+	if f.splitProblem != nil {
+		f.warn("%v", f.splitProblem)
+	}
+	return nil
 }
 
-// describeFromTables applies the tables in the study's folders and in the one
-// above it, so that a class opened alone keeps its split.
-func (s *Study) describeFromTables(folders *listing) error {
-	places := []string{filepath.Dir(s.Root), s.Root}
-	for _, c := range s.Cases {
-		places = append(places, filepath.Dir(c.Path))
+// foundTable is a table with the rows that are yet to find their cases.
+type foundTable struct {
+	path  string
+	base  string // the folder that its names start from
+	own   bool   // it lies within the study, rather than above it
+	rows  []row
+	total int
+	used  bool
+}
+
+// above lists the folders over the root in which the study may be described, so that a class opened alone keeps its split.
+func (f *finder) above() (places []string) {
+	for at := f.Root; at != filepath.Dir(at) && len(places) < maxDepthBelowLayout; at = filepath.Dir(at) {
+		places = append(places, filepath.Dir(at))
+		if parent := filepath.Base(filepath.Dir(at)); !f.parse(parent).isStructure() && !slices.Contains(knownClasses, strings.ToLower(parent)) {
+			break
+		}
+	}
+	return places
+}
+
+// readTables leaves out Sonolens's own results.
+func (f *finder) readTables() (tables []*foundTable) {
+	places, holdsScans := append(f.above(), f.Root), map[string]bool{}
+	for _, c := range f.Cases {
+		for at := filepath.Dir(c.Path); !holdsScans[at] && output.Within(f.Root, at); at = filepath.Dir(at) {
+			places, holdsScans[at] = append(places, at), true
+		}
+	}
+	for _, walked := range f.walked {
+		places = append(places, walked.path)
 	}
 	slices.Sort(places)
-	var index *caseIndex
 	for _, place := range slices.Compact(places) {
-		for _, name := range folders.read(place).tables {
-			rows, err := readTable(filepath.Join(place, name))
-			if err != nil && place != filepath.Dir(s.Root) {
-				s.Warnings = append(s.Warnings, err.Error())
+		here, own, base := f.list(place), output.Within(f.Root, place), place
+		if own && !holdsScans[place] {
+			base = f.Root
+		}
+		for _, name := range slices.DeleteFunc(slices.Clone(here.files), func(name string) bool { return !isTable(name) }) {
+			path := here.join(name)
+			if name == ExportTable || output.IsResult(path) || slices.Contains(here.files, "run.json") && !holdsScans[place] {
+				if own {
+					f.skip(path, "a result made by Sonolens", false)
+				}
+				continue
 			}
-			if index == nil && len(rows) > 0 {
-				index = s.newCaseIndex()
-			}
-			strays, err := index.apply(place, rows, folders)
-			if err != nil {
-				return fmt.Errorf("%s: %w", filepath.Join(place, name), err)
-			}
-			if len(strays) > 0 && place != filepath.Dir(s.Root) {
-				s.Warnings = append(s.Warnings, fmt.Sprintf("%s: no scan is there for %d of its rows, such as %q on line %d",
-					filepath.Join(place, name), len(strays), strays[0].cells[fileColumn], strays[0].line))
+			switch rows, err := readTable(path); {
+			case err == nil:
+				tables = append(tables, &foundTable{path: path, base: base, own: own, rows: rows, total: len(rows)})
+			case errors.Is(err, errNoHeadings) && own:
+				f.skip(path, err.Error(), len(f.walked) > 0)
+			case own || !errors.Is(err, errNoHeadings) && !errors.Is(err, errNoFileColumn) && f.isPartOfStudy():
+				f.refuseSplits(fmt.Errorf("%s cannot be used: %w", path, err))
+				f.skip(path, "a table that cannot be used: "+err.Error(), false)
 			}
 		}
 	}
-	return nil
+	return tables
 }
 
-// caseIndex finds the cases that a table's row names, in any letter case, with or without extension.
-type caseIndex struct{ byPath, byName map[string][]*Case }
-
-func (s *Study) newCaseIndex() *caseIndex {
-	index := &caseIndex{map[string][]*Case{}, map[string][]*Case{}}
-	for i := range s.Cases {
-		c := &s.Cases[i]
-		for _, name := range slices.Compact([]string{filepath.Base(c.Path), scan.Stem(c.Path)}) {
-			pathKey, nameKey := fileKey(filepath.Join(filepath.Dir(c.Path), name)), fileKey(name)
-			index.byPath[pathKey] = append(index.byPath[pathKey], c)
-			index.byName[nameKey] = append(index.byName[nameKey], c)
-		}
-	}
-	return index
+// isPartOfStudy is true if the root is a folder such as images or benign, to which a table above it must belong.
+func (f *finder) isPartOfStudy() bool {
+	root := filepath.Base(f.Root)
+	return f.parse(root).isStructure() || slices.Contains(knownClasses, strings.ToLower(root))
 }
 
-// fileKey is the same for a name whose accents are stored apart from their letters, as on a Mac.
-func fileKey(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// ExportTable is the name of the table that an export has. It is none that a study's own is likely to have.
+const ExportTable = "sonolens-export.csv"
 
-// apply describes the cases that the rows name, and returns the rows that name no file.
-func (index *caseIndex) apply(place string, rows []row, folders *listing) (strays []row, err error) {
-	earlier := map[*Case]row{}
-	for _, r := range rows {
-		file := filepath.FromSlash(strings.ReplaceAll(r.cells[fileColumn], `\`, "/"))
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(place, file)
-		}
-		cases := index.byPath[fileKey(file)]
-		// A bare name may mean a scan in a folder below, unless it names one beside the table.
-		if cases == nil && folders.read(place).byStem[stemKey(file)] == nil {
-			cases = slices.DeleteFunc(slices.Clone(index.byName[fileKey(r.cells[fileColumn])]), func(c *Case) bool {
-				return !strings.HasPrefix(c.Path, place)
-			})
-			if len(cases) > 1 {
-				return nil, fmt.Errorf("line %d: %q could be %s or %s; give its folder too", r.line, r.cells[fileColumn], cases[0].Name, cases[1].Name)
-			}
-			if len(cases) == 0 && !exists(file) {
-				strays = append(strays, r)
-			}
-		}
-		for _, c := range cases {
-			if first, twice := earlier[c]; twice && first.split() != "" && r.split() != "" && first.split() != r.split() {
-				return nil, fmt.Errorf("lines %d and %d put %s in both %s and %s", first.line, r.line, c.Name, first.split(), r.split())
-			}
-			earlier[c] = r
-			if err := r.describe(c); err != nil {
-				return nil, fmt.Errorf("line %d: %w", r.line, err)
-			}
-		}
-	}
-	return strays, nil
-}
+// refuseSplits leaves the study open to reading and annotating.
+func (s *Study) refuseSplits(problem error) { s.splitProblem = cmp.Or(s.splitProblem, problem) }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func (r row) split() string {
-	split := keyword(r.cells[splitColumn])
-	return cmp.Or(splitNames[split], split)
-}
-
-func (r row) describe(c *Case) error {
-	c.Split = cmp.Or(r.split(), c.Split)
-	c.Class = cmp.Or(keyword(r.cells[classColumn]), c.Class)
-	c.Group = cmp.Or(keyword(r.cells[groupColumn]), c.Group)
-	for unit, millimetres := range map[column]float64{mmColumn: 1, cmColumn: 10} {
-		text := keyword(r.cells[unit])
-		if text == "" {
+// readLabelNames reads nnU-Net's dataset.json.
+func (f *finder) readLabelNames() {
+	for _, place := range append([]string{f.Root}, f.above()...) {
+		path := filepath.Join(place, "dataset.json")
+		content, err := os.ReadFile(path)
+		if err != nil || place != f.Root && !f.isPartOfStudy() {
 			continue
 		}
-		// No pixel is a thousand millimetres wide, so a comma is a decimal one.
-		size, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-		if err != nil || !(size > 0) || math.IsInf(size, 0) {
-			return fmt.Errorf("pixel size %q is not a positive number", r.cells[unit])
+		if f.LabelNames = NNUNetLabels(content); len(f.LabelNames) == 0 {
+			f.skip(path, `it has no "labels" from names to numbers, as nnU-Net writes them`, true)
+		} else {
+			f.Tables = append(f.Tables, path)
+			delete(f.reasons, path)
 		}
-		c.MMPerPixel = size * millimetres
+		return
 	}
-	return nil
+}
+
+// NNUNetLabels reads the labels' names from a dataset.json of either version of nnU-Net. A region of several values names none of them.
+func NNUNetLabels(content []byte) map[int]string {
+	var dataset struct{ Labels map[string]json.RawMessage }
+	_ = json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &dataset) // then it has none
+	names := map[int]string{}
+	for _, key := range slices.Sorted(maps.Keys(dataset.Labels)) {
+		text := strings.Trim(string(dataset.Labels[key]), "[]\" \t\r\n")
+		if value, err := strconv.Atoi(text); err == nil {
+			names[value] = key
+		} else if value, err := strconv.Atoi(key); err == nil && json.Unmarshal(dataset.Labels[key], &text) == nil {
+			names[value] = text
+		}
+	}
+	delete(names, 0)
+	return names
 }

@@ -2,162 +2,160 @@ package study
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"sonolens/app/batch"
 	"sonolens/app/output"
 	"sonolens/viewer/scan"
 )
 
-// maskName matches the stems of masks as BUSI, BrEaST and CAMUS name them; group 1 is the scan's stem.
-var maskName = regexp.MustCompile(`^(.+)[_.-](mask|tumou?r|other|seg|label|gt)_?\d*$`)
-
-// maskFolders are the usual names of a folder that holds masks under their scans' names.
-var maskFolders = []string{"masks", "mask", "labels", "label", "gt", "labelstr", "labelsts"}
-
 // listing reads each folder once.
-type listing struct{ folders map[string]*folder }
-
-type folder struct {
-	scans, orphans, tables, folders []string
-	masks                           map[string][]string // by the scan's stem, in lower case
-	byStem                          map[string][]string // every picture, by its own
-	err                             error
+type listing struct {
+	folders map[string]*folder
+	names   map[string]folderName
 }
 
-func newListing() *listing { return &listing{folders: map[string]*folder{}} }
+// folder has the names of what lies in one, without what is hidden.
+type folder struct {
+	path           string
+	folders, files []string
+	err            error
+	byRest         map[string][]string // the folders, once they are needed so
+	stems          map[string]bool     // the files, likewise
 
-func stemKey(name string) string { return strings.ToLower(scan.Stem(name)) }
+	// The files by kind, once they are sorted.
+	pictures, others []string
+	marks            map[string]output.Mark
+	pairing          *pairing
+}
 
-func (l *listing) read(path string) *folder {
+func newListing() *listing { return &listing{map[string]*folder{}, map[string]folderName{}} }
+
+func (l *listing) parse(name string) folderName {
+	if _, known := l.names[name]; !known {
+		l.names[name] = parseFolder(name)
+	}
+	return l.names[name]
+}
+
+// list opens no file.
+func (l *listing) list(path string) *folder {
 	if known, ok := l.folders[path]; ok {
 		return known
 	}
-	f := &folder{masks: map[string][]string{}, byStem: map[string][]string{}}
+	f := &folder{path: path}
 	l.folders[path] = f
 	var entries []os.DirEntry
 	entries, f.err = os.ReadDir(path)
-	var pictures []string
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		if strings.HasPrefix(name, ".") || name == AnnotationFolder || name == "__MACOSX" {
 			continue
 		}
 		if kind&fs.ModeSymlink != 0 {
-			if info, err := os.Stat(filepath.Join(path, name)); err == nil {
+			if info, err := os.Stat(f.join(name)); err == nil {
 				kind = info.Mode().Type()
 			}
 		}
-		switch {
-		case kind.IsDir():
+		if kind.IsDir() {
 			f.folders = append(f.folders, name)
-		case !kind.IsRegular():
-		case isTable(name):
-			f.tables = append(f.tables, name)
-		case scan.Recognize(filepath.Join(path, name)):
-			if mark := output.MarkOf(filepath.Join(path, name)); mark != output.Result && mark != output.Translation {
-				pictures = append(pictures, name)
-			}
-			f.byStem[stemKey(name)] = append(f.byStem[stemKey(name)], name)
-		}
-	}
-	slices.SortFunc(pictures, compareNatural)
-	for _, name := range pictures {
-		match := maskName.FindStringSubmatch(stemKey(name))
-		switch {
-		case match != nil && f.byStem[match[1]] != nil:
-			f.masks[match[1]] = append(f.masks[match[1]], name)
-		case match != nil && match[2] == "mask":
-			f.masks[match[1]] = append(f.masks[match[1]], name)
-			f.orphans = append(f.orphans, name)
-		default: // "left_tumor.png" is a scan unless there is a "left.png"
-			f.scans = append(f.scans, name)
+		} else if kind.IsRegular() {
+			f.files = append(f.files, name)
 		}
 	}
 	return f
 }
 
-// masksOf finds a scan's masks beside it, or else in a folder of masks within or beside its own.
-func (l *listing) masksOf(scanPath string) []string {
-	home, key := filepath.Dir(scanPath), stemKey(scanPath)
-	if names := l.read(home).masks[key]; names != nil {
-		return joinAll(home, names)
+// read also sorts the files by kind, and reads the pictures' marks.
+func (l *listing) read(path string) *folder {
+	f := l.list(path)
+	if f.marks != nil {
+		return f
 	}
-	for _, place := range l.maskFoldersNear(home) {
-		f := l.read(place)
-		// nnU-Net adds a channel number to its images' names only.
-		for _, key := range []string{key, strings.TrimSuffix(key, "_0000")} {
-			if names := slices.Concat(f.byStem[key], f.masks[key]); names != nil {
-				return joinAll(place, names)
-			}
+	isPicture, marks := make([]bool, len(f.files)), make([]output.Mark, len(f.files))
+	batch.ForEach(context.Background(), len(f.files), nil, func(i int) error {
+		if isPicture[i] = !isTable(f.files[i]) && scan.Recognize(f.join(f.files[i])); isPicture[i] {
+			marks[i] = output.MarkOf(f.join(f.files[i]))
+		}
+		return nil
+	})
+	f.marks = map[string]output.Mark{}
+	for i, name := range f.files {
+		switch {
+		case isPicture[i]:
+			f.pictures, f.marks[name] = append(f.pictures, name), marks[i]
+		case !isTable(name):
+			f.others = append(f.others, name)
 		}
 	}
-	return nil
+	slices.SortFunc(f.pictures, compareNatural)
+	return f
 }
 
-// maskFoldersNear looks beside a folder only if its name says that it holds
-// the images, so that scans with the same name in two classes do not share a mask.
-func (l *listing) maskFoldersNear(home string) []string {
-	parents := []string{home}
-	if isImageFolder(filepath.Base(home)) {
-		parents = append(parents, filepath.Dir(home))
+func (f *folder) join(name string) string { return filepath.Join(f.path, name) }
+
+// canBeReference is false for what Sonolens made, unless that is a data set.
+func canBeReference(mark output.Mark) bool { return mark == "" || mark == output.DataSet }
+
+// maxDepthBelowLayout is how far scans may lie below the folder in which images and masks part.
+const maxDepthBelowLayout = 3
+
+// maskFolders finds the folders that mirror a folder of scans, nearest first: masks for images,
+// annotations/train for images/train, test-mask for test-image, labelsTr for imagesTr.
+func (l *listing) maskFolders(home string) []string {
+	places := l.mirrors(home, nil, noRole, true, 2)
+	var rests []string
+	saysImages := false
+	for at, depth := home, 0; depth < maxDepthBelowLayout && at != filepath.Dir(at); at, depth = filepath.Dir(at), depth+1 {
+		name := l.parse(filepath.Base(at))
+		if saysImages = saysImages || name.role == imageRole || name.split() != ""; name.rest != "" {
+			rests = slices.Insert(rests, 0, name.rest)
+		}
+		if saysImages || rests != nil {
+			// Beside a folder called study, one called study_seg is more likely a model's answers.
+			places = append(places, l.mirrors(filepath.Dir(at), rests, noRole, saysImages, depth+2)...)
+		}
 	}
-	var places []string
-	for _, parent := range parents {
-		for _, name := range l.read(parent).folders {
-			if slices.Contains(maskFolders, strings.ToLower(name)) {
-				places = append(places, filepath.Join(parent, name))
-			}
+	seen := map[string]bool{home: true}
+	return slices.DeleteFunc(places, func(place string) (again bool) {
+		again, seen[place] = seen[place], true
+		return again
+	})
+}
+
+// mirrors lists the folders of masks below a path whose names have the given rests, and whose last role is that of masks.
+// Unless compound is set, a folder's name has either a role or a rest.
+func (l *listing) mirrors(path string, rests []string, role role, compound bool, depth int) (places []string) {
+	if role == maskRole && len(rests) == 0 {
+		places = append(places, path)
+	}
+	if depth == 0 {
+		return places
+	}
+	f := l.list(path)
+	if f.byRest == nil {
+		f.byRest = map[string][]string{}
+		for _, child := range f.folders {
+			f.byRest[l.parse(child).rest] = append(f.byRest[l.parse(child).rest], child)
+		}
+	}
+	for _, child := range f.byRest[""] {
+		if next := l.parse(child).role; next != noRole {
+			places = append(places, l.mirrors(f.join(child), rests, next, compound, depth-1)...)
+		}
+	}
+	if len(rests) == 0 {
+		return places
+	}
+	for _, child := range f.byRest[rests[0]] {
+		if next := l.parse(child).role; compound || next == noRole {
+			places = append(places, l.mirrors(f.join(child), rests[1:], cmp.Or(next, role), compound, depth-1)...)
 		}
 	}
 	return places
-}
-
-func (l *listing) holdsMasksOfSibling(path string) bool {
-	parent := l.read(filepath.Dir(path))
-	return slices.Contains(maskFolders, strings.ToLower(filepath.Base(path))) &&
-		(len(parent.scans) > 0 || slices.ContainsFunc(parent.folders, isImageFolder))
-}
-
-func isImageFolder(name string) bool {
-	return slices.Contains([]string{"images", "image", "img", "imgs", "scans", "original", "imagestr", "imagests"}, strings.ToLower(name))
-}
-
-func joinAll(folder string, names []string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = filepath.Join(folder, name)
-	}
-	return paths
-}
-
-// compareNatural orders names as people do: "scan 2" before "scan 10".
-func compareNatural(a, b string) int {
-	digits := func(s string) (count int) {
-		for count < len(s) && '0' <= s[count] && s[count] <= '9' {
-			count++
-		}
-		return count
-	}
-	for restA, restB := a, b; restA != "" && restB != ""; {
-		lengthA, lengthB := digits(restA), digits(restB)
-		order := 0
-		if lengthA > 0 && lengthB > 0 {
-			numberA, numberB := strings.TrimLeft(restA[:lengthA], "0"), strings.TrimLeft(restB[:lengthB], "0")
-			order = cmp.Or(cmp.Compare(len(numberA), len(numberB)), strings.Compare(numberA, numberB))
-		} else {
-			lengthA, lengthB = 1, 1
-			order = cmp.Compare(unicode.ToLower(rune(restA[0])), unicode.ToLower(rune(restB[0])))
-		}
-		if order != 0 {
-			return order
-		}
-		restA, restB = restA[lengthA:], restB[lengthB:]
-	}
-	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }

@@ -25,8 +25,8 @@ func TestCellsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestAScanInTwoSplitsIsRefused(t *testing.T) {
-	_, err := Open(layOut(t, map[string]string{"a.png": "", "cases.csv": "file,split\na.png,train\nA.PNG,test\n"}))
-	if err == nil || !strings.Contains(err.Error(), "lines 2 and 3 put a.png in both train and test") {
+	err := mustOpen(t, layOut(t, map[string]string{"a.png": "", "cases.csv": "file,split\na.png,train\nA.PNG,test\n"})).CheckSplits()
+	if err == nil || !strings.Contains(err.Error(), "line 3, put a.png in both train and test") {
 		t.Errorf("error = %v", err)
 	}
 }

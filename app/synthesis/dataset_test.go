@@ -84,7 +84,7 @@ func TestTheOutputIsAStudyThatExportsWhole(t *testing.T) {
 		t.Fatal(s, err)
 	}
 	store, _ := annotation.OpenStore("reader")
-	if labels, err := store.LoadLabels(s.Root); err != nil || labels.ByID(int(heart.LV)).Name != "LV cavity" {
+	if labels, err := store.LoadLabels(s); err != nil || labels.ByID(int(heart.LV)).Name != "LV cavity" {
 		t.Errorf("labels %v: %v", labels, err)
 	}
 	for i, c := range s.Cases {

@@ -17,7 +17,7 @@ import (
 type domain struct {
 	examples   []train.Example
 	validation []valSplit
-	heldOut    map[string][]study.Case // by the file to write it to: each case with the split that the run gave it
+	heldOut    map[string]*study.Study // by the file to write it to: each study to which the run gave a split
 }
 
 // samples are the few scans that a sheet shows.
@@ -48,10 +48,20 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 		return domain{}, err
 	}
 	r.hideGraphics = job.Settings.GraphicsHidden
-	all := domain{heldOut: map[string][]study.Case{}}
-	for i, folder := range slices.Concat(job.Studies(), job.PromptedScans) {
+	all, folders := domain{heldOut: map[string]*study.Study{}}, slices.Concat(job.Studies(), job.PromptedScans)
+	studies, err := openStudies(folders, job.Warn, func(i int, s *study.Study) *study.Study {
+		if r.HoldOut && !s.HasSplits() {
+			s = job.holdOut(i, s)
+			all.heldOut[splitName(i)] = s
+		}
+		return s
+	})
+	if err != nil {
+		return domain{}, err
+	}
+	for i, folder := range folders {
 		promptedOnly := i >= len(job.Studies())
-		part, err := job.readStudy(ctx, folder, r, prepare, !promptedOnly)
+		part, err := job.readStudy(ctx, studies[i], r, prepare, !promptedOnly)
 		if err != nil {
 			return domain{}, err
 		}
@@ -61,18 +71,12 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 			}
 			all.examples = append(all.examples, example)
 		}
-		name, table := filepath.Base(absolute(folder)), splitFile
+		name := filepath.Base(absolute(folder))
 		if slices.ContainsFunc(all.validation, func(split valSplit) bool { return split.study == name }) || name == AllStudies {
 			name = fmt.Sprint(name, " ", i+1)
 		}
 		if len(part.validation) > 0 {
 			all.validation = append(all.validation, valSplit{name, part.validation})
-		}
-		if i > 0 {
-			table = fmt.Sprintf("split-%d.csv", i+1)
-		}
-		if part.heldOut != nil {
-			all.heldOut[table] = part.heldOut
 		}
 	}
 	return all, nil
@@ -89,31 +93,23 @@ func (job Job) readTargets(ctx context.Context) ([]train.Example, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets, err := job.readStudy(ctx, job.Tissue, r, train.NewTissue, false)
+	s, err := openStudy(job.Tissue, job.Warn)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := job.readStudy(ctx, s, r, train.NewTissue, false)
 	return targets.training, err
 }
 
 // divided is one study's pictures.
 type divided struct {
 	training, validation []train.Example
-	heldOut              []study.Case // every case with its split, if the run made one
 }
 
-func (job Job) readStudy(ctx context.Context, folder string, r reader, prepare prepareFunc, validates bool) (d divided, err error) {
-	cases, err := openCases(folder, job.Warn)
-	if err != nil {
-		return d, err
-	}
-	if r.HoldOut && !hasSplit(cases) {
-		cases = holdOut(cases, job.Settings.Seed)
-		d.heldOut = cases
-	}
-	training, validation, err := divide(folder, cases)
-	if err != nil {
-		return d, err
-	}
+func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare prepareFunc, validates bool) (d divided, err error) {
+	training, validation := s.Training(), s.Part(study.Validation)
 	if r.needsMasks {
-		if training, err = r.labelled(folder, training); err != nil && job.Settings.Guided {
+		if training, err = r.labelled(s.Root, training); err != nil && job.Settings.Guided {
 			return d, fmt.Errorf("%w; add them, or turn guidance off", err)
 		} else if err != nil {
 			return d, err
@@ -133,25 +129,13 @@ func (job Job) readStudy(ctx context.Context, folder string, r reader, prepare p
 	return d, err
 }
 
-func openCases(folder string, warn func(string)) ([]study.Case, error) {
-	s, err := study.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range s.Warnings {
-		warn(warning)
-	}
-	return s.Cases, nil
-}
-
 // openTraining lists the cases of a folder that may be learned from.
 func openTraining(folder string, warn func(string)) ([]study.Case, error) {
-	cases, err := openCases(folder, warn)
+	s, err := openStudy(folder, warn)
 	if err != nil {
 		return nil, err
 	}
-	training, _, err := divide(folder, cases)
-	return training, err
+	return s.Training(), nil
 }
 
 // spread picks up to count items at even intervals, so that each class of a sorted study is seen.

@@ -1,84 +1,79 @@
 package training
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"slices"
+	"os"
+	"strings"
 
+	"sonolens/app/output"
 	"sonolens/app/study"
 )
 
-func hasSplit(cases []study.Case) bool {
-	return slices.ContainsFunc(cases, func(c study.Case) bool { return c.Split != "" })
+// openStudies refuses studies in which a patient or a picture would be both taught and held out.
+func openStudies(folders []string, warn func(string), divide func(i int, s *study.Study) *study.Study) ([]*study.Study, error) {
+	studies := make([]*study.Study, len(folders))
+	for i, folder := range folders {
+		s, err := study.Open(folder)
+		if err == nil {
+			err = s.CheckSplits()
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, warning := range s.Warnings {
+			warn(warning)
+		}
+		if studies[i] = divide(i, s); len(studies[i].Training()) == 0 {
+			return nil, fmt.Errorf("%s has a split, but no case in it is marked train", folder)
+		}
+		if outside := len(s.Filter(func(c study.Case) bool { return c.Split == "" }).Cases); outside > 0 && s.HasSplits() {
+			warn(fmt.Sprintf("%s: left out %d of %d scans, which are in no split", folder, outside, len(s.Cases)))
+		}
+	}
+	return studies, study.CheckTogether(studies...)
 }
 
-// divide lists the training and validation cases. Without a split, every case is for training.
-func divide(folder string, cases []study.Case) (training, validation []study.Case, err error) {
-	if !hasSplit(cases) {
-		return cases, nil, nil
+// openStudy is for a study that is used as it is divided.
+func openStudy(folder string, warn func(string)) (*study.Study, error) {
+	studies, err := openStudies([]string{folder}, warn, func(_ int, s *study.Study) *study.Study { return s })
+	if err != nil {
+		return nil, err
 	}
-	for _, c := range cases {
-		switch c.Split {
-		case "train", "training":
-			training = append(training, c)
-		case "val", "valid", "validation":
-			validation = append(validation, c)
-		}
-	}
-	if len(training) == 0 {
-		return nil, nil, fmt.Errorf("%s has a split, but no case in it is marked train", folder)
-	}
-	return training, validation, nil
+	return studies[0], nil
 }
 
-// holdOut returns the cases with the paper's split: of each class 80% train, 5% val and 15% test.
-// A group stays together, and goes to the split that its classes are shortest of.
-func holdOut(cases []study.Case, seed uint64) []study.Case {
-	names, shares := []string{"train", "val", "test"}, []float64{0.80, 0.05, 0.15}
-	cases = slices.Clone(cases)
-	var groups [][]*study.Case
-	places, missing := map[string]int{}, map[string][]float64{}
-	for i := range cases {
-		c := &cases[i]
-		key := cmp.Or(c.Group, c.Path)
-		if _, known := places[key]; !known {
-			places[key], groups = len(groups), append(groups, nil)
-		}
-		groups[places[key]] = append(groups[places[key]], c)
-		if missing[c.Class] == nil {
-			missing[c.Class] = make([]float64, len(shares))
-		}
-		for split, share := range shares {
-			missing[c.Class][split] += share
-		}
+// splitName is the file of the split that a run made for its ith study.
+func splitName(i int) string {
+	if i == 0 {
+		return splitFile
 	}
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-	// Large groups go first, so that small ones can even out the shares.
-	slices.SortStableFunc(groups, func(a, b []*study.Case) int { return len(b) - len(a) })
-	for _, group := range groups {
-		room := make([]float64, len(shares))
-		for _, c := range group {
-			for split := range room {
-				room[split] += missing[c.Class][split]
-			}
-		}
-		split := slices.Index(room, slices.Max(room))
-		for _, c := range group {
-			c.Split = names[split]
-			missing[c.Class][split]--
-		}
+	return fmt.Sprintf("split-%d.csv", i+1)
+}
+
+// holdOut keeps to the split that the run has saved, which another version may have made.
+func (job Job) holdOut(i int, s *study.Study) *study.Study {
+	divided := s.HoldOut(job.Settings.Seed)
+	content, _ := os.ReadFile(job.path(splitName(i))) // a new run has none
+	rows, _ := csv.NewReader(bytes.NewReader(content)).ReadAll()
+	saved := map[string]string{}
+	for _, row := range rows {
+		saved[strings.TrimPrefix(row[0], "./")] = row[len(row)-1]
 	}
-	return cases
+	for i := range divided.Cases {
+		c := &divided.Cases[i]
+		c.Split = cmp.Or(saved[c.Alias], saved[c.Name], c.Split)
+	}
+	return divided
 }
 
 // writeSplit writes a table that a study reads as its own split when it is put in the study's folder.
-func writeSplit(w io.Writer, cases []study.Case) error {
+func writeSplit(path string, s *study.Study) error {
 	rows := [][]string{{"file", "split"}}
-	for _, c := range cases {
-		rows = append(rows, []string{"./" + c.Name, c.Split}) // no spreadsheet takes that for a formula or a number
+	for _, c := range s.Cases {
+		rows = append(rows, []string{"./" + c.Alias, c.Split}) // no spreadsheet takes that for a formula or a number
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return cmp.Or(s.SaveKey(), output.Write(path, output.CSV(rows)))
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -123,8 +122,8 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := cmp.Or(job.writeRecipe(), folder.Reuse(recipeFile, output.Result)); err != nil {
 		return Result{}, err
 	}
-	for table, cases := range scans.heldOut {
-		if err := output.Write(job.path(table), func(w io.Writer) error { return writeSplit(w, cases) }); err != nil {
+	for table, s := range scans.heldOut {
+		if err := writeSplit(job.path(table), s); err != nil {
 			return Result{}, err
 		}
 	}

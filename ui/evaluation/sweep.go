@@ -148,13 +148,13 @@ func (p *sweepPage) plan() (evaluate.Plan, error) {
 func (p *sweepPage) job() evaluate.Job {
 	settings, open := p.w.settings, p.w.study
 	if p.scope.reportOn != "" && settings.chosen.split == evaluate.AllSplits {
-		settings.chosen.split = evaluate.TuningSplit(open, p.scope.reportOn)
+		settings.chosen.split = open.TuningSplit(p.scope.reportOn)
 		settings.display()
 	}
 	job := p.w.job(settings.choices())
 	if p.scope.openCase {
 		index := min(max(p.w.host.Session.Index(), 0), len(open.Cases)-1)
-		job.Study, job.Protocol.Split = &study.Study{Root: open.Root, Cases: open.Cases[index : index+1]}, evaluate.AllSplits
+		job.Study, job.Protocol.Split = open.Filter(func(c study.Case) bool { return c.Path == open.Cases[index].Path }), evaluate.AllSplits
 	} else {
 		job.Journal = journal()
 	}

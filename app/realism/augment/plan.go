@@ -1,6 +1,7 @@
 package augment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,6 +98,9 @@ func (job Job) plan(ctx context.Context) (*plan, error) {
 	}
 	realSet, excluded, err := job.Exclude.Apply(sets[0], sets[1:])
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(sets[0].CheckSplits(), sets[0].SaveKey()); err != nil {
 		return nil, err
 	}
 	p := &plan{Job: job, excluded: len(excluded)}

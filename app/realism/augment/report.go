@@ -135,7 +135,7 @@ func (p *plan) files(r *Result, done map[cell]scores) report.Bundle {
 }
 
 func (s *sample) cells() []string {
-	return []string{output.Cell(s.Name), strconv.Itoa(s.Frame), output.Cell(s.patient)}
+	return []string{output.Cell(s.Alias), strconv.Itoa(s.Frame), output.Cell(s.patient)}
 }
 
 // splitRecords gives each real picture's fold, and the least share that has it.

@@ -51,7 +51,7 @@ func survey(ctx context.Context, set *imageset.Set, label int, warn func(string)
 		return nil, err
 	}
 	if label == 0 {
-		labels, err := store.LoadLabels(set.Root)
+		labels, err := store.LoadLabels(set.Study)
 		if err != nil {
 			return nil, err
 		}

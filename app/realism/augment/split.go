@@ -1,11 +1,14 @@
 package augment
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"sonolens/app/study"
 )
 
 // testShare is the part of the patients that is held out of a study without a test split: the paper's 27 of 182 images.
@@ -32,26 +35,27 @@ func patientsOf(samples []*sample) []patient {
 	owners := map[[sha256.Size]byte]string{}
 	for _, s := range samples {
 		if owner, seen := owners[s.pixels]; !seen {
-			owners[s.pixels] = s.Patient()
-		} else if first, second := resolve(owner), resolve(s.Patient()); first != second {
+			owners[s.pixels] = s.Unit()
+		} else if first, second := resolve(owner), resolve(s.Unit()); first != second {
 			joinedTo[second] = first
 		}
 	}
 	var patients []patient
 	places := map[string]int{}
 	for _, s := range samples {
-		s.patient = resolve(s.Patient())
-		if _, known := places[s.patient]; !known {
-			places[s.patient], patients = len(patients), append(patients, nil)
+		name := resolve(s.Unit())
+		if _, known := places[name]; !known {
+			places[name], patients = len(patients), append(patients, nil)
 		}
-		patients[places[s.patient]] = append(patients[places[s.patient]], s)
+		joined := append(patients[places[name]], s)
+		patients[places[name]], s.patient = joined, cmp.Or(joined[0].GroupAlias, joined[0].Alias)
 	}
 	return patients
 }
 
-func (s *sample) isTest() bool { return s.Split == "test" }
+func (s *sample) isTest() bool { return s.In(study.Test) }
 
-// divide keeps a study's own test split. A patient with a picture in it is never learned from.
+// divide keeps a study's own test split. A patient who shares a picture with it is never learned from.
 func (d Design) divide(realSource *source) (split, error) {
 	if i := slices.IndexFunc(realSource.samples, func(s *sample) bool { return s.Group == "" }); i >= 0 && !d.FilePerPatient {
 		return split{}, fmt.Errorf("the patient of %s is not known: put a table with the columns file and patient in %s, or say that there is one file per patient",

@@ -130,7 +130,7 @@ func (job Job) read(ctx context.Context, set *imageset.Set, describe func(*frame
 		if row == nil {
 			continue
 		}
-		patient := pictures[i].Patient()
+		patient := pictures[i].Unit()
 		if _, known := places[patient]; !known {
 			places[patient], d.groups = len(d.groups), append(d.groups, nil)
 		}

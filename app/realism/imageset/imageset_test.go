@@ -62,7 +62,7 @@ func TestACineGivesSpacedFramesOfOnePatient(t *testing.T) {
 	apptest.Check(t, os.WriteFile(filepath.Join(folder, "broken.png"), []byte("\x89PNG\r\n\x1a\n"), 0o666))
 	var warnings []string
 	pictures, err := open(t, folder).Pictures(t.Context(), func(message string) { warnings = append(warnings, message) })
-	if err != nil || len(pictures) != framesPerFile || pictures[3].Frame != 6 || pictures[3].Patient() != pictures[0].Patient() || len(warnings) != 1 {
+	if err != nil || len(pictures) != framesPerFile || pictures[3].Frame != 6 || pictures[3].Unit() != pictures[0].Unit() || len(warnings) != 1 {
 		t.Errorf("%v, with warnings %q: %v", pictures, warnings, err)
 	}
 }

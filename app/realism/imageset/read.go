@@ -17,9 +17,6 @@ type Picture struct {
 	Frame int
 }
 
-// Patient names the pictures that are not independent of this one: its patient's, or else its file's.
-func (p Picture) Patient() string { return cmp.Or(p.Group, p.Name) }
-
 // framesPerFile keeps a long cine from outweighing the other scans.
 const framesPerFile = 16
 

@@ -72,7 +72,7 @@ func (job Job) Run(ctx context.Context) (*Quiz, error) {
 		return nil, err
 	}
 	realSet, _, err := job.Exclude.Apply(sets[0], sets[1:])
-	if err != nil {
+	if err = cmp.Or(err, sets[0].SaveKey()); err != nil {
 		return nil, err
 	}
 	random := rand.New(rand.NewPCG(job.Seed, 0))
@@ -104,12 +104,12 @@ func (job Job) Run(ctx context.Context) (*Quiz, error) {
 type uses map[string]int
 
 func (u uses) compare(a, b imageset.Picture) int {
-	return cmp.Or(u["file "+a.Name]-u["file "+b.Name], u["patient "+a.Patient()]-u["patient "+b.Patient()])
+	return cmp.Or(u["file "+a.Name]-u["file "+b.Name], u["patient "+a.Unit()]-u["patient "+b.Unit()])
 }
 
 func (u uses) add(p imageset.Picture) {
 	u["file "+p.Name]++
-	u["patient "+p.Patient()]++
+	u["patient "+p.Unit()]++
 }
 
 // choose draws pictures from as many patients as it can, and passes over those that cannot be read.
@@ -128,7 +128,7 @@ func (job Job) choose(ctx context.Context, set *imageset.Set, count int, used us
 		left = slices.DeleteFunc(left, func(p imageset.Picture) bool { return p == next })
 		problems := imageset.Reading{HideText: true}.Read(ctx, []imageset.Picture{next}, func(_ int, in *pipeline.Input) error {
 			used.add(next)
-			items = append(items, item{source{File: next.Name, Frame: next.Frame}, frame.New(in.Prepared.Gray(frame.Luma))})
+			items = append(items, item{source{File: next.Alias, Frame: next.Frame}, frame.New(in.Prepared.Gray(frame.Luma))})
 			return nil
 		})
 		if err := imageset.Forgive(ctx, problems, 1, job.Warn); err != nil {
