@@ -39,8 +39,10 @@ func (fs Findings) String() string {
 func Doctor(options inference.Options) Findings {
 	findings := checkModel(options)
 	for _, helper := range scan.Helpers() {
-		finding := Finding{Name: helper.Name, OK: helper.Path != "", Optional: true, Detail: helper.Path}
-		if !finding.OK {
+		finding := Finding{Name: helper.Name, OK: helper.Path != "" && helper.Fault == "", Optional: true, Detail: helper.Path}
+		if helper.Fault != "" {
+			finding.Detail = fmt.Sprintf("%s does not work, and is needed for %s: %s", helper.Path, helper.Purpose, helper.Fault)
+		} else if !finding.OK {
 			finding.Detail = fmt.Sprintf("missing; needed for %s (on Debian and Ubuntu: apt install %s)", helper.Purpose, helper.Package)
 		}
 		findings = append(findings, finding)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ func init() { register("", newConvertCommand) }
 
 func newConvertCommand() *cobra.Command {
 	var index int
+	var overlay bool
 	cmd := &cobra.Command{
 		Use:   "convert FILE OUT.png",
 		Short: "Write one frame as PNG, at full size and depth",
@@ -21,7 +23,7 @@ func newConvertCommand() *cobra.Command {
 			"Nothing from the header is copied, but text that is burned into the picture stays.",
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := convertFrame(args[0], args[1], index)
+			s, err := convertFrame(args[0], args[1], index, overlay)
 			if err != nil {
 				return err
 			}
@@ -30,11 +32,12 @@ func newConvertCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&index, "frame", 0, "the frame to write, counting from 0")
+	cmd.Flags().BoolVar(&overlay, "overlay", false, "draw a DICOM file's overlay planes on it in white, and write 8 bits")
 	return cmd
 }
 
 // convertFrame returns the scan, closed.
-func convertFrame(input, path string, index int) (*scan.Scan, error) {
+func convertFrame(input, path string, index int, overlay bool) (*scan.Scan, error) {
 	if err := output.Check(path, output.MarkOfCopy(input), input); err != nil {
 		return nil, err
 	}
@@ -43,9 +46,17 @@ func convertFrame(input, path string, index int) (*scan.Scan, error) {
 		return nil, err
 	}
 	defer func() { _ = s.Close() }()
+	if overlay && !s.HasOverlay() {
+		return nil, fmt.Errorf("%s has no overlay plane, so --overlay would have no effect", input)
+	}
 	f, err := s.Frame(index)
+	if err == nil && overlay {
+		f, err = s.WithOverlay(f, index)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s, pipeline.WritePNG(path, output.MarkOfCopy(input), func(w io.Writer) error { return scan.EncodeFrame(w, f, s.Synthetic) })
+	return s, pipeline.WritePNG(path, output.MarkOfCopy(input), func(w io.Writer) error {
+		return scan.EncodeFrame(w, f, scan.PNGFacts{Synthetic: s.Synthetic, PixelAspect: s.PixelAspect})
+	})
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/viewer/scan"
 )
@@ -13,16 +15,19 @@ func init() { register("", newInfoCommand) }
 
 // scanInfo holds nothing from a file's header that could identify a patient.
 type scanInfo struct {
-	Format    string       `json:"format"`
-	Encoding  string       `json:"encoding,omitempty"`
-	Width     int          `json:"width"`
-	Height    int          `json:"height"`
-	Frames    int          `json:"frames"`
-	Slices    int          `json:"slices,omitempty"`
-	FrameRate float64      `json:"frame_rate,omitempty"`
-	Color     bool         `json:"color"`
-	Regions   []regionInfo `json:"regions"`
-	Synthetic string       `json:"synthetic,omitempty"`
+	Format      string       `json:"format"`
+	Encoding    string       `json:"encoding,omitempty"`
+	Width       int          `json:"width"`
+	Height      int          `json:"height"`
+	Frames      int          `json:"frames"`
+	Slices      int          `json:"slices,omitempty"`
+	FrameRate   float64      `json:"frame_rate,omitempty"`
+	SliceStep   float64      `json:"mm_between_slices,omitempty"`
+	PixelAspect float64      `json:"pixel_aspect"`
+	Overlay     bool         `json:"overlay,omitempty"`
+	Color       bool         `json:"color"`
+	Regions     []regionInfo `json:"regions"`
+	Synthetic   string       `json:"synthetic,omitempty"`
 }
 
 type regionInfo struct {
@@ -63,6 +68,10 @@ func readScanInfo(path string) (*scanInfo, error) {
 	info := &scanInfo{
 		Format: s.Format, Encoding: s.Encoding, Width: s.Size.X, Height: s.Size.Y, Frames: s.Frames, Slices: s.Slices,
 		FrameRate: s.FrameRate, Color: first.IsColor(), Regions: []regionInfo{}, Synthetic: s.Synthetic,
+		PixelAspect: s.PixelAspect, Overlay: s.HasOverlay(),
+	}
+	if s.Slices > 0 && len(s.Regions) > 0 {
+		info.SliceStep = r3.Norm(s.Grid.Steps[2])
 	}
 	for _, r := range s.Regions {
 		info.Regions = append(info.Regions,
@@ -82,7 +91,9 @@ func (s *scanInfo) String() string {
 	}
 	add("size", "%d×%d, %s", s.Width, s.Height, map[bool]string{false: "grey", true: "colour"}[s.Color])
 	add("frames", "%d", s.Frames)
-	if s.Slices > 0 {
+	if s.SliceStep > 0 {
+		add("slices", "%d in each volume, %.4g mm apart", s.Slices, s.SliceStep)
+	} else if s.Slices > 0 {
 		add("slices", "%d in each volume", s.Slices)
 	}
 	if s.FrameRate > 0 {
@@ -97,6 +108,12 @@ func (s *scanInfo) String() string {
 	}
 	if len(s.Regions) == 0 {
 		add("scale", "not calibrated")
+	}
+	if math.Abs(s.PixelAspect-1) > 0.005 {
+		add("pixels", "%.4g times as tall as wide", s.PixelAspect)
+	}
+	if s.Overlay {
+		add("overlay", "graphics are stored beside the pixels; convert --overlay draws them")
 	}
 	if s.Synthetic != "" {
 		add("synthetic", "%q", s.Synthetic)

@@ -38,7 +38,7 @@ func newPrepareCommand() *cobra.Command {
 	addAreaFlag(cmd, &flags.area)
 	repeatedFlag(cmd, &flags.boxes, parseRectangle, "fill", "X,Y,W,H", "a box of text to fill in from its surroundings; repeat for more")
 	cmd.Flags().StringVar(&flags.fillMask, "fill-mask", "", "a mask of pixels to fill in")
-	cmd.Flags().Float64Var(&flags.mmPerPixel, "mm-per-pixel", 0, "the size of a pixel; 0 goes back to the file's own")
+	cmd.Flags().Float64Var(&flags.mmPerPixel, "mm-per-pixel", 0, "a pixel's width, from which its height follows; 0 goes back to the file's own")
 	cmd.Flags().BoolVar(&flags.reset, "reset", false, "first forget what was set before")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write what the network is given to this PNG")
 	return cmd

@@ -35,7 +35,7 @@ func CompareFiles(referencePath, maskPath string, mmPerPixel float64) (Scores, e
 		return Scores{}, fmt.Errorf("%s against %s: %w", maskPath, referencePath, err)
 	}
 	scores := overlap(reference, found)
-	scores.addDistances(metrics.BoundaryOf(reference), metrics.BoundaryOf(found), scale{r2.Vec{X: 1, Y: 1}, r2.Vec{X: mmPerPixel, Y: mmPerPixel}})
+	scores.addDistances(metrics.BoundaryOf(reference), metrics.BoundaryOf(found), scale{pixels: r2.Vec{X: 1, Y: 1}, millimetres: r2.Vec{X: mmPerPixel, Y: mmPerPixel}})
 	return scores, nil
 }
 

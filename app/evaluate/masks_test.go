@@ -68,16 +68,20 @@ func TestACroppedCaseScoresAsItsOwnOutlineDoes(t *testing.T) {
 	}
 }
 
-func TestATracingThatLeavesTheEchoesIsClickedAmongThem(t *testing.T) {
+func TestATracingThatLeavesTheEchoesWidensTheAreaOrIsReported(t *testing.T) {
 	root := t.TempDir()
 	lesion := writeSector(t, root)
 	writePNG(t, filepath.Join(root, "fan_mask.png"), segmenter.Disk(lesion.Size(), image.Pt(300, 100), 60).Gray())
 	job := newJob(t, root)
 	in := must(pipeline.LoadInput(job.Study.Cases[0], 0))
 	for _, job.Protocol.Size = range []int{0, 64} {
-		if c := run(t, job).Cases[0]; c.Status != Scored || !in.Contains(c.Clicks[0]) || in.Contains(image.Pt(300, 100)) {
+		if c := run(t, job).Cases[0]; c.Status != Scored || !in.Contains(image.Pt(340, 60)) {
 			t.Errorf("size %d: %+v", job.Protocol.Size, c)
 		}
+	}
+	must(must(annotation.OpenStore("any")).SaveSetup(job.Study.Cases[0], annotation.Setup{}.WithArea(image.Rect(0, 100, 400, 300))))
+	if c := run(t, job).Cases[0]; c.Status != Failed || !strings.Contains(c.Note, "of its mask lies outside the scan area") {
+		t.Errorf("with an area that cuts it: %+v", c)
 	}
 }
 

@@ -1,7 +1,9 @@
 package evaluate
 
 import (
+	"cmp"
 	"encoding/json"
+	"image"
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -131,6 +133,8 @@ func (s *Scores) UnmarshalJSON(text []byte) error {
 type scale struct {
 	pixels      r2.Vec // of the scan as its file has it
 	millimetres r2.Vec // 0 without a calibration
+	// panes, if set, gives the millimetres at a pixel of a picture whose panes differ in scale.
+	panes func(image.Point) r2.Vec
 }
 
 // overlap gives all the scores but the distances, for masks of one size.
@@ -140,11 +144,31 @@ func overlap(reference, found *mask.Mask) Scores {
 	return Scores{s.Dice, s.CenterErrorPct, s.AreaIndexPct, s.IoU, s.Precision, s.Recall, undefined, undefined, undefined, undefined}
 }
 
+func (s scale) millimetresAt(p image.Point) r2.Vec {
+	if s.panes == nil {
+		return s.millimetres
+	}
+	return cmp.Or(s.panes(p), s.millimetres)
+}
+
+// pixelArea is the mean over a mask, in square millimetres.
+func (s scale) pixelArea(m *mask.Mask) float64 {
+	if s.panes == nil {
+		return s.millimetres.X * s.millimetres.Y
+	}
+	var sum float64
+	for run := range m.Runs() {
+		size := s.millimetresAt(image.Pt(run.X0, run.Y))
+		sum += size.X * size.Y * float64(run.X1-run.X0)
+	}
+	return sum / float64(m.Area())
+}
+
 func (s *Scores) addDistances(reference, found metrics.Boundary, size scale) {
 	distances := reference.Distances(found, size.pixels)
 	s[HD95Pixels], s[SurfacePixels] = distances.HD95, distances.Mean
 	if size.millimetres != (r2.Vec{}) {
-		distances = reference.Distances(found, size.millimetres)
+		distances = reference.DistancesAt(found, size.millimetresAt)
 		s[HD95Millimetres], s[SurfaceMillimetres] = distances.HD95, distances.Mean
 	}
 }

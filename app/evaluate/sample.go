@@ -14,6 +14,7 @@ import (
 	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
+	"sonolens/viewer/measure"
 	"sonolens/viewer/scan"
 )
 
@@ -70,14 +71,29 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 	if len(tracings) == 0 && c.Class != normalClass {
 		return &sample{status: NoMask}, nil
 	}
+	if err := own.CheckCovers(tracings...); err != nil {
+		return nil, err
+	}
 	s := newSample(own, protocol)
 	if err := s.click(tracings); err != nil {
 		return nil, err
 	}
-	if mmX, mmY, ok := source.Scale(setup)(s.ownClicks()...); ok {
-		s.scale.millimetres = r2.Vec{X: mmX * s.scale.pixels.X, Y: mmY * s.scale.pixels.Y}
-	}
+	s.calibrate(source.Scale(setup))
 	return s, nil
+}
+
+// calibrate takes the scale under the first click, and the others' too where the panes of a picture differ.
+func (s *sample) calibrate(calibration measure.Calibration) {
+	working := func(own ...image.Point) r2.Vec {
+		if mmX, mmY, ok := calibration(own...); ok {
+			return r2.Vec{X: mmX * s.scale.pixels.X, Y: mmY * s.scale.pixels.Y}
+		}
+		return r2.Vec{}
+	}
+	if s.scale.millimetres = working(); s.scale.millimetres == (r2.Vec{}) && len(s.clicks) > 0 {
+		s.scale.millimetres = working(s.own(s.clicks[0]))
+		s.scale.panes = func(p image.Point) r2.Vec { return working(s.own(p)) }
+	}
 }
 
 func newSample(own *pipeline.Input, protocol Protocol) *sample {
@@ -125,10 +141,18 @@ func (s *sample) whole(working *mask.Mask, size image.Point) *mask.Mask {
 
 // ownClicks are the file's pixels under the clicks.
 func (s *sample) ownClicks() []image.Point {
-	own, size := make([]image.Point, len(s.clicks)), s.in.Area.Size()
+	own := make([]image.Point, len(s.clicks))
 	for i, click := range s.clicks {
-		click = click.Sub(s.in.Area.Min)
-		own[i] = s.area.Min.Add(image.Pt((2*click.X+1)*s.area.Dx()/(2*size.X), (2*click.Y+1)*s.area.Dy()/(2*size.Y)))
+		own[i] = s.own(click)
 	}
 	return own
+}
+
+// own is the file's pixel under one at the working size.
+func (s *sample) own(p image.Point) image.Point {
+	if !s.resized {
+		return p
+	}
+	size := s.in.Area.Size()
+	return s.area.Min.Add(image.Pt((2*p.X+1)*s.area.Dx()/(2*size.X), (2*p.Y+1)*s.area.Dy()/(2*size.Y)))
 }

@@ -96,7 +96,7 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 		outcome.Findings = b.findings(s, found)
 		if s.status == Scored {
 			outcome.Clicks, outcome.Comparisons = s.ownClicks(), b.comparisons(s, found)
-			outcome.ImageMM2 = s.scale.millimetres.X * s.scale.millimetres.Y * float64(s.traced.W*s.traced.H)
+			outcome.ImageMM2 = s.scale.pixelArea(s.traced) * float64(s.traced.W*s.traced.H)
 		}
 		return nil
 	})

@@ -13,6 +13,7 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
+	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
 
@@ -170,15 +171,16 @@ func (s *subject) load(lib *edit.Library) error {
 		s.frames[0] = annotation.Frame{Origin: annotation.ByHand}
 	}
 	all := lib.Labels()
+	var masks []*mask.Mask
 	for index, f := range s.frames {
 		if index < 0 || index >= s.Frames {
 			return fmt.Errorf("%s has %s but there is a mask for frame %d", s.Case.Path, counted(s.Frames, "frame"), index)
 		}
-		for id := range f.Layers {
-			s.labels = s.labels.Merge(annotation.Labels{all.ByID(id)})
+		for id, m := range f.Layers {
+			s.labels, masks = s.labels.Merge(annotation.Labels{all.ByID(id)}), append(masks, m)
 		}
 	}
-	s.mmX, s.mmY, _ = s.Scale(s.setup)()
+	s.mmX, s.mmY = s.PixelSize(s.setup, masks...)
 	return nil
 }
 

@@ -26,7 +26,7 @@ func startPNG(e *export) writer {
 }
 
 func (s *subject) facts() scan.PNGFacts {
-	return scan.PNGFacts{MMPerPixelX: s.mmX, MMPerPixelY: s.mmY, Synthetic: s.Synthetic}
+	return scan.PNGFacts{MMPerPixelX: s.mmX, MMPerPixelY: s.mmY, PixelAspect: s.PixelAspect, Synthetic: s.Synthetic}
 }
 
 // writePicture writes a cleaned frame as PNG, for the formats whose readers need the images too.

@@ -1,12 +1,15 @@
 package exchange
 
 import (
+	"image"
+	"math"
 	"strconv"
 	"strings"
 
 	"sonolens/app/annotation"
 	"sonolens/app/output"
 	"sonolens/app/study"
+	"sonolens/segmenter/mask"
 )
 
 const tableName = study.ExportTable
@@ -28,6 +31,7 @@ type outcome struct {
 
 type frameOutcome struct {
 	index, area int
+	mm2         float64 // each piece by its own pane's scale; NaN if one has none
 	origin      annotation.Origin
 	labels      []string
 }
@@ -38,6 +42,7 @@ func (s *subject) outcome() *outcome {
 		f := frameOutcome{index: index, origin: s.frames[index].Origin}
 		for _, id := range s.frames[index].Layers.IDs() {
 			f.area += s.frames[index].Layers[id].Area()
+			f.mm2 += s.squareMillimetres(s.frames[index].Layers[id])
 			f.labels = append(f.labels, s.labels.ByID(id).Name)
 		}
 		o.frames = append(o.frames, f)
@@ -65,10 +70,32 @@ func (e *export) writeTable(outcomes []*outcome) error {
 		}
 		for _, f := range o.frames {
 			add(state, verdict, note, originNames[f.origin], strconv.Itoa(f.index), output.Cell(strings.Join(f.labels, " | ")),
-				strconv.Itoa(f.area), o.ifCalibrated(float64(f.area)*o.mmX*o.mmY), o.ifCalibrated(o.mmX), o.ifCalibrated(o.mmY))
+				strconv.Itoa(f.area), o.areaCell(f), o.ifCalibrated(o.mmX), o.ifCalibrated(o.mmY))
 		}
 	}
 	return e.out.file(tableName, output.CSV(rows))
+}
+
+func (s *subject) squareMillimetres(m *mask.Mask) (area float64) {
+	if s.mmX > 0 {
+		return float64(m.Area()) * s.mmX * s.mmY
+	}
+	for _, piece := range m.Pieces() {
+		box := piece.Bounds()
+		mmX, mmY, ok := s.Scale(s.setup)(box.Min, box.Max.Sub(image.Pt(1, 1)))
+		if !ok {
+			return math.NaN()
+		}
+		area += float64(piece.Area()) * mmX * mmY
+	}
+	return area
+}
+
+func (o *outcome) areaCell(f frameOutcome) string {
+	if f.mm2 > 0 {
+		return strconv.FormatFloat(f.mm2, 'g', 10, 64)
+	}
+	return o.ifCalibrated(0)
 }
 
 func (o *outcome) ifCalibrated(value float64) string {

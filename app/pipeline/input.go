@@ -2,8 +2,6 @@
 package pipeline
 
 import (
-	"cmp"
-	"fmt"
 	"image"
 	"image/draw"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
-	"sonolens/viewer/measure"
 	"sonolens/viewer/scan"
 )
 
@@ -52,11 +49,6 @@ type Source struct {
 
 	finding sync.Mutex
 	shapes  map[image.Rectangle]shape // by the chosen area, which is empty for the one found
-}
-
-type shape struct {
-	area      image.Rectangle
-	footprint *mask.Mask
 }
 
 // OpenSource opens a case's file. The caller closes it.
@@ -120,56 +112,6 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 const ModelledMark = "synthesized by Sonolens from "
 
 func (s *Source) modelled() bool { return strings.HasPrefix(s.Synthetic, ModelledMark) }
-
-// shape is found once for all frames, so that a cine's scan area holds still.
-func (s *Source) shape(setup annotation.Setup, f *frame.Frame, frameIndex int) (shape, error) {
-	chosen, isChosen := setup.ChosenArea()
-	if isChosen && (chosen.Empty() || !chosen.In(f.Bounds())) {
-		return shape{}, fmt.Errorf("%s: the scan area %s is not inside the %d×%d frame", s.Case.Path, FormatArea(chosen), s.Size.X, s.Size.Y)
-	}
-	s.finding.Lock()
-	defer s.finding.Unlock()
-	found, known := s.shapes[chosen]
-	if known {
-		return found, nil
-	}
-	if frameIndex != 0 {
-		var err error
-		if f, err = s.Frame(0); err != nil {
-			return shape{}, err
-		}
-	}
-	found = s.findShape(f, chosen)
-	s.shapes[chosen] = found
-	return found, nil
-}
-
-func (s *Source) findShape(f *frame.Frame, chosen image.Rectangle) shape {
-	found := f.Bounds()
-	if s.Slices == 0 && !s.modelled() { // a volume has no scanner's frame, and each slice its own outline
-		found = area.Find(f, s.RegionBounds())
-	}
-	inScannerFrame := found != f.Bounds() || s.Format == "DICOM" && len(s.Regions) > 0
-	if !chosen.Empty() {
-		found = chosen
-	}
-	if !inScannerFrame || chosen == f.Bounds() {
-		return shape{area: found}
-	}
-	return shape{found, area.Footprint(f, found)}
-}
-
-// Scale returns the case's calibration: a manual one, else its table's, else the file's own.
-func (s *Source) Scale(setup annotation.Setup) measure.Calibration {
-	if mm := s.chosenScale(setup); mm > 0 {
-		return func(...image.Point) (float64, float64, bool) { return mm, mm, true }
-	}
-	return s.Calibration
-}
-
-func (s *Source) chosenScale(setup annotation.Setup) float64 {
-	return cmp.Or(setup.MMPerPixel, s.Case.MMPerPixel)
-}
 
 func (s *Source) bounds() image.Rectangle { return image.Rectangle{Max: s.Size} }
 

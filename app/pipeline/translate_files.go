@@ -151,12 +151,10 @@ func isUpToDate(path, synthetic string) bool {
 
 // Translations returns one frame's translation, or those of AllFrames, as a clip that makes each on demand.
 func (s *Source) Translations(ctx context.Context, translator *inference.Translator, frameIndex int, setup annotation.Setup) scan.Clip {
-	clip := scan.Clip{Frames: 1, FrameRate: s.FrameRate, Regions: s.Regions, Synthetic: SyntheticMark(translator.Model())}
+	clip := s.Clip(setup)
+	clip.Frames, clip.Synthetic = 1, SyntheticMark(translator.Model())
 	if frameIndex == AllFrames {
 		clip.Frames, frameIndex = s.Frames, 0
-	}
-	if mm := s.chosenScale(setup); mm > 0 {
-		clip.Regions = []scan.Region{{Bounds: s.bounds(), MMPerPixelX: mm, MMPerPixelY: mm}}
 	}
 	clip.Frame = func(i int) (*frame.Frame, error) {
 		if err := ctx.Err(); err != nil {

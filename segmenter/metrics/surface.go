@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"image"
 	"math"
 	"slices"
 
@@ -67,6 +68,11 @@ type Distances struct {
 
 // Distances measures between two boundaries, in the unit of the pixel's width and height.
 func (b Boundary) Distances(other Boundary, pixel r2.Vec) Distances {
+	return b.DistancesAt(other, func(image.Point) r2.Vec { return pixel })
+}
+
+// DistancesAt is Distances for a picture with several scales. Each distance has that of the pixel that it starts from.
+func (b Boundary) DistancesAt(other Boundary, pixel func(image.Point) r2.Vec) Distances {
 	if len(b.columns) == 0 || len(other.columns) == 0 {
 		return Distances{math.NaN(), math.NaN()}
 	}
@@ -77,11 +83,11 @@ func (b Boundary) Distances(other Boundary, pixel r2.Vec) Distances {
 	}
 }
 
-func (b Boundary) sortedDistances(to Boundary, pixel r2.Vec) []float64 {
+func (b Boundary) sortedDistances(to Boundary, pixel func(image.Point) r2.Vec) []float64 {
 	distances := make([]float64, 0, len(b.columns))
 	for i := range b.rows() {
 		for _, x := range b.row(i) {
-			distances = append(distances, to.nearest(x, b.top+i, pixel))
+			distances = append(distances, to.nearest(x, b.top+i, pixel(image.Pt(x, b.top+i))))
 		}
 	}
 	slices.Sort(distances)

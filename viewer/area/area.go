@@ -3,6 +3,7 @@ package area
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"slices"
 
@@ -13,39 +14,57 @@ import (
 // Regions that cover more of the frame than this only calibrate it, and say nothing of where the scan is.
 const maxRegionShare = 0.95
 
-// Find gives the rectangle of the scan: the one around the regions if there are any, else the one around the
-// echoes in the picture. A picture with no scanner frame around it, or with no echoes, comes back whole.
-func Find(f *frame.Frame, regions []image.Rectangle) image.Rectangle {
+// Find gives the rectangle of the scan in some frames of one file: the one around the regions if there are any, else
+// the one around the echoes. A picture with no scanner frame around it, or with no echoes, comes back whole.
+func Find(regions []image.Rectangle, frames ...*frame.Frame) image.Rectangle {
 	var around image.Rectangle
+	whole := frames[0].Bounds()
 	for _, region := range regions {
-		around = around.Union(region.Intersect(f.Bounds()))
+		around = around.Union(region.Intersect(whole))
 	}
-	if !around.Empty() && pixels(around) <= maxRegionShare*pixels(f.Bounds()) {
+	if !around.Empty() && pixels(around) <= maxRegionShare*pixels(whole) {
 		return around
 	}
-	p := newPicture(f)
-	found := p.echoBounds(p.echoCells(f.Bounds()))
-	if found.Empty() || !p.isFramed(found) {
-		return f.Bounds()
+	around = image.Rectangle{}
+	for _, f := range frames {
+		p := newPicture(f)
+		all, body := p.echoCells(whole)
+		found := p.echoBounds(all).Union(p.echoBounds(body)) // fluid would blur where the sides are
+		if !found.Empty() && !p.isFramed(found) {
+			return whole
+		}
+		around = around.Union(found)
 	}
-	return found
+	return cmp.Or(around, whole)
 }
 
-// Footprint gives the shape of the scan inside rect as a mask of the frame's size: the convex outline of its
+// Footprint gives the shape of the scan inside rect as a mask of the frames' size: the convex outline of their
 // echoes, which leaves out a sector's corners and the text in them. It is nil when the scan fills rect.
-// Black parts at the scan's rim fall outside, so for a cine take the union over several frames.
-func Footprint(f *frame.Frame, rect image.Rectangle) *mask.Mask {
-	p := newPicture(f)
-	rect = rect.Intersect(f.Bounds())
-	cells := p.echoCells(rect)
+func Footprint(rect image.Rectangle, frames ...*frame.Frame) *mask.Mask {
+	p := newPicture(frames[0])
+	rect = rect.Intersect(p.Rect)
+	cells, _ := p.echoCells(rect)
+	for _, f := range frames[1:] {
+		more, _ := newPicture(f).echoCells(rect)
+		cells.Union(more)
+	}
 	if cells.Empty() {
 		return nil
 	}
-	shape := convexHull(cells, p.cell, rect, f.Size())
+	shape := convexHull(cells, p.cell, rect, p.Rect.Max)
 	if !p.hasSurround(shape, rect) {
 		return nil
 	}
 	return shape
+}
+
+// Widen gives a rectangle and a footprint, which may be nil, that also hold the pixels of a mask. The footprint stays convex.
+func Widen(rect image.Rectangle, footprint, held *mask.Mask) (image.Rectangle, *mask.Mask) {
+	rect = rect.Union(held.Bounds())
+	if footprint == nil || held.Clone().Subtract(footprint).Empty() {
+		return rect, footprint
+	}
+	return rect, convexHull(footprint.Clone().Union(held), 1, rect, held.Size())
 }
 
 // Blank gives the frame with everything outside the footprint black, or f itself if the footprint is nil.

@@ -83,8 +83,8 @@ func fan(apex image.Point, near, far, halfAngle float64) func(x, y int) bool {
 
 // kept gives the pixels that an export would show.
 func kept(f *frame.Frame, regions []image.Rectangle) *mask.Mask {
-	rect := Find(f, regions)
-	if footprint := Footprint(f, rect); footprint != nil {
+	rect := Find(regions, f)
+	if footprint := Footprint(rect, f); footprint != nil {
 		return footprint
 	}
 	return mask.FromFunc(f.Size().X, f.Size().Y, within(rect))
@@ -122,6 +122,32 @@ func TestTextFallsOutsideAndEchoesInside(t *testing.T) {
 	}
 }
 
+func TestFluidAsWideAsTheProbeIsInside(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for round := range 8 {
+		whole := []func(x, y int) bool{within(image.Rect(240, 60, 560, 540)), fan(image.Pt(400, -90), 150, 650, 0.5)}[round%2]
+		skin, wall := 74+random.IntN(25), 250+random.IntN(100)
+		s := newScreen(random, 0, func(x, y int) bool { return whole(x, y) && (y < skin || y > wall) })
+		s.ink = color.Gray{90}
+		s.write(330, 8, "DOE, JANE 1970-01-01")
+		shown, want := kept(s.frame(t, round%4 >= 2), nil), mask.FromFunc(800, 600, whole)
+		if lost := want.Clone().Subtract(shown).Area(); lost > want.Area()/50 || !shown.Crop(s.texts[0]).Empty() {
+			t.Errorf("round %d: %d of %d pixels are lost, and %v is shown", round, lost, want.Area(), shown.Bounds())
+		}
+	}
+}
+
+func TestACinesAreaIsThatOfAllItsFrames(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	var frames []*frame.Frame
+	for _, echoes := range []image.Rectangle{{}, image.Rect(200, 60, 400, 300), image.Rect(300, 60, 600, 500)} {
+		frames = append(frames, newScreen(random, 0, within(echoes)).frame(t, false))
+	}
+	if got := Find(nil, frames...); got != image.Rect(200, 60, 600, 500) || !Footprint(got, frames...).At(590, 490) {
+		t.Errorf("found %v", got)
+	}
+}
+
 func TestOneMarginIsEnough(t *testing.T) {
 	for name, c := range map[string]struct {
 		scan image.Rectangle
@@ -134,7 +160,7 @@ func TestOneMarginIsEnough(t *testing.T) {
 		s := newScreen(rand.New(rand.NewPCG(3, 4)), 0, within(c.scan))
 		s.write(c.text.X, c.text.Y, "DOE, JANE")
 		f := s.frame(t, false)
-		if got := Find(f, nil); got != c.scan || Footprint(f, got) != nil {
+		if got := Find(nil, f); got != c.scan || Footprint(got, f) != nil {
 			t.Errorf("text %s: found %v, want all of %v", name, got, c.scan)
 		}
 	}
@@ -143,10 +169,10 @@ func TestOneMarginIsEnough(t *testing.T) {
 func TestRegionsComeFirstUnlessTheyAreTheWholeFrame(t *testing.T) {
 	echoes := image.Rect(100, 100, 500, 400)
 	f := newScreen(rand.New(rand.NewPCG(5, 6)), 0, within(echoes)).frame(t, false)
-	if got := Find(f, []image.Rectangle{image.Rect(50, 60, 300, 500), image.Rect(300, 60, 900, 500)}); got != image.Rect(50, 60, 800, 500) {
+	if got := Find([]image.Rectangle{image.Rect(50, 60, 300, 500), image.Rect(300, 60, 900, 500)}, f); got != image.Rect(50, 60, 800, 500) {
 		t.Errorf("two regions give %v", got)
 	}
-	if got := Find(f, []image.Rectangle{f.Bounds()}); got != echoes {
+	if got := Find([]image.Rectangle{f.Bounds()}, f); got != echoes {
 		t.Errorf("a whole-frame region gives %v, want %v", got, echoes)
 	}
 }
@@ -154,7 +180,7 @@ func TestRegionsComeFirstUnlessTheyAreTheWholeFrame(t *testing.T) {
 func TestPicturesWithoutEchoesComeBackWhole(t *testing.T) {
 	for _, size := range []image.Point{{1, 1}, {2, 500}, {500, 2}, {9, 9}, {300, 200}} {
 		f := frame.New(image.NewGray(image.Rectangle{Max: size}))
-		if Find(f, nil) != f.Bounds() || Footprint(f, f.Bounds()) != nil || Footprint(f, image.Rectangle{}) != nil {
+		if Find(nil, f) != f.Bounds() || Footprint(f.Bounds(), f) != nil || Footprint(image.Rectangle{}, f) != nil {
 			t.Errorf("a blank picture of %v has an area", size)
 		}
 	}
@@ -173,8 +199,8 @@ func TestEveryBUSIScanComesBackWhole(t *testing.T) {
 		}
 		group.Go(func() error {
 			f, err := scan.ReadFrame(path, 0)
-			if err == nil && (Find(f, nil) != f.Bounds() || Footprint(f, f.Bounds()) != nil) {
-				t.Errorf("%s is cut to %v or has a footprint", filepath.Base(path), Find(f, nil))
+			if err == nil && (Find(nil, f) != f.Bounds() || Footprint(f.Bounds(), f) != nil) {
+				t.Errorf("%s is cut to %v or has a footprint", filepath.Base(path), Find(nil, f))
 			}
 			return err
 		})
@@ -221,10 +247,10 @@ func TestRealScannersBannersFallOutside(t *testing.T) {
 func BenchmarkArea(b *testing.B) {
 	s := newScreen(rand.New(rand.NewPCG(1, 2)), 0, fan(image.Pt(400, 60), 0, 450, 0.75))
 	f := frame.New(s.img)
-	rect := Find(f, nil)
-	footprint, marked := Footprint(f, rect), mask.FromFunc(800, 600, within(image.Rect(300, 300, 500, 330)))
+	rect := Find(nil, f)
+	footprint, marked := Footprint(rect, f), mask.FromFunc(800, 600, within(image.Rect(300, 300, 500, 330)))
 	for name, run := range map[string]func(){
-		"Find": func() { Find(f, nil) }, "Footprint": func() { Footprint(f, rect) },
+		"Find": func() { Find(nil, f) }, "Footprint": func() { Footprint(rect, f) },
 		"Lettering": func() { Lettering(f) },
 		"Blank":     func() { Blank(f, footprint) }, "Fill": func() { Fill(f, marked) },
 	} {

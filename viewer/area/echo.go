@@ -2,6 +2,7 @@ package area
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"sonolens/segmenter/mask"
@@ -69,8 +70,8 @@ func (p *picture) count(r image.Rectangle) (speckles, edges int) {
 // exceeds is 1 if a > b, else 0, without a branch: speckle makes branches unpredictable.
 func exceeds(a, b int) int { return int(uint64(b-a) >> 63) }
 
-// echoCells marks the cells inside within that belong to the scan.
-func (p *picture) echoCells(within image.Rectangle) *mask.Mask {
+// echoCells marks the cells inside within that belong to the scan, and its main body among them.
+func (p *picture) echoCells(within image.Rectangle) (all, body *mask.Mask) {
 	inked := mask.New(p.Rect.Dx()/p.cell, p.Rect.Dy()/p.cell)
 	textured := mask.FromFunc(inked.W, inked.H, func(x, y int) bool {
 		cell := p.cellsToPixels(image.Rect(x, y, x+1, y+1))
@@ -85,13 +86,47 @@ func (p *picture) echoCells(within image.Rectangle) *mask.Mask {
 	})
 	const patchCells = (2*patchRadius + 1) * (2*patchRadius + 1)
 	// JPEG leaves ripples around text that pass for speckle.
-	clean := textured.Subtract(crowded(inked, 1, 2))
+	clean := textured.Clone().Subtract(crowded(inked, 1, 2))
 	cores := largeParts(crowded(clean, patchRadius, minPatchShare*patchCells))
 	// Cores stop short of the scan's rim, and far short of a sector's corners.
 	for range 2 * patchRadius {
 		cores.Union(grown(cores).Intersect(clean))
 	}
-	return cores
+	return p.layersBeyondFluid(cores.Bounds(), textured).Union(cores), cores
+}
+
+// layersBeyondFluid finds the skin above, or the wall below, black fluid that is as wide as the probe. They are too
+// thin to hold a patch. Unlike a banner or a line of text they are unbroken speckle, on the scan's axis and no wider than it.
+func (p *picture) layersBeyondFluid(echoes image.Rectangle, textured *mask.Mask) *mask.Mask {
+	const leastWidthShare, leastCells, mostOffAxis = 0.2, 2 * patchRadius, 0.1
+	speckled := mask.FromFunc(textured.W, textured.H, func(x, y int) bool {
+		isApart := y+leastCells < echoes.Min.Y || y-leastCells >= echoes.Max.Y
+		return isApart && textured.At(x, y) && p.isFullOfSpeckle(p.cellsToPixels(image.Rect(x, y, x+1, y+1)))
+	})
+	// What is two cells thick: a line is not.
+	layers := speckled.Clone().Intersect(speckled.Place(speckled.Size(), image.Pt(0, 1)))
+	layers.Union(layers.Place(layers.Size(), image.Pt(0, -1)))
+	for _, piece := range layers.Pieces() {
+		box, width := piece.Bounds(), float64(echoes.Dx())
+		offAxis := math.Abs(float64(box.Min.X+box.Max.X-echoes.Min.X-echoes.Max.X)) / 2
+		isWideEnough := box.Dx() >= leastCells && float64(box.Dx()) >= leastWidthShare*width
+		layers.SetPiece(piece, isWideEnough && box.Dx() <= echoes.Dx()+patchRadius && offAxis <= mostOffAxis*width)
+	}
+	return layers
+}
+
+// isFullOfSpeckle reports whether a cell changes both ways, as a grey bar does not, and lacks the gaps between letters.
+func (p *picture) isFullOfSpeckle(cell image.Rectangle) bool {
+	const leastLevel = 8 // above the surround
+	var across, down, dark int
+	cell = cell.Intersect(p.countable())
+	for y := cell.Min.Y; y < cell.Max.Y; y++ {
+		for at := y*p.Stride + cell.Min.X; at < y*p.Stride+cell.Max.X; at++ {
+			across, down = across+exceeds(int(p.Pix[at]^p.Pix[at+1]), 0), down+exceeds(int(p.Pix[at]^p.Pix[at+p.Stride]), 0)
+			dark += exceeds(int(p.surround)+leastLevel, int(p.Pix[at]))
+		}
+	}
+	return float64(2*min(across, down)) > pixels(cell) && float64(4*dark) < pixels(cell)
 }
 
 func (p *picture) cellsToPixels(cells image.Rectangle) image.Rectangle {

@@ -70,7 +70,9 @@ func whiteInk(gray *image.Gray) *mask.Mask {
 	const leastInk, step, widest, armLength = 185, 55, 4, 10
 	size := gray.Rect.Size()
 	ink := mask.New(size.X, size.Y)
-	level := func(x, y int) int { return int(gray.Pix[min(max(y, 0), size.Y-1)*gray.Stride+min(max(x, 0), size.X-1)]) }
+	level := func(x, y int) int {
+		return int(gray.Pix[min(max(y, 0), size.Y-1)*gray.Stride+min(max(x, 0), size.X-1)])
+	}
 	for y := range size.Y {
 		row := gray.Pix[y*gray.Stride:][:size.X]
 		for x := 1; x < size.X; x++ {

@@ -14,12 +14,15 @@ import (
 )
 
 // Calibration gives the size of a pixel where all the points are, if one scale covers them.
+// Otherwise it gives zeros, or the pixel's shape with a width of 1.
 type Calibration func(points ...image.Point) (mmX, mmY float64, ok bool)
 
-// scale is the size of a pixel and its unit, which is the pixel itself without a calibration.
+// scale is the size of a pixel and its unit, which is the pixel's width without a calibration.
 func (c Calibration) scale(points ...image.Point) (r2.Vec, string) {
 	if x, y, ok := c(points...); ok {
 		return r2.Vec{X: x, Y: y}, "mm"
+	} else if x > 0 {
+		return r2.Vec{X: x, Y: y}, "px"
 	}
 	return r2.Vec{X: 1, Y: 1}, "px"
 }

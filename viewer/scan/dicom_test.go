@@ -82,7 +82,7 @@ func TestEncodeFrameUndoesInversionAndOffset(t *testing.T) {
 	} {
 		original := mustRead(t, save(t, name, c.file.file()), 0)
 		var file bytes.Buffer
-		if err := EncodeFrame(&file, original, ""); err != nil {
+		if err := EncodeFrame(&file, original, PNGFacts{}); err != nil {
 			t.Fatal(err)
 		}
 		img, err := png.Decode(&file)

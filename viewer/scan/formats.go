@@ -36,7 +36,7 @@ var readers = []reader{
 // Longer extensions stand before those they end with.
 var (
 	scanExtensions = []string{
-		".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".dcm", ".dicom",
+		".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".dcm", ".dicom",
 		".nii.gz", ".nii", ".nrrd", ".nhdr", ".mha", ".mhd", ".mp4", ".m4v", ".mov", ".avi",
 	}
 	strayExtensions = []string{".raw", ".zraw", ".gz", ".json", ".csv", ".txt", ".xml", ".md", ".html", ".pdf", ".zip", ".tmp"}
@@ -61,7 +61,7 @@ func findReader(file *os.File) (reader, error) {
 			return r, nil
 		}
 	}
-	return reader{}, errors.New("not a known format (PNG, JPEG, TIFF, BMP, DICOM, NIfTI, NRRD, MetaImage, MP4, AVI)")
+	return reader{}, errors.New("not a known format (PNG, JPEG, TIFF, BMP, WebP, DICOM, NIfTI, NRRD, MetaImage, MP4, AVI)")
 }
 
 // Recognize reports whether a file belongs in a list of scans: by its extension if that is a known one,

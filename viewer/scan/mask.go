@@ -52,7 +52,7 @@ func (s *Scan) maskOf(f *frame.Frame, i int) (m *mask.Mask, err error) {
 	return mask.FromFunc(s.Size.X, s.Size.Y, func(x, y int) bool { return levels[y*s.Size.X+x] > background }), nil
 }
 
-func (s *Scan) isLossy() bool { return s.Format == "JPEG" || s.Format == "MP4" || s.Format == "AVI" }
+func (s *Scan) isLossy() bool { return s.Loss.Lossy }
 
 func countZeros(levels []uint16) int {
 	count := 0

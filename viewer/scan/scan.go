@@ -3,9 +3,11 @@
 package scan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
+	"image/draw"
 	"io/fs"
 	"os"
 	"slices"
@@ -30,6 +32,9 @@ var ErrNoImage = source.ErrNoImage
 // Region is a two-dimensional image inside a frame, with the size of its pixels if that is known.
 type Region = source.Region
 
+// Loss is the lossy compression that a picture has been through.
+type Loss = source.Loss
+
 // Grid is where a volume's voxels lie.
 type Grid = source.Grid
 
@@ -42,9 +47,12 @@ type Scan struct {
 	Slices    int     // frames per volume, or 0 if the file is not a volume
 	FrameRate float64 // frames a second, or 0 if unrecorded
 	Regions   []Region
-	Synthetic string // what the file's metadata says made it; empty for a real scan
-	Grid      *Grid  // where the voxels lie; nil unless the file is NIfTI, NRRD or MetaImage
-	Labelled  bool   // the values are known to be the numbers of labels; a caller may set it for ReadLabels
+	// PixelAspect is a pixel's height over its width: in the first calibrated region, else as the header says, else 1.
+	PixelAspect float64
+	Loss        Loss
+	Synthetic   string // what the file's metadata says made it; empty for a real scan
+	Grid        *Grid  // where the voxels lie; nil unless the file says so
+	Labelled    bool   // the values are known to be the numbers of labels; a caller may set it for ReadLabels
 
 	path   string
 	file   *os.File
@@ -61,7 +69,12 @@ func Open(path string) (*Scan, error) {
 	if err != nil {
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
+	aspect := cmp.Or(src.PixelAspect, 1)
+	if at := slices.IndexFunc(src.Regions, func(r Region) bool { return r.MMPerPixelX > 0 }); at >= 0 {
+		aspect = src.Regions[at].MMPerPixelY / src.Regions[at].MMPerPixelX
+	}
 	return &Scan{
+		PixelAspect: aspect, Loss: src.Loss,
 		Format: src.Format, Encoding: src.Encoding, Size: src.Size, Frames: src.Frames, Slices: src.Slices,
 		FrameRate: src.FrameRate, Regions: src.Regions, Synthetic: src.Synthetic, Grid: src.Grid, Labelled: src.Labelled,
 		path: path, file: file, source: src,
@@ -89,6 +102,25 @@ func (s *Scan) checked(i int, decode func(i int) (*frame.Frame, error)) (*frame.
 	return f, nil
 }
 
+// HasOverlay reports whether graphics, such as calipers, are stored beside the pixels.
+func (s *Scan) HasOverlay() bool { return s.source.Overlay != nil }
+
+// WithOverlay is frame i's picture with its overlay planes drawn in white, or the picture itself if there are none.
+// They may show a patient's name.
+func (s *Scan) WithOverlay(picture *frame.Frame, i int) (*frame.Frame, error) {
+	if !s.HasOverlay() {
+		return picture, nil
+	}
+	graphics, err := s.source.Overlay(i)
+	if err != nil {
+		return nil, named(s.path, err)
+	}
+	drawn := image.NewRGBA(picture.Bounds())
+	draw.Draw(drawn, drawn.Rect, picture.EightBit(), image.Point{}, draw.Src)
+	draw.DrawMask(drawn, drawn.Rect, image.White, image.Point{}, (*image.Alpha)(graphics.Gray()), image.Point{}, draw.Over)
+	return frame.New(drawn), nil
+}
+
 // Close releases the file and stops any program that is decoding it.
 func (s *Scan) Close() error {
 	var err error
@@ -98,12 +130,15 @@ func (s *Scan) Close() error {
 	return errors.Join(err, s.file.Close())
 }
 
-// Calibration gives the size of a pixel in the calibrated region that holds all the points.
+// Calibration gives the size of a pixel in the calibrated region that holds all the points, with no inset over any of them.
 // There is none if regions of different scales hold them all; with no points, every region counts.
 func (s *Scan) Calibration(points ...image.Point) (mmX, mmY float64, ok bool) {
 	for _, region := range s.Regions {
 		outside := func(p image.Point) bool { return !p.In(region.Bounds) }
-		if region.MMPerPixelX == 0 || slices.ContainsFunc(points, outside) {
+		hides := func(inset Region) bool {
+			return liesOver(inset, region) && slices.ContainsFunc(points, func(p image.Point) bool { return p.In(inset.Bounds) })
+		}
+		if region.MMPerPixelX == 0 || slices.ContainsFunc(points, outside) || slices.ContainsFunc(s.Regions, hides) {
 			continue
 		}
 		if ok && (!sameScale(mmX, region.MMPerPixelX) || !sameScale(mmY, region.MMPerPixelY)) {
@@ -114,6 +149,17 @@ func (s *Scan) Calibration(points ...image.Point) (mmX, mmY float64, ok bool) {
 		}
 	}
 	return mmX, mmY, ok
+}
+
+// liesOver reports whether an inset of another scale is drawn over a region: by their priorities, or by lying within it.
+func liesOver(inset, region Region) bool {
+	if inset.MMPerPixelX == 0 || sameScale(inset.MMPerPixelX, region.MMPerPixelX) && sameScale(inset.MMPerPixelY, region.MMPerPixelY) {
+		return false
+	}
+	if inset.Behind != region.Behind {
+		return region.Behind
+	}
+	return inset.Bounds != region.Bounds && inset.Bounds.In(region.Bounds)
 }
 
 // RegionBounds lists the rectangles of the regions.

@@ -75,11 +75,9 @@ func TestVideoRoundTripAndSeeking(t *testing.T) {
 
 func TestSeekingInOtherEncodings(t *testing.T) {
 	original := saveVideo(t, "a.mp4", countingClip(image.Pt(48, 32)))
-	for name, options := range map[string]string{
-		"b-frames.avi": "-c:v libx264 -g 12",
-		"uneven.mp4":   "-vf setpts=PTS*(1+N/50) -vsync passthrough -g 12 -output_ts_offset 3",
-	} {
-		checkCounts(t, mustOpen(t, remux(t, original, name, options)), 77, 23)
+	uneven := remux(t, original, "uneven.mkv", "-vf setpts=PTS*(1+N/50) -g 12") // which keeps the times in every version of ffmpeg
+	for _, path := range []string{remux(t, original, "b-frames.avi", "-c:v libx264 -g 12"), remux(t, uneven, "uneven.mp4", "-c copy -output_ts_offset 3")} {
+		checkCounts(t, mustOpen(t, path), 77, 23)
 	}
 	turned := mustOpen(t, remux(t, original, "turned.mp4", "-c copy -metadata:s:v rotate=90"))
 	if _, err := turned.Frame(0); err != nil || turned.Size.X*turned.Size.Y != 48*32 {

@@ -41,8 +41,8 @@ func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
 
 // EncodeFrame writes a frame as PNG at full size and depth, with the file's own values. Inverted greys are
 // turned so that low is dark. If some values are negative, all are raised by the text chunk "Offset".
-func EncodeFrame(w io.Writer, f *frame.Frame, synthetic string) error {
-	text := PNGFacts{Synthetic: synthetic}.Text()
+func EncodeFrame(w io.Writer, f *frame.Frame, facts PNGFacts) error {
+	text := facts.Text()
 	if f.Offset == 0 && f.Black <= f.White {
 		return EncodePNG(w, f.Image, text)
 	}

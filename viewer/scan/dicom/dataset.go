@@ -15,6 +15,7 @@ const (
 	unwanted interest = iota
 	wantedValue
 	wantedSequence
+	wantedPlace // of a value that is read later, if at all
 )
 
 var syntheticData = tag.Tag{Group: 0x0008, Element: 0x001c}
@@ -23,7 +24,9 @@ var syntheticData = tag.Tag{Group: 0x0008, Element: 0x001c}
 var wanted = func() map[tag.Tag]interest {
 	kinds := map[tag.Tag]interest{
 		tag.SequenceOfUltrasoundRegions: wantedSequence, tag.SharedFunctionalGroupsSequence: wantedSequence,
-		tag.PixelMeasuresSequence: wantedSequence,
+		tag.PerFrameFunctionalGroupsSequence: wantedSequence, tag.PixelMeasuresSequence: wantedSequence,
+		tag.PlanePositionSequence: wantedSequence, tag.PlanePositionVolumeSequence: wantedSequence,
+		tag.PlaneOrientationSequence: wantedSequence, tag.PlaneOrientationVolumeSequence: wantedSequence,
 	}
 	for _, t := range []tag.Tag{
 		tag.TransferSyntaxUID, tag.MediaStorageSOPClassUID, tag.DerivationDescription, syntheticData,
@@ -31,13 +34,22 @@ var wanted = func() map[tag.Tag]interest {
 		tag.BitsAllocated, tag.BitsStored, tag.HighBit, tag.PixelRepresentation, tag.PixelSpacing,
 		tag.WindowCenter, tag.WindowWidth, tag.RescaleSlope, tag.RescaleIntercept,
 		tag.FrameTime, tag.FrameTimeVector, tag.CineRate, tag.RecommendedDisplayFrameRate,
-		tag.RegionSpatialFormat, tag.PhysicalUnitsXDirection, tag.PhysicalUnitsYDirection, tag.PhysicalDeltaX, tag.PhysicalDeltaY,
+		tag.SOPClassUID, tag.PixelAspectRatio, tag.SpacingBetweenSlices, qlabSlices, qlabSliceStep,
+		tag.ImagePositionPatient, tag.ImageOrientationPatient, tag.ImagePositionVolume, tag.ImageOrientationVolume,
+		tag.LossyImageCompression, tag.LossyImageCompressionMethod, tag.LossyImageCompressionRatio,
+		tag.RegionFlags, tag.RegionSpatialFormat, tag.PhysicalUnitsXDirection, tag.PhysicalUnitsYDirection, tag.PhysicalDeltaX, tag.PhysicalDeltaY,
 		tag.RegionLocationMinX0, tag.RegionLocationMinY0, tag.RegionLocationMaxX1, tag.RegionLocationMaxY1,
 	} {
 		kinds[t] = wantedValue
 	}
 	for _, channel := range paletteTags {
 		kinds[channel.descriptor], kinds[channel.plain], kinds[channel.segmented] = wantedValue, wantedValue, wantedValue
+	}
+	for group := uint16(firstOverlayGroup); group <= lastOverlayGroup; group += 2 {
+		for _, element := range []uint16{overlayRows, overlayColumns, overlayFrames, overlayOrigin, overlayFirstFrame} {
+			kinds[tag.Tag{Group: group, Element: element}] = wantedValue
+		}
+		kinds[tag.Tag{Group: group, Element: overlayData}] = wantedPlace
 	}
 	return kinds
 }()
@@ -49,6 +61,9 @@ type value struct {
 	bytes []byte
 	order binary.ByteOrder
 	items []dataset
+
+	at, length int64 // of a value that was not read
+	swapped    bool  // its bytes are paired as big-endian words
 }
 
 func (d dataset) text(t tag.Tag) string { return strings.Trim(string(d[t].bytes), " \x00") }
@@ -73,10 +88,19 @@ func (d dataset) words(t tag.Tag) []uint16 {
 	return words
 }
 
-// double reads an FD value.
+// doubles reads an FD value.
+func (d dataset) doubles(t tag.Tag) []float64 {
+	v := d[t]
+	numbers := make([]float64, len(v.bytes)/8)
+	for i := range numbers {
+		numbers[i] = math.Float64frombits(v.order.Uint64(v.bytes[8*i:]))
+	}
+	return numbers
+}
+
 func (d dataset) double(t tag.Tag) float64 {
-	if v := d[t]; len(v.bytes) == 8 {
-		return math.Float64frombits(v.order.Uint64(v.bytes))
+	if numbers := d.doubles(t); len(numbers) == 1 {
+		return numbers[0]
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strconv"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
 
@@ -95,6 +96,19 @@ func anonymousAttributes(study, series, instance string) attributes {
 	return set
 }
 
+// addLoss keeps the record of lossy compression, which no later copy may clear.
+func (a attributes) addLoss(loss source.Loss) {
+	if a[tag.LossyImageCompression] = "00"; loss.Lossy {
+		a[tag.LossyImageCompression] = "01"
+	}
+	if loss.Methods != nil {
+		a[tag.LossyImageCompressionMethod] = loss.Methods
+	}
+	if loss.Ratios != nil {
+		a[tag.LossyImageCompressionRatio] = loss.Ratios
+	}
+}
+
 func derivedAttributes(clip source.Clip, written Image) attributes {
 	set := anonymousAttributes(written.study, written.series, written.instance)
 	set[tag.Modality], set[tag.ImageType] = "US", []string{"DERIVED", "SECONDARY"}
@@ -108,15 +122,22 @@ func derivedAttributes(clip source.Clip, written Image) attributes {
 			set[tag.FrameTime] = decimalText(1000 / clip.FrameRate)
 		}
 	}
+	if ratio := aspectRatio(clip.PixelAspect); ratio.Y > 0 && ratio.X != ratio.Y {
+		set[tag.PixelAspectRatio] = []string{strconv.Itoa(ratio.Y), strconv.Itoa(ratio.X)}
+	}
+	set.addLoss(clip.Loss)
 	var items []attributes
 	for _, region := range clip.Regions {
 		const tissue = 1
-		unit := 0
+		unit, flags := 0, 0
+		if region.Behind {
+			flags = lowPriority
+		}
 		if region.MMPerPixelX > 0 {
 			unit = unitCentimetre
 		}
 		items = append(items, attributes{
-			tag.RegionSpatialFormat: spatialFormat2D, tag.RegionDataType: tissue, tag.RegionFlags: 0,
+			tag.RegionSpatialFormat: spatialFormat2D, tag.RegionDataType: tissue, tag.RegionFlags: flags,
 			tag.RegionLocationMinX0: region.Bounds.Min.X, tag.RegionLocationMinY0: region.Bounds.Min.Y,
 			tag.RegionLocationMaxX1: region.Bounds.Max.X - 1, tag.RegionLocationMaxY1: region.Bounds.Max.Y - 1,
 			tag.PhysicalUnitsXDirection: unit, tag.PhysicalUnitsYDirection: unit,

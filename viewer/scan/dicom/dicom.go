@@ -2,6 +2,7 @@
 package dicom
 
 import (
+	"cmp"
 	"compress/flate"
 	"encoding/binary"
 	"errors"
@@ -64,7 +65,7 @@ func (f *file) open(r io.ReaderAt, length int64) (*source.Source, error) {
 	}
 	src := &source.Source{
 		Format: "DICOM", Encoding: f.syntax.name + ", " + f.layout.String(), Size: f.layout.size, Frames: f.layout.frames,
-		Synthetic: synthetic(f.set), Close: f.close,
+		Synthetic: synthetic(f.set), PixelAspect: pixelAspect(f.set), Loss: loss(f.set, f.syntax), Close: f.close,
 	}
 	if src.Frames > 1 {
 		src.FrameRate = frameRate(f.set)
@@ -75,7 +76,8 @@ func (f *file) open(r io.ReaderAt, length int64) (*source.Source, error) {
 	} else {
 		err = f.openFrames(src)
 	}
-	src.Regions = regions(f.set, src.Size)
+	src.Regions, src.Overlay = regions(f.set, src.Size), f.overlays(src.Size)
+	placeFrames(f.set, src)
 	return src, err
 }
 
@@ -83,7 +85,7 @@ func (f *file) readHeader(r io.ReaderAt, length int64) (err error) {
 	if err := f.readElements(r, length, keep{maxKeptBytes, wanted}); err != nil {
 		return err
 	}
-	if class := f.set.text(tag.MediaStorageSOPClassUID); class == segmentationClass || class == labelMapClass {
+	if class := f.set.class(); class == segmentationClass || class == labelMapClass {
 		return fmt.Errorf("this DICOM file %w but a segmentation; import it as dicom-seg", source.ErrNoImage)
 	}
 	f.layout, err = readLayout(f.set)
@@ -149,9 +151,7 @@ func (f *file) openVideo(src *source.Source) error {
 	}
 	f.closers = append(f.closers, clip.Close)
 	src.Encoding, src.Size, src.Frames, src.Frame = f.syntax.name, clip.Size, clip.Frames, clip.Frame
-	if src.FrameRate == 0 {
-		src.FrameRate = clip.FrameRate
-	}
+	src.FrameRate, src.PixelAspect = cmp.Or(src.FrameRate, clip.FrameRate), cmp.Or(src.PixelAspect, clip.PixelAspect)
 	return nil
 }
 

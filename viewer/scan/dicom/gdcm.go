@@ -44,8 +44,10 @@ func (g gdcm) decode(ctx context.Context, first, end int) ([]samples, error) {
 	if err != nil {
 		return nil, err
 	}
+	complaint := &helper.Complaint{Path: coded.Path}
+	run.Stderr = complaint
 	if err := run.Run(); err != nil {
-		return nil, fmt.Errorf("the compressed data is damaged, or of a kind that gdcmconv cannot decode (%w)", err)
+		return nil, fmt.Errorf("the compressed data is damaged, or of a kind that gdcmconv cannot decode: %s", complaint.Cause(err))
 	}
 	return g.readResult(decoded.Path, end-first)
 }

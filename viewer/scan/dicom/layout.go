@@ -59,6 +59,7 @@ func readLayout(set dataset) (layout, error) {
 		}
 		l.frames = int(min(max(count[0], 1), math.MaxInt32))
 	}
+	l.frames *= max(set.qlabSlices(), 1)
 	if l.bitsStored < 1 || l.bitsStored > allocated {
 		l.bitsStored = allocated
 	}

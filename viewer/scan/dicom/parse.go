@@ -6,13 +6,15 @@ import (
 	"io"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
+
+	"sonolens/viewer/scan/internal/source"
 )
 
 const (
 	undefinedLength = 0xffffffff
 	maxNesting      = 32
-	maxValueLength  = 2 << 20 // of a kept value; the longest is a list of frame times
-	maxKeptBytes    = 16 << 20
+	maxValueLength  = 2 << 20                         // of a kept value; the longest is a list of frame times
+	maxKeptBytes    = 8 * itemCost * source.MaxFrames // a frame can have seven items that are kept
 	maxElements     = 20_000_000
 	windowLength    = 16 << 10
 	itemCost        = 1 << 10 // what a kept item counts for
@@ -178,6 +180,8 @@ func (p *parser) value(e element, d dialect, set dataset, depth int) error {
 			set[e.tag] = value{items: items}
 		}
 		return err
+	case kind == wantedPlace:
+		set[e.tag] = value{at: p.at, length: e.length, swapped: d.order == binary.BigEndian && e.vr == "OW"}
 	case kind == wantedValue:
 		if p.kept += e.length; e.length > maxValueLength || p.kept > p.limit {
 			return errDamagedHeader

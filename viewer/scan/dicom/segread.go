@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -23,8 +22,6 @@ import (
 const (
 	segmentationClass = storageRoot + "66.4"
 	labelMapClass     = storageRoot + "66.7"
-	// Each frame of a segmentation has four items that are kept.
-	maxKeptOfSegmentation = 8 * itemCost * source.MaxFrames
 )
 
 // ErrNotSegmentation marks any other kind of file.
@@ -84,31 +81,21 @@ func InstanceUID(r io.ReaderAt, length int64) string {
 }
 
 func (f *file) readSegmentationHeader(r io.ReaderAt, length int64) error {
-	err := f.readElements(r, length, keep{maxKeptOfSegmentation, wantedOfSegmentation})
+	err := f.readElements(r, length, keep{maxKeptBytes, wantedOfSegmentation})
 	class := f.set.text(tag.MediaStorageSOPClassUID)
 	switch {
 	case class != segmentationClass && class != labelMapClass && f.set.text(tag.SegmentationType) == "":
 		return ErrNotSegmentation
 	case err != nil:
 		return err
-	case len(f.frameGroups()) == 0 || len(f.frameGroups()) != max(int(f.set.decimal(tag.NumberOfFrames)), 1):
+	case len(f.set.frameGroups()) == 0 || len(f.set.frameGroups()) != max(int(f.set.decimal(tag.NumberOfFrames)), 1):
 		return errors.New("the segmentation does not describe each of its frames")
 	}
 	return nil
 }
 
-func (f *file) frameGroups() []dataset { return f.set[tag.PerFrameFunctionalGroupsSequence].items }
-
-// group finds a functional group of one frame, or else that of all.
-func (f *file) group(own dataset, t tag.Tag) dataset {
-	if found := own.item(t); found != nil {
-		return found
-	}
-	return f.set.item(tag.SharedFunctionalGroupsSequence).item(t)
-}
-
-func (f *file) sourceImage(own dataset) dataset {
-	return f.group(own, tag.DerivationImageSequence).item(tag.SourceImageSequence)
+func (d dataset) sourceImage(frame int) dataset {
+	return d.group(frame, tag.DerivationImageSequence).item(tag.SourceImageSequence)
 }
 
 // SegmentedInstances lists the images that a segmentation's frames refer to.
@@ -119,8 +106,8 @@ func SegmentedInstances(r io.ReaderAt, length int64) ([]string, error) {
 		return nil, err
 	}
 	instances := map[string]bool{}
-	for _, own := range f.frameGroups() {
-		instances[f.sourceImage(own).text(tag.ReferencedSOPInstanceUID)] = true
+	for i := range f.set.frameGroups() {
+		instances[f.set.sourceImage(i).text(tag.ReferencedSOPInstanceUID)] = true
 	}
 	return slices.Sorted(maps.Keys(instances)), nil
 }
@@ -133,18 +120,14 @@ func ReadSegmentation(r io.ReaderAt, length int64, instance string) (*Segmentati
 		return nil, err
 	}
 	seg := &Segmentation{Size: image.Pt(f.set.integer(tag.Columns), f.set.integer(tag.Rows)), Segments: f.segments()}
-	if spacing := f.group(f.frameGroups()[0], tag.PixelMeasuresSequence).decimals(tag.PixelSpacing); len(spacing) == 2 {
-		if source.IsScale(spacing[0]) && source.IsScale(spacing[1]) {
-			seg.MMPerPixelX, seg.MMPerPixelY = spacing[1], spacing[0]
-		}
-	}
+	seg.MMPerPixelX, seg.MMPerPixelY, _ = f.set.spacing(0)
 	read, err := f.planeReader(seg.Size)
 	if err != nil {
 		return nil, err
 	}
 	taken := map[[2]int]bool{}
-	for i, own := range f.frameGroups() {
-		from, number := f.sourceImage(own), f.group(own, tag.SegmentIdentificationSequence).integer(tag.ReferencedSegmentNumber)
+	for i := range f.set.frameGroups() {
+		from, number := f.set.sourceImage(i), f.set.group(i, tag.SegmentIdentificationSequence).integer(tag.ReferencedSegmentNumber)
 		if from.text(tag.ReferencedSOPInstanceUID) != instance {
 			continue
 		}
@@ -226,7 +209,7 @@ func (f *file) planeReader(size image.Point) (func(i, segment int) (map[int]*mas
 
 // bitReader reads frames of one bit a pixel, which follow each other without padding, low bits first.
 func (f *file) bitReader(size image.Point) (func(i, segment int) (map[int]*mask.Mask, error), error) {
-	frames, pixels := len(f.frameGroups()), int64(size.X*size.Y)
+	frames, pixels := len(f.set.frameGroups()), int64(size.X*size.Y)
 	if err := source.CheckSize(size, frames); err != nil {
 		return nil, err
 	}
@@ -237,22 +220,9 @@ func (f *file) bitReader(size image.Point) (func(i, segment int) (map[int]*mask.
 	if present := int(8 * (have - f.pixelsAt) / pixels); err == nil && present < frames {
 		err = source.CutShort(present, frames)
 	}
-	read := source.ReadFull
-	if f.syntax.order() != implicitLittle.order && f.pixels.vr == "OW" {
-		read = f.readSwapped
-	}
+	swapped := f.syntax.order() != implicitLittle.order && f.pixels.vr == "OW"
 	return func(i, segment int) (map[int]*mask.Mask, error) {
-		start := int64(i) * pixels
-		packed, m := make([]byte, (start%8+pixels+7)/8), mask.New(size.X, size.Y)
-		if err := read(f.data, packed, f.pixelsAt+start/8); err != nil {
-			return nil, err
-		}
-		for at, set := range packed {
-			for ; set != 0; set &= set - 1 {
-				n := 8*at + bits.TrailingZeros8(set) - int(start%8)
-				m.Set(n%size.X, n/size.X, true) // the neighbouring frames' bits fall outside
-			}
-		}
-		return map[int]*mask.Mask{segment: m}, nil
+		m, err := f.readBits(f.pixelsAt, swapped, size, i)
+		return map[int]*mask.Mask{segment: m}, err
 	}, err
 }

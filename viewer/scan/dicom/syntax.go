@@ -29,6 +29,7 @@ const (
 type syntax struct {
 	name        string
 	compression compression
+	lossyMethod string // as LossyImageCompressionMethod names it; empty if nothing is lost
 	uid         string
 }
 
@@ -39,25 +40,25 @@ var syntaxes = map[string]syntax{
 	explicitBigEndianID: {name: "uncompressed, big-endian"},
 	".1.99":             {name: "deflate", compression: deflated},
 	".5":                {name: "RLE", compression: runLength},
-	".4.50":             {name: "baseline JPEG", compression: jpegCoded},
-	".4.51":             {name: "extended JPEG", compression: jpegCoded},
-	".4.53":             {name: "progressive JPEG", compression: jpegCoded},
-	".4.55":             {name: "progressive JPEG", compression: jpegCoded},
+	".4.50":             {name: "baseline JPEG", compression: jpegCoded, lossyMethod: "ISO_10918_1"},
+	".4.51":             {name: "extended JPEG", compression: jpegCoded, lossyMethod: "ISO_10918_1"},
+	".4.53":             {name: "progressive JPEG", compression: jpegCoded, lossyMethod: "ISO_10918_1"},
+	".4.55":             {name: "progressive JPEG", compression: jpegCoded, lossyMethod: "ISO_10918_1"},
 	".4.57":             {name: "lossless JPEG", compression: jpegCoded},
 	".4.70":             {name: "lossless JPEG", compression: jpegCoded},
 	".4.80":             {name: "JPEG-LS", compression: gdcmCoded},
-	".4.81":             {name: "near-lossless JPEG-LS", compression: gdcmCoded},
+	".4.81":             {name: "near-lossless JPEG-LS", compression: gdcmCoded, lossyMethod: "ISO_14495_1"},
 	".4.90":             {name: "lossless JPEG 2000", compression: gdcmCoded},
-	".4.91":             {name: "JPEG 2000", compression: gdcmCoded},
-	".4.100":            {name: "MPEG-2", compression: videoCoded},
-	".4.101":            {name: "MPEG-2", compression: videoCoded},
-	".4.102":            {name: "H.264", compression: videoCoded},
-	".4.103":            {name: "H.264", compression: videoCoded},
-	".4.104":            {name: "H.264", compression: videoCoded},
-	".4.105":            {name: "H.264", compression: videoCoded},
-	".4.106":            {name: "H.264", compression: videoCoded},
-	".4.107":            {name: "HEVC", compression: videoCoded},
-	".4.108":            {name: "HEVC", compression: videoCoded},
+	".4.91":             {name: "JPEG 2000", compression: gdcmCoded, lossyMethod: "ISO_15444_1"},
+	".4.100":            {name: "MPEG-2", compression: videoCoded, lossyMethod: "ISO_13818_2"},
+	".4.101":            {name: "MPEG-2", compression: videoCoded, lossyMethod: "ISO_13818_2"},
+	".4.102":            {name: "H.264", compression: videoCoded, lossyMethod: "ISO_14496_10"},
+	".4.103":            {name: "H.264", compression: videoCoded, lossyMethod: "ISO_14496_10"},
+	".4.104":            {name: "H.264", compression: videoCoded, lossyMethod: "ISO_14496_10"},
+	".4.105":            {name: "H.264", compression: videoCoded, lossyMethod: "ISO_14496_10"},
+	".4.106":            {name: "H.264", compression: videoCoded, lossyMethod: "ISO_14496_10"},
+	".4.107":            {name: "HEVC", compression: videoCoded, lossyMethod: "ISO_23008_2"},
+	".4.108":            {name: "HEVC", compression: videoCoded, lossyMethod: "ISO_23008_2"},
 	".4.110":            {name: "JPEG XL", compression: unsupported},
 	".4.111":            {name: "JPEG XL", compression: unsupported},
 	".4.112":            {name: "JPEG XL", compression: unsupported},

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strconv"
 
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan/internal/source"
@@ -12,6 +13,7 @@ import (
 
 const (
 	spacingKey  = "MMPerPixel" // PNG's own field holds printing sizes, in whole pixels a metre
+	aspectKey   = "PixelAspect"
 	labelledKey = "Labels"
 )
 
@@ -19,7 +21,8 @@ const (
 type Facts struct {
 	Synthetic                string
 	MMPerPixelX, MMPerPixelY float64
-	Labelled                 bool // the palette's indices are the numbers of labels
+	PixelAspect              float64 // height over width, for pixels of unknown size; 0 for square
+	Labelled                 bool    // the palette's indices are the numbers of labels
 }
 
 // Text gives the facts as EncodePNG takes them.
@@ -30,6 +33,8 @@ func (f Facts) Text() map[string]string {
 	}
 	if f.MMPerPixelX > 0 {
 		text[spacingKey] = fmt.Sprint(f.MMPerPixelX, f.MMPerPixelY)
+	} else if f.PixelAspect > 0 && f.PixelAspect != 1 {
+		text[aspectKey] = fmt.Sprint(f.PixelAspect)
 	}
 	if f.Labelled {
 		text[labelledKey] = "palette indices"
@@ -43,6 +48,9 @@ func (f *Facts) read(key, value string) {
 		f.Synthetic = value
 	case spacingKey:
 		_, _ = fmt.Sscan(value, &f.MMPerPixelX, &f.MMPerPixelY) // what is not a size gives none
+	case aspectKey:
+		aspect, _ := strconv.ParseFloat(value, 64)
+		f.PixelAspect = source.Aspect(1, aspect)
 	case labelledKey:
 		f.Labelled = value == "palette indices"
 	}

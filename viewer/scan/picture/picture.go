@@ -1,4 +1,4 @@
-// Package picture reads PNG, JPEG, TIFF and BMP files, and writes PNG.
+// Package picture reads PNG, JPEG, TIFF, BMP and WebP files, and writes PNG.
 package picture
 
 import (
@@ -26,7 +26,7 @@ func Matches(head []byte) bool {
 			return true
 		}
 	}
-	return len(head) > 10 && string(head[:2]) == "BM" && string(head[6:10]) == "\x00\x00\x00\x00"
+	return isWebP(head) || len(head) > 10 && string(head[:2]) == "BM" && string(head[6:10]) == "\x00\x00\x00\x00"
 }
 
 // Open reads a picture's header.
@@ -47,7 +47,15 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 		p.facts, p.turn = pngMetadata(content())
 		p.facts.Labelled = p.facts.Labelled || hasLabelPalette(config.ColorModel)
 	case "jpeg":
-		p.turn = jpegOrientation(content())
+		p.turn, p.loss = jpegOrientation(content()), source.JPEGLoss
+	case "webp":
+		p.loss.Lossy, p.turn = webpMetadata(content())
+		decode := p.decode
+		p.decode = func(i int) (image.Image, error) {
+			img, err := decode(i)
+			return fromVideoRange(img), err
+		}
+		return p.source("WebP")
 	}
 	return p.source(strings.ToUpper(format))
 }
@@ -58,16 +66,18 @@ type pages struct {
 	size   image.Point
 	turn   orientation
 	facts  Facts
+	loss   source.Loss
 	model  color.Model
 	decode func(i int) (image.Image, error)
 }
 
 func (p pages) source(format string) (*source.Source, error) {
-	src := &source.Source{Format: format, Size: p.size, Frames: p.count, Synthetic: p.facts.Synthetic, Labelled: p.facts.Labelled}
+	src := &source.Source{Format: format, Size: p.size, Frames: p.count, Synthetic: p.facts.Synthetic, Labelled: p.facts.Labelled, Loss: p.loss}
 	if p.turn.swapsAxes() {
 		src.Size = image.Pt(p.size.Y, p.size.X)
 	} else {
 		src.Regions = source.WholeFrame(src.Size, p.facts.MMPerPixelX, p.facts.MMPerPixelY)
+		src.PixelAspect = p.facts.PixelAspect
 	}
 	if src.Labelled || hasColoursOnBlack(p.model) {
 		src.Indices = func(i int) (*frame.Frame, error) { return p.read(i, p.indexFrame) }

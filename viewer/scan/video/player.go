@@ -25,20 +25,23 @@ const (
 	maxRecentBytes = 32 << 20
 )
 
+var errMissedSeek = errors.New("ffmpeg did not seek to the frame")
+
 // player keeps one ffmpeg running while frames are asked for in order, and starts another to seek.
 type player struct {
-	path  string
-	size  image.Point
-	gray  bool
-	times []float64 // nil if seeking by time would not be exact
-	life  context.Context
-	end   context.CancelFunc
+	path string
+	size image.Point
+	gray bool
+	life context.Context
+	end  context.CancelFunc
 
-	mutex  sync.Mutex
-	child  *exec.Cmd
-	output io.Reader
-	next   int            // the frame that output gives next
-	recent []*frame.Frame // those just before next
+	mutex     sync.Mutex
+	timeline  *timeline // nil if seeking by time would not be exact
+	child     *exec.Cmd
+	output    io.Reader
+	complaint *helper.Complaint // nil if child has sought, and so logs more than its errors
+	next      int               // the frame that output gives next
+	recent    []*frame.Frame    // those just before next
 }
 
 func newPlayer(path string) *player {
@@ -53,6 +56,15 @@ func (p *player) frame(i int) (*frame.Frame, error) {
 	if p.life.Err() != nil {
 		return nil, os.ErrClosed
 	}
+	f, err := p.play(i)
+	if err != nil && p.complaint == nil && p.timeline != nil && p.life.Err() == nil {
+		p.timeline = nil // counting from the start is slow, but sure
+		return p.play(i)
+	}
+	return f, err
+}
+
+func (p *player) play(i int) (*frame.Frame, error) {
 	keep := min(max(maxRecentBytes/(4*p.size.X*p.size.Y), 1), maxRecent)
 	if oldest := p.next - len(p.recent); p.child == nil || i < oldest || i > p.next+maxSkip {
 		first := i
@@ -60,6 +72,7 @@ func (p *player) frame(i int) (*frame.Frame, error) {
 			first = max(i+1-keep, 0)
 		}
 		if err := p.start(first); err != nil {
+			p.stop()
 			return nil, err
 		}
 	}
@@ -80,7 +93,11 @@ func (p *player) read() (*frame.Frame, error) {
 	defer watchdog.Stop()
 	img := image.NewRGBA(image.Rectangle{Max: p.size})
 	if _, err := io.ReadFull(p.output, img.Pix); err != nil {
-		return nil, errors.New("ffmpeg cannot decode it; the video may be damaged")
+		exit := p.child.Wait()
+		if p.complaint == nil {
+			return nil, errMissedSeek
+		}
+		return nil, fmt.Errorf("ffmpeg cannot decode it: %s", p.complaint.Cause(exit))
 	}
 	f := &frame.Frame{Image: img, White: math.MaxUint8}
 	if p.gray {
@@ -91,18 +108,24 @@ func (p *player) read() (*frame.Frame, error) {
 
 func (p *player) start(first int) error {
 	p.stop()
-	args, skip := []string{"-nostdin"}, first
-	if first > 0 && p.times != nil {
-		// Nearer to the wanted frame, as ffmpeg rounds to the stream's ticks, which in AVI are whole frames.
-		between := (p.times[first-1] + 3*p.times[first]) / 4
-		args, skip = append(args, "-seek_timestamp", "1", "-ss", fmt.Sprintf("%.6f", between)), 0
+	var seeking []string
+	var log io.Reader
+	trim := fmt.Sprintf("trim=start_frame=%d", first)
+	if first > 0 && p.timeline != nil {
+		seeking, trim = p.timeline.seek(first)
 	}
+	// At exactly one frame a second, no version of ffmpeg drops or repeats any; the option that asks for that has changed its name.
 	// The step through rgb24 drops any alpha, which a frame must not have.
-	filters := fmt.Sprintf("trim=start_frame=%d,scale=flags=bilinear+accurate_rnd+full_chroma_int,format=rgb24", skip)
-	args = append(append(args, inputArguments(p.path)...),
-		"-map", "0:V:0", "-vsync", "passthrough", "-vf", filters, "-f", "rawvideo", "-pix_fmt", "rgba", "-threads", "1", "pipe:1")
-	child, err := helper.FFmpeg.Command(p.life, args...)
+	filters := trim + ",settb=1,setpts=N,scale=flags=bilinear+accurate_rnd+full_chroma_int,format=rgb24"
+	child, err := helper.FFmpeg.Command(p.life, slices.Concat([]string{"-nostdin"}, inputArguments(p.path, seeking...),
+		[]string{"-map", "0:V:0", "-vf", filters, "-r", "1", "-f", "rawvideo", "-pix_fmt", "rgba", "-threads", "1", "pipe:1"})...)
 	if err != nil {
+		return err
+	}
+	if p.complaint = nil; seeking == nil {
+		p.complaint = &helper.Complaint{Path: p.path}
+		child.Stderr = p.complaint
+	} else if log, err = child.StderrPipe(); err != nil {
 		return err
 	}
 	if p.output, err = child.StdoutPipe(); err != nil {
@@ -111,7 +134,9 @@ func (p *player) start(first int) error {
 	if err := child.Start(); err != nil {
 		return err
 	}
-	p.child, p.next = child, first
+	if p.child, p.next = child, first; seeking != nil && !landsAt(log, p.timeline.times[first]) {
+		return errMissedSeek
+	}
 	return nil
 }
 

@@ -31,11 +31,12 @@ func Matches(head []byte) bool {
 func isAVI(head []byte) bool { return string(head[:4]) == "RIFF" && string(head[8:12]) == "AVI " }
 
 // inputArguments make ffmpeg read path as one local video file: never as an option, a URL or a playlist.
-func inputArguments(path string) []string {
-	return []string{
-		"-v", "quiet", "-protocol_whitelist", "file", "-format_whitelist", "mov,avi,mpegts,mpeg,mpegvideo,h264,hevc",
-		"-fflags", "+discardcorrupt", "-max_pixels", strconv.Itoa(source.MaxPixels), "-i", "file:" + path,
+func inputArguments(path string, options ...string) []string {
+	if !slices.Contains(options, "-v") {
+		options = append(options, "-v", "error")
 	}
+	return append(options, "-protocol_whitelist", "file", "-format_whitelist", "mov,avi,mpegts,mpeg,mpegvideo,h264,hevc",
+		"-fflags", "+discardcorrupt", "-max_pixels", strconv.Itoa(source.MaxPixels), "-i", "file:"+path)
 }
 
 // Open reads a video file's header and the times of its frames.
@@ -94,6 +95,7 @@ func (p *player) describe(required func(*probed) int) (*source.Source, error) {
 	stream := found.Streams[0]
 	src := &source.Source{
 		Format: "MPEG", Encoding: stream.Codec, Size: stream.size(), FrameRate: stream.rate(), Frame: p.frame, Close: p.close,
+		PixelAspect: stream.pixelAspect(), Loss: stream.loss(),
 	}
 	if found.Format.Name == "avi" {
 		src.Format = "AVI"
@@ -103,7 +105,7 @@ func (p *player) describe(required func(*probed) int) (*source.Source, error) {
 	if maker, ok := strings.CutPrefix(found.Format.Tags.Comment, source.SyntheticPrefix); ok {
 		src.Synthetic = maker
 	}
-	src.Frames, p.times = found.times()
+	src.Frames, p.timeline = found.timeline()
 	p.size, p.gray = src.Size, strings.HasPrefix(stream.PixelFormat, "gray")
 	if want := required(found); src.Frames < want {
 		return nil, source.CutShort(src.Frames, want)

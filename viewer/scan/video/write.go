@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,12 +42,12 @@ func Write(ctx context.Context, w io.Writer, extension string, clip source.Clip)
 	defer func() { _ = encoded.Close() }()
 	var child *exec.Cmd
 	var input io.WriteCloser
-	var messages strings.Builder
+	complaint := &helper.Complaint{Path: encoded.Path}
 	begin := func(first *frame.Frame) (err error) {
 		if child, err = helper.FFmpeg.Command(ctx, writeArguments(encoded.Path, clip, first, encoder)...); err != nil {
 			return err
 		}
-		child.Stderr = &messages
+		child.Stderr = complaint
 		if input, err = child.StdinPipe(); err != nil {
 			return err
 		}
@@ -64,8 +65,7 @@ func Write(ctx context.Context, w io.Writer, extension string, clip source.Clip)
 	if exit := child.Wait(); ctx.Err() != nil {
 		err = ctx.Err()
 	} else if exit != nil && (err == nil || pipeErr != nil) {
-		cause, _, _ := strings.Cut(messages.String(), "\n")
-		err = fmt.Errorf("ffmpeg failed (%w): %s", exit, cause)
+		err = fmt.Errorf("ffmpeg failed: %s", complaint.Cause(exit))
 	}
 	if err == nil {
 		_, err = io.Copy(w, encoded)
@@ -82,6 +82,9 @@ func writeArguments(path string, clip source.Clip, first *frame.Frame, encoder [
 		"-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb0", "-video_size", fmt.Sprintf("%dx%d", first.Size().X, first.Size().Y),
 		"-framerate", strconv.FormatFloat(rate, 'f', 3, 64), "-i", "pipe:0",
 	}, encoder...)
+	if clip.PixelAspect > 0 {
+		args[slices.Index(args, "-vf")+1] += fmt.Sprintf(",setsar=sar=%f:max=1000", 1/clip.PixelAspect)
+	}
 	if clip.Synthetic != "" {
 		args = append(args, "-metadata", "comment="+source.SyntheticPrefix+clip.Synthetic)
 	}

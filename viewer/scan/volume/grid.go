@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,27 +38,49 @@ func (v *volume) place(directions []r3.Vec, spacing []float64, origin r3.Vec) {
 
 // placeNIfTI chooses between a header's two transforms as ITK does, and so ITK-SNAP and 3D Slicer.
 // codes and numbers read the fields from qform_code and from quatern_b onwards.
-func (v *volume) placeNIfTI(codes, numbers, pixdim func(i int) float64, mm float64) {
+func (v *volume) placeNIfTI(codes, numbers, pixdim func(i int) float64, units int) {
 	const scannerCode, firstRow = 1, 6
-	column := func(i int) r3.Vec {
-		return r3.Vec{X: numbers(firstRow + i), Y: numbers(firstRow + 4 + i), Z: numbers(firstRow + 8 + i)}
+	mm, header := niftiMillimetres[units&0x07], &source.NIfTIPlace{Codes: [2]int16{int16(codes(0)), int16(codes(1))}, Units: uint8(units)}
+	for i := range header.Transforms {
+		header.Transforms[i] = float32(numbers(i))
 	}
-	axes, origin := []r3.Vec{column(0), column(1), column(2)}, column(3)
-	isSquare := math.Abs(r3.Cos(axes[0], axes[1]))+math.Abs(r3.Cos(axes[1], axes[2]))+math.Abs(r3.Cos(axes[0], axes[2])) < 1e-3
-	switch qform, sform := codes(0), codes(1); {
-	case qform <= 0 && sform <= 0:
-		axes, origin = nil, r3.Vec{}
-	case qform > 0 && (sform != scannerCode || !isSquare):
+	for i := range header.PixDim {
+		header.PixDim[i] = float32(pixdim(i))
+	}
+	read := func(spacing []float64, columns ...r3.Vec) *source.Grid {
+		for i := range columns {
+			columns[i] = r3.Scale(cmp.Or(mm, 1), otherHand(columns[i]))
+		}
+		v.place(columns[:3], spacing, columns[3])
+		header.Readings = append(header.Readings, *v.grid)
+		return v.grid
+	}
+	spacing := []float64{v.mmX, v.mmY, math.Abs(pixdim(3)) * mm}
+	v.place(nil, spacing, r3.Vec{})
+	chosen := v.grid
+	if codes(0) > 0 {
 		b, c, d := numbers(0), numbers(1), numbers(2)
 		turn := r3.Rotation{Real: math.Sqrt(max(1-b*b-c*c-d*d, 0)), Imag: b, Jmag: c, Kmag: d}
-		axes = []r3.Vec{turn.Rotate(r3.Vec{X: 1}), turn.Rotate(r3.Vec{Y: 1}), turn.Rotate(r3.Vec{Z: math.Copysign(1, pixdim(0))})}
-		origin = r3.Vec{X: numbers(3), Y: numbers(4), Z: numbers(5)}
+		chosen = read(spacing, turn.Rotate(r3.Vec{X: 1}), turn.Rotate(r3.Vec{Y: 1}), turn.Rotate(r3.Vec{Z: math.Copysign(1, pixdim(0))}),
+			r3.Vec{X: numbers(3), Y: numbers(4), Z: numbers(5)})
 	}
-	for i := range axes {
-		axes[i] = otherHand(axes[i])
+	if codes(1) > 0 {
+		column := func(i int) r3.Vec {
+			return r3.Vec{X: numbers(firstRow + i), Y: numbers(firstRow + 4 + i), Z: numbers(firstRow + 8 + i)}
+		}
+		exact, scaled := read(nil, column(0), column(1), column(2), column(3)), read(spacing, column(0), column(1), column(2), column(3))
+		if codes(0) <= 0 || codes(1) == scannerCode && !exact.IsSheared() {
+			if chosen = scaled; pixdim(1) == 1 && pixdim(2) == 1 { // the writer set the sform alone
+				chosen, v.mmX, v.mmY = exact, millimetres(exact.Steps[0]), millimetres(exact.Steps[1])
+			}
+		}
 	}
-	v.place(axes, []float64{v.mmX, v.mmY, math.Abs(pixdim(3)) * mm}, r3.Scale(mm, otherHand(origin)))
+	v.grid = chosen
+	v.grid.NIfTI = header
 }
+
+// millimetres is a step's length, without the error of the single precision that it was stored in.
+func millimetres(step r3.Vec) float64 { return math.Round(r3.Norm(step)*1e6) / 1e6 }
 
 // placeNRRD takes the direction and the step, in the file's units, of each axis that is not one of channels.
 func (v *volume) placeNRRD(h *textHeader, directions []string, steps []float64, units []string) {

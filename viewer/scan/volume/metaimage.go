@@ -34,6 +34,7 @@ func OpenMetaImage(file *os.File, length int64) (*source.Source, error) {
 			return err
 		}
 		v.readMetaGeometry(h)
+		v.readTrackedSequence(h)
 		compressed, name := choice(h, "CompressedData", metaFlags), h.text("ElementDataFile")
 		skip := int64(max(h.integer("HeaderSize", 0), atEnd))
 		if name == "" {

@@ -116,6 +116,13 @@ func (v *volume) readNIfTI(head []byte, version *niftiVersion) error {
 		}
 	}
 
+	const vectorAxis = 5 // where ITK puts the colours of a vector image
+	if axes == vectorAxis {
+		if v.lastAxisIsColor(); v.isColor && v.axes[3] == 1 {
+			v.axes = v.axes[:3]
+		}
+	}
+
 	units := int(field(version.units, version.unitsType, 0))
 	step := func(axis int) float64 { return math.Abs(field(version.pixdim, version.realType, axis)) }
 	v.mmX, v.mmY = step(1)*niftiMillimetres[units&0x07], step(2)*niftiMillimetres[units&0x07]
@@ -123,12 +130,12 @@ func (v *volume) readNIfTI(head []byte, version *niftiVersion) error {
 		return func(i int) float64 { return field(at, t, i) }
 	}
 	v.placeNIfTI(array(version.codes, version.codeType), array(version.quaternion, version.realType),
-		array(version.pixdim, version.realType), niftiMillimetres[units&0x07])
+		array(version.pixdim, version.realType), units)
 	v.labelled = field(version.intent, version.codeType, 0) == niftiLabelIntent
 	if seconds := step(4) * niftiSeconds[units&0x38]; source.Rate(seconds) > 0 {
 		v.grid.Seconds = seconds
 	}
-	if axes >= 4 && v.axes[2] == 1 {
+	if len(v.axes) >= 4 && v.axes[2] == 1 {
 		v.rate = source.Rate(v.grid.Seconds)
 	}
 	return nil

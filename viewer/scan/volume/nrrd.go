@@ -72,6 +72,7 @@ func OpenNRRD(file *os.File, length int64) (*source.Source, error) {
 		}
 		v.voxel = choice(h, "type", nrrdTypes)
 		v.readNRRDAxes(h)
+		v.readTrackedSequence(h)
 		v.readSegments(h)
 		encoding := choice(h, "encoding", nrrdEncodings)
 		if v.voxel.bytes > 1 && encoding != nrrdText {
@@ -145,6 +146,9 @@ func (v *volume) readNRRDAxes(h *textHeader) {
 	if len(v.axes) > 2 && (!isSpace || isBareRGB) {
 		v.channels, v.axes, steps, units, directions = v.axes[0], v.axes[1:], steps[1:], units[1:], directions[1:]
 		v.isColor = v.voxel == byteVoxel && (v.channels == 3 || v.channels == 4) && kinds[0] != "list" && kinds[0] != "time"
+	}
+	if v.channels == 1 && len(v.axes) > 2 && strings.HasSuffix(kinds[len(v.axes)-1], "-color") {
+		v.lastAxisIsColor()
 	}
 	v.mmX, v.mmY = math.Abs(steps[0])*nrrdMillimetres[units[0]], math.Abs(steps[1])*nrrdMillimetres[units[1]]
 	v.placeNRRD(h, directions, steps, units)

@@ -17,9 +17,10 @@ const (
 
 // textHeader holds the fields of an NRRD or MetaImage header, by their names in lower case without spaces.
 type textHeader struct {
-	fields map[string]string
-	rest   *io.SectionReader // the file after the header
-	err    error             // the first fault met by a getter
+	fields     map[string]string
+	timestamps []string          // of a tracked sequence's frames
+	rest       *io.SectionReader // the file after the header
+	err        error             // the first fault met by a getter
 }
 
 func fieldKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "")) }
@@ -41,10 +42,16 @@ func readTextHeader(file io.ReaderAt, length int64, separator string, isLast fun
 		}
 		name, value, _ := strings.Cut(strings.TrimPrefix(line, byteOrderMark), separator)
 		key := fieldKey(name)
-		if free, ok := strings.CutPrefix(value, "="); ok && strings.HasPrefix(key, "segment") {
-			h.fields[key] = nrrdUnescapes.Replace(strings.TrimSpace(free))
-		} else if !ok && !strings.HasPrefix(key, "seq_frame") { // free-form pairs, and poses
-			h.fields[key] = strings.TrimSpace(value)
+		value, isFreeForm := strings.CutPrefix(value, "=")
+		switch value = strings.TrimSpace(value); {
+		case strings.HasPrefix(key, "seq_frame"): // mostly poses
+			if strings.HasSuffix(key, "_timestamp") {
+				h.timestamps = append(h.timestamps, value)
+			}
+		case !isFreeForm:
+			h.fields[key] = value
+		case strings.HasPrefix(key, "segment"), key == "ultrasoundimageorientation":
+			h.fields[key] = nrrdUnescapes.Replace(value)
 		}
 		if errors.Is(err, io.EOF) || isLast(key) {
 			h.rest = io.NewSectionReader(file, at, length-at)

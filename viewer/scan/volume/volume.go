@@ -29,8 +29,11 @@ type volume struct {
 	rate     float64 // frames a second, if the frames are moments and not slices
 	voxel    voxelType
 	order    binary.ByteOrder
-	channels int  // values stored together for each voxel
-	isColor  bool // the channels are red, green, blue and perhaps alpha; else each is a volume of its own
+	channels int     // values stored together for each voxel
+	isColor  bool    // the channels are red, green, blue and perhaps alpha; else each is a volume of its own
+	planar   bool    // each colour is stored as a volume of its own
+	isCine   bool    // the third axis is time, whether or not its rate is known
+	reversed [2]bool // columns and rows are stored in the opposite order to that shown
 	slope    float64
 	inter    float64
 	grid     *source.Grid
@@ -89,7 +92,7 @@ func (v *volume) source() (*source.Source, error) {
 	if src.Grid.Axes = slices.Clone(v.axes); src.Frames > v.stored {
 		src.Grid.Axes = append(src.Grid.Axes, v.channels)
 	}
-	if len(v.axes) > 2 && v.axes[2] > 1 && v.rate == 0 {
+	if len(v.axes) > 2 && v.axes[2] > 1 && v.rate == 0 && !v.isCine {
 		src.Slices = v.axes[2]
 	}
 	if err := source.CheckSize(v.size, src.Frames); err != nil {

@@ -52,7 +52,27 @@ func (t voxelType) read(b []byte, order binary.ByteOrder) float64 {
 
 func (v *volume) readSlice(i int) ([]byte, error) {
 	stored := make([]byte, v.sliceLength())
-	return stored, source.ReadFull(v.data, stored, v.start+int64(i)*v.sliceLength())
+	defer v.turnUpright(stored)
+	if !v.planar {
+		return stored, source.ReadFull(v.data, stored, v.start+int64(i)*v.sliceLength())
+	}
+	plane := make([]byte, len(stored)/v.channels)
+	for channel := range v.channels {
+		if err := source.ReadFull(v.data, plane, v.start+int64(channel*v.stored+i)*int64(len(plane))); err != nil {
+			return nil, err
+		}
+		for n, level := range plane {
+			stored[n*v.channels+channel] = level
+		}
+	}
+	return stored, nil
+}
+
+// lastAxisIsColor takes the slowest axis for red, green, blue and perhaps alpha, if it could be.
+func (v *volume) lastAxisIsColor() {
+	if last := len(v.axes) - 1; v.voxel == byteVoxel && v.channels == 1 && (v.axes[last] == 3 || v.axes[last] == 4) {
+		v.channels, v.axes, v.isColor, v.planar = v.axes[last], v.axes[:last], true, true
+	}
 }
 
 // value reads the nth number of a slice. One that is not finite counts as 0.

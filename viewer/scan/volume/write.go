@@ -19,7 +19,7 @@ const niftiLabelIntent = 1002
 
 // WriteNIfTI writes a .nii.gz file.
 func WriteNIfTI(w io.Writer, volume source.Volume) error {
-	const uint8Type, scannerCode, millimetres, seconds, maxAxes = 2, 1, 2, 8, 7
+	const uint8Type, maxAxes = 2, 7
 	version, grid := niftiVersions[0], volume.Grid
 	if len(grid.Axes) > maxAxes || slices.Max(grid.Axes) > math.MaxInt16 {
 		return fmt.Errorf("NIfTI holds at most %d axes of %d voxels; use NRRD", maxAxes, math.MaxInt16)
@@ -30,17 +30,9 @@ func WriteNIfTI(w io.Writer, volume source.Volume) error {
 	for axis, length := range grid.Axes {
 		dim[1+axis] = int16(length)
 	}
-	pixdim := [8]float32{1, 1, 1, 1, 1, 1, 1, 1}
-	var rows [3][4]float32
-	for i, column := range append(grid.Steps[:], grid.Origin) {
-		column = otherHand(column)
-		rows[0][i], rows[1][i], rows[2][i] = float32(column.X), float32(column.Y), float32(column.Z)
-	}
-	for axis, step := range grid.Steps {
-		pixdim[1+axis] = float32(r3.Norm(step))
-	}
-	if head[version.units] = millimetres; grid.Seconds > 0 {
-		pixdim[4], head[version.units] = float32(grid.Seconds), millimetres|seconds
+	place := grid.NIfTI
+	if place == nil {
+		place = niftiPlace(grid)
 	}
 	if volume.Labelled {
 		put(version.intent, int16(niftiLabelIntent))
@@ -52,13 +44,62 @@ func WriteNIfTI(w io.Writer, volume source.Volume) error {
 	put(0, int32(version.length))
 	put(version.dim, dim)
 	put(version.datatype, []int16{uint8Type, 8})
-	put(version.pixdim, pixdim)
+	put(version.pixdim, place.PixDim)
 	put(version.offset, float32(len(head)))
 	put(version.slope, float32(1))
-	put(version.codes, []int16{0, scannerCode})
-	put(version.quaternion+6*version.realType.bytes, rows)
+	put(version.units, place.Units)
+	put(version.codes, place.Codes)
+	put(version.quaternion, place.Transforms)
 	copy(head[version.magicAt:], version.magic)
 	return writePacked(w, head, volume)
+}
+
+// niftiPlace sets both transforms. A qform cannot be sheared, so it is the nearest that is not, without which ITK refuses the file.
+func niftiPlace(grid *source.Grid) *source.NIfTIPlace {
+	const scannerCode, inMillimetres, inSeconds, firstRow = 1, 2, 8, 6
+	place := &source.NIfTIPlace{Codes: [2]int16{scannerCode, scannerCode}, PixDim: [8]float32{1, 1, 1, 1, 1, 1, 1, 1}, Units: inMillimetres}
+	for i, column := range append(grid.Steps[:], grid.Origin) {
+		column = otherHand(column)
+		place.Transforms[firstRow+i], place.Transforms[firstRow+4+i], place.Transforms[firstRow+8+i] = float32(column.X), float32(column.Y), float32(column.Z)
+	}
+	for axis, step := range grid.Steps {
+		place.PixDim[1+axis] = float32(r3.Norm(step))
+	}
+	if grid.Seconds > 0 {
+		place.PixDim[4], place.Units = float32(grid.Seconds), inMillimetres|inSeconds
+	}
+	x, origin := r3.Unit(otherHand(grid.Steps[0])), otherHand(grid.Origin)
+	z := r3.Unit(r3.Cross(x, otherHand(grid.Steps[1])))
+	if r3.Dot(z, otherHand(grid.Steps[2])) < 0 {
+		place.PixDim[0] = -1
+	}
+	q := quaternion(x, r3.Cross(z, x), z)
+	for i, number := range []float64{q[1], q[2], q[3], origin.X, origin.Y, origin.Z} {
+		place.Transforms[i] = float32(number)
+	}
+	return place
+}
+
+// quaternion is that of the rotation which takes the axes to x, y and z, with a real part that is not negative.
+func quaternion(x, y, z r3.Vec) [4]float64 {
+	// Row i is the quaternion times four times its own part i, so the one with the largest part is the most exact.
+	rows := [4][4]float64{
+		{1 + x.X + y.Y + z.Z, y.Z - z.Y, z.X - x.Z, x.Y - y.X},
+		{y.Z - z.Y, 1 + x.X - y.Y - z.Z, x.Y + y.X, z.X + x.Z},
+		{z.X - x.Z, x.Y + y.X, 1 - x.X + y.Y - z.Z, y.Z + z.Y},
+		{x.Y - y.X, z.X + x.Z, y.Z + z.Y, 1 - x.X - y.Y + z.Z},
+	}
+	best := 0
+	for i := range rows {
+		if rows[i][i] > rows[best][best] {
+			best = i
+		}
+	}
+	q, length := rows[best], math.Copysign(2*math.Sqrt(rows[best][best]), rows[best][0])
+	for i := range q {
+		q[i] /= length
+	}
+	return q
 }
 
 // WriteNRRD writes a .nrrd file as ITK lays it out, with the labels as 3D Slicer lists them.

@@ -11,8 +11,9 @@ import (
 type Program struct {
 	Name    string `json:"name"`
 	Purpose string `json:"purpose"`
-	Path    string `json:"path"`    // empty if it was not found
-	Package string `json:"package"` // the Debian package that has it
+	Path    string `json:"path"`            // empty if it was not found
+	Fault   string `json:"fault,omitempty"` // why it does not work, though it was found
+	Package string `json:"package"`         // the Debian package that has it
 }
 
 // The programs.

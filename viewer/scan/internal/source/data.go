@@ -1,6 +1,7 @@
 package source
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -43,6 +44,9 @@ func CheckWhole(data Data, start, frameLength int64, frames int) error {
 	have, err := data.Available(want)
 	if err == nil && have < want {
 		return CutShort(int(max(have-start, 0)/frameLength), frames)
+	}
+	if unpacked, ok := data.(*Unpacked); ok && err == nil {
+		return unpacked.finish()
 	}
 	return err
 }
@@ -95,7 +99,29 @@ func (u *Unpacked) ReadAt(p []byte, at int64) (int, error) {
 	return copy(p, u.memory[at:]), nil
 }
 
-// fill reads a byte further than asked, so that a checksum at the stream's end is met.
+// finish reads on to the stream's checksum, which damage can move past the end of the frames.
+func (u *Unpacked) finish() error {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	if u.err == nil {
+		if _, u.err = io.CopyN(io.Discard, u.stream, MaxUnpacked-u.length); u.err == nil {
+			u.err = errTooMuchUnpacked
+		}
+	}
+	if errors.Is(u.err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut short: it ends before its checksum")
+	}
+	return u.fault()
+}
+
+// fault leaves out the ways in which a stream just ends. Padding after gzip data reads as a bad header.
+func (u *Unpacked) fault() error {
+	if u.err == nil || errors.Is(u.err, io.EOF) || errors.Is(u.err, io.ErrUnexpectedEOF) || errors.Is(u.err, gzip.ErrHeader) {
+		return nil
+	}
+	return fmt.Errorf("the data cannot be unpacked: %w", u.err)
+}
+
 func (u *Unpacked) fill(want int64) (int64, error) {
 	if want > MaxUnpacked {
 		return 0, errTooMuchUnpacked
@@ -106,8 +132,8 @@ func (u *Unpacked) fill(want int64) (int64, error) {
 		}
 		_, u.err = io.CopyN(appender{u}, u.stream, max(want+1-u.length, leastRead))
 	}
-	if u.err != nil && !errors.Is(u.err, io.EOF) && !errors.Is(u.err, io.ErrUnexpectedEOF) {
-		return 0, fmt.Errorf("the data cannot be unpacked: %w", u.err)
+	if err := u.fault(); err != nil {
+		return 0, err
 	}
 	return min(want, u.length), nil
 }

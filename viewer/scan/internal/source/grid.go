@@ -2,6 +2,7 @@ package source
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -20,6 +21,18 @@ type Grid struct {
 	Steps   [3]r3.Vec // from one voxel to the next along the first three axes
 	Origin  r3.Vec    // the centre of the first voxel
 	Seconds float64   // from one volume to the next, or 0
+
+	NIfTI *NIfTIPlace // as the header has it, to be written again unchanged; nil for other formats
+}
+
+// NIfTIPlace is the fields of a NIfTI header that place its voxels. It has two transforms, and programs differ in which they take.
+type NIfTIPlace struct {
+	Codes      [2]int16    // of the qform and the sform
+	Transforms [18]float32 // from quatern_b to the end of srow_z
+	PixDim     [8]float32
+	Units      uint8
+
+	Readings []Grid // each transform that is set, without Axes
 }
 
 // PlainGrid is the grid that ITK gives a picture or a cine that has no place in space.
@@ -36,7 +49,9 @@ func (g *Grid) WithSpacing(mm ...float64) *Grid {
 	spaced := *g
 	for axis, length := range mm[:min(len(mm), len(g.Steps))] {
 		if IsScale(length) {
-			spaced.Steps[axis] = r3.Scale(length, r3.Unit(g.Steps[axis]))
+			if spaced.Steps[axis] = r3.Scale(length, r3.Unit(g.Steps[axis])); math.Abs(length/r3.Norm(g.Steps[axis])-1) > 1e-6 {
+				spaced.NIfTI = nil
+			}
 		}
 	}
 	return &spaced
@@ -47,6 +62,12 @@ func (g *Grid) FirstVolume() *Grid {
 	volume := *g
 	volume.Axes = g.Axes[:min(len(g.Axes), len(g.Steps))]
 	return &volume
+}
+
+// IsSheared reports whether the axes are not at right angles.
+func (g *Grid) IsSheared() bool {
+	a, b, c := g.Steps[0], g.Steps[1], g.Steps[2]
+	return !(math.Abs(r3.Cos(a, b))+math.Abs(r3.Cos(b, c))+math.Abs(r3.Cos(a, c)) < 1e-3)
 }
 
 // LiesOver reports whether a mask on g starts at other's first voxel and runs the same ways.

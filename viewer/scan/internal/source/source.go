@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 
+	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
 
@@ -30,6 +31,24 @@ type Region struct {
 	Bounds image.Rectangle
 	// The size of a pixel, or 0 when the region is not calibrated.
 	MMPerPixelX, MMPerPixelY float64
+	Behind                   bool // other regions are drawn over it
+}
+
+// Loss is the lossy compression that a picture has been through. It is zero if none is known.
+type Loss struct {
+	Lossy           bool
+	Methods, Ratios []string // as DICOM lists them
+}
+
+// JPEGLoss is that of a JPEG file.
+var JPEGLoss = Loss{Lossy: true, Methods: []string{"ISO_10918_1"}}
+
+// Aspect is a pixel's height over its width, or 0 if that could not be a picture's.
+func Aspect(width, height float64) float64 {
+	if aspect := height / width; aspect >= 0.01 && aspect <= 100 {
+		return aspect
+	}
+	return 0
 }
 
 // Source is an open file: its header and the way to its frames.
@@ -40,8 +59,10 @@ type Source struct {
 	Slices           int // frames per volume; 0 if the file is not a volume
 	FrameRate        float64
 	Regions          []Region
+	PixelAspect      float64 // height over width where the file gives it apart from a size, or 0
+	Loss             Loss
 	Synthetic        string
-	Grid             *Grid // nil unless the format is one of volumes
+	Grid             *Grid // nil unless the file says where its frames lie
 	Labelled         bool  // the file says that its values are the numbers of labels
 	Labels           []Label
 
@@ -49,6 +70,8 @@ type Source struct {
 	Frame func(i int) (*frame.Frame, error)
 	// Alpha decodes a frame's opacity as grey. It is nil for formats that have none.
 	Alpha func(i int) (*frame.Frame, error)
+	// Overlay decodes the graphics that are stored beside a frame's pixels. It is nil if there are none.
+	Overlay func(i int) (*mask.Mask, error)
 	// Indices decodes a frame's palette indices as grey. It is nil unless they could be labels.
 	Indices func(i int) (*frame.Frame, error)
 	// Scale gives the pixel value of a stored 1, once a frame has been decoded. It is nil where that is always 1.
@@ -106,6 +129,9 @@ type Clip struct {
 	FrameRate float64  // frames a second, or 0 if unknown
 	Regions   []Region // in these frames' pixels
 	Synthetic string   // what made the frames; empty for a real scan
+
+	PixelAspect float64 // height over width; 0 for square
+	Loss        Loss
 }
 
 // Each calls begin with the first frame, then write with every frame.
