@@ -16,8 +16,8 @@ func under(path string, roots ...string) bool {
 
 // levels lists the packages of app from the bottom up. The root, "", stands above output, which saves its settings.
 var levels = [][]string{
-	{"output"}, {""}, {"batch", "background"}, {"study"}, {"annotation"}, {"edit"}, {"pipeline"}, {"outline"}, {"report"},
-	{"evaluate", "exchange", "training", "models", "trust", "preset"},
+	{"output"}, {""}, {"batch", "background"}, {"study"}, {"annotation"}, {"edit"}, {"pipeline"}, {"outline", "trust"}, {"report"},
+	{"evaluate", "exchange", "training", "models", "preset"},
 	{"synthesis"}, {"realism"}, {"session", "apptest"}, {"cli"},
 }
 

@@ -52,25 +52,23 @@ func withJudge(model inference.Options, use func(trust.Judge) error) error {
 	back.Model = trust.ReverseOf(model.Model)
 	return withTranslator(true, model, func(translator *inference.Translator) error {
 		return withTranslator(back.Model != "", back, func(reverse *inference.Translator) error {
-			return withAssistant(inference.Options{Device: model.Device, Lanes: model.Lanes}, func(assistant *inference.Assistant) error {
-				return use(trust.Judge{Translator: translator, Reverse: reverse, Assistant: assistant})
-			})
+			return use(trust.Judge{Translator: translator, Reverse: reverse})
 		})
 	})
 }
 
 func reportTrust(cmd *cobra.Command, findings []trust.Finding) error {
 	var lines []string
+	var assessments []trust.Assessment
 	for _, f := range findings {
-		if f.Flagged {
-			lines = append(lines, fmt.Sprintf("%.2f  %s: %s", f.Doubt, f.Case, strings.Join(f.Reasons, "; ")))
+		if assessments = append(assessments, f.Assessment); len(f.Reasons) > 0 {
+			lines = append(lines, fmt.Sprintf("%.2f  %s: %s", *f.Doubt, f.Case, strings.Join(f.Reasons, "; ")))
 		}
 	}
-	lines = append(lines, fmt.Sprintf("%d of %d flagged", len(lines), len(findings)))
-	merit := trust.MeritOf(findings)
-	if merit.AUROC != nil {
-		lines = append(lines, fmt.Sprintf("Against the references: %d of %d bad translations flagged, and %d of %d good ones; AUROC %.2f",
-			merit.BadFlagged, merit.Bad, merit.GoodFlagged, merit.Good, *merit.AUROC))
-	}
-	return printResult(cmd, map[string]any{"cases": findings, "merit": merit}, "%s", strings.Join(lines, "\n"))
+	summary := trust.Summarize(assessments)
+	result := struct {
+		Cases []trust.Finding `json:"cases"`
+		trust.Summary
+	}{findings, summary}
+	return printResult(cmd, result, "%s", strings.Join(append(lines, summary.String()), "\n"))
 }

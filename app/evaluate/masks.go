@@ -11,6 +11,7 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
+	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -90,6 +91,7 @@ func (b *bench) translate(s *sample) (*frame.Frame, error) {
 	}
 	channel := frame.New(translation.Picture.Gray(b.Protocol.TranslationChannel))
 	s.translation = translated{by: b.translatedBy(), channel: &pipeline.Translation{Picture: channel}}
+	s.translation.trust = trust.Against(s.traced, s.in, translation)
 	if s.status == Normal {
 		s.translation.finding = s.finding(outline.Translation, pipeline.PaleMasses(s.in, translation))
 	} else {

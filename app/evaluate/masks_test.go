@@ -184,3 +184,24 @@ func TestLesionColourInATranslation(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestTheTranslationsWarningsAreCountedOrSaidToBeMissing(t *testing.T) {
+	root := t.TempDir()
+	writePNG(t, filepath.Join(root, "a.png"), disk(40, 40, 20).Gray())
+	writePNG(t, filepath.Join(root, "a_mask.png"), disk(40, 40, 20).Gray())
+	writePNG(t, filepath.Join(root, normalClass, "b.png"), disk(40, 40, 20).Gray())
+	for want, signs := range map[string]inference.Signs{
+		"Not assessed": {},
+		"2 of 2 flagged, 0 as unlike the training scans. Against the references: 1 of 1 bad": {Doubt: new(0.9), Novelty: new(0.5)},
+	} {
+		job := newJob(t, root)
+		job.Translator = (&blueTranslator{signs: signs}).open
+		result := run(t, job)
+		for _, file := range []string{"table1.txt", "report.html"} {
+			var text strings.Builder
+			if err := result.Files(t.Context(), ReportOptions{NoGallery: true})[file](&text); err != nil || !strings.Contains(text.String(), want) {
+				t.Errorf("%s lacks %q (%v)", file, want, err)
+			}
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app/batch"
 	"sonolens/app/outline"
+	"sonolens/app/trust"
 )
 
 // Result is a finished evaluation. It is not changed afterwards, so goroutines may share it.
@@ -162,15 +163,16 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	}
 	summary := struct {
 		Record
-		Warning      string      `json:"warning"`
-		Cases        int         `json:"cases"`
-		Scored       int         `json:"scored"`
-		OutsideSplit int         `json:"outside_split"`
-		NotScored    []unscored  `json:"not_scored"`
-		Table        []Cell      `json:"table"`
-		Paired       []*Pairing  `json:"paired"`
-		Detections   []Detection `json:"detection"`
-	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.bench.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections()}
+		Warning      string         `json:"warning"`
+		Cases        int            `json:"cases"`
+		Scored       int            `json:"scored"`
+		OutsideSplit int            `json:"outside_split"`
+		NotScored    []unscored     `json:"not_scored"`
+		Table        []Cell         `json:"table"`
+		Paired       []*Pairing     `json:"paired"`
+		Detections   []Detection    `json:"detection"`
+		Trust        *trust.Summary `json:"trust,omitempty"`
+	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.bench.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections(), r.Trust()}
 	for _, c := range r.Cases {
 		if c.Status != Scored {
 			summary.NotScored = append(summary.NotScored, unscored{c.Name, c.Status, c.Note})

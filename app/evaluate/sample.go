@@ -12,6 +12,7 @@ import (
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
+	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/measure"
@@ -44,6 +45,7 @@ type translated struct {
 	by      string                // the model and how it was read
 	channel *pipeline.Translation // the one that is segmented
 	finding Finding
+	trust   trust.Assessment
 }
 
 type prediction struct {

@@ -39,7 +39,7 @@ func (r *Result) Files(ctx context.Context, options ReportOptions) report.Bundle
 	files.AddText("table1.md", r.Markdown())
 
 	statement, methods := r.Statement(), r.Protocol.Methods
-	page := report.Page{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.unscoredTable())}
+	page := report.Page{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.flaggedTable(), r.unscoredTable())}
 	page.Plots = []report.Picture{
 		files.AddPlot("figure5", r.figure5(), statement),
 		files.AddPlot("histogram", r.Histograms(Traced, Dice), statement),
@@ -109,6 +109,10 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 			}
 		}
 	}
+	assessed := r.assessed()
+	if assessed {
+		headings = append(headings, "doubt", "novelty", "flagged")
+	}
 	more := yield(headings)
 	for i := 0; more && i < len(r.Cases); i++ {
 		c := &r.Cases[i]
@@ -122,6 +126,9 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 		}
 		for _, column := range columns {
 			record = append(record, report.NumberCells(c.Score(column.reference, column.method, column.metric))...)
+		}
+		if assessed {
+			record = append(record, trustCells(c.Trust)...)
 		}
 		more = yield(record)
 	}

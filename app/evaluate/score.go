@@ -4,9 +4,9 @@ import (
 	"context"
 	"image"
 	"math"
-	"slices"
 
 	"sonolens/app/outline"
+	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 )
@@ -21,10 +21,11 @@ type Case struct {
 	Status Status `json:"status"`
 	Note   string `json:"note,omitempty"` // why it failed
 
-	Clicks      []image.Point `json:"clicks,omitempty"`    // in the file's pixels
-	ImageMM2    float64       `json:"image_mm2,omitempty"` // 0 without a calibration
-	Comparisons []Comparison  `json:"comparisons,omitempty"`
-	Findings    []Finding     `json:"findings,omitempty"`
+	Clicks      []image.Point     `json:"clicks,omitempty"`    // in the file's pixels
+	ImageMM2    float64           `json:"image_mm2,omitempty"` // 0 without a calibration
+	Comparisons []Comparison      `json:"comparisons,omitempty"`
+	Findings    []Finding         `json:"findings,omitempty"`
+	Trust       *trust.Assessment `json:"trust,omitempty"` // nil unless the translation was assessed
 }
 
 // Comparison is one method's mask against one reference.
@@ -94,6 +95,9 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 			return err
 		}
 		outcome.Findings = b.findings(s, found)
+		if assessment := s.translation.trust; assessment.Flagged != nil && b.Protocol.scoresTranslation() {
+			outcome.Trust = &assessment
+		}
 		if s.status == Scored {
 			outcome.Clicks, outcome.Comparisons = s.ownClicks(), b.comparisons(s, found)
 			outcome.ImageMM2 = s.scale.pixelArea(s.traced) * float64(s.traced.W*s.traced.H)
@@ -109,7 +113,7 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 
 // masks runs every method that the case allows, and MorphGAC on the raw scan, which is a reference too.
 func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]*mask.Mask, error) {
-	if slices.Contains(b.Protocol.Methods, outline.Translation) && ctx.Err() == nil {
+	if b.Protocol.scoresTranslation() && ctx.Err() == nil {
 		if err := b.translateOnce(s); err != nil {
 			return nil, err
 		}

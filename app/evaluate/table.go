@@ -112,9 +112,9 @@ func describeScores(median, mean, sd float64) string {
 	return fmt.Sprintf("%s (%s ± %s)", report.Rounded(median), report.Rounded(mean), report.Rounded(sd))
 }
 
-// Tables are those that are printed and reported: the verdict, Table 1 and the detections.
+// Tables are those that are printed and reported: the verdict, Table 1, the detections and the warnings.
 func (r *Result) Tables() []report.Table {
-	return []report.Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable()}
+	return []report.Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable(), r.trustTable()}
 }
 
 // String prints the tables with the protocol.

@@ -1,10 +1,16 @@
 package trust
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"sonolens/app/pipeline"
+	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -18,8 +24,45 @@ const (
 	cycleLimit  = 60
 )
 
-// leastArea, in pixels at probeSize, keeps a speck that comes and goes from counting as a lesion that does.
-const leastArea = 200
+// Judge holds the networks that are probed. Reverse may be nil.
+type Judge struct{ Translator, Reverse *inference.Translator }
+
+// ReverseOf names the generator that translates a model's pictures back, or is "" if there is none.
+func ReverseOf(model string) string {
+	if name := cmp.Or(model, inference.DefaultModel) + "-reverse"; slices.Contains(inference.Translators(), name) {
+		return name
+	}
+	// As `model keep` names it, and as the trainer does.
+	reverse := strings.TrimSuffix(model, ".onnx") + "-reverse.onnx"
+	if filepath.Base(model) == "to-tissue.onnx" {
+		reverse = filepath.Join(filepath.Dir(model), "to-scan.onnx")
+	}
+	if _, err := os.Stat(reverse); err != nil {
+		return ""
+	}
+	return reverse
+}
+
+// Unreliable is where a translation depends on how the scan lies, or does not translate back to it. It works with any model.
+func (j Judge) Unreliable(ctx context.Context, in *pipeline.Input, translation *pipeline.Translation) (*mask.Mask, error) {
+	shown, picture := in.ShownTo(translation.Model), translation.Picture.Crop(in.Area)
+	versions, err := j.versions(ctx, shown.Frame, picture)
+	if err != nil {
+		return nil, err
+	}
+	unreliable := differing(versions.low, versions.high, spreadLimit)
+	if j.Reverse != nil {
+		back, err := j.Reverse.Translate(picture)
+		if err != nil {
+			return nil, err
+		}
+		unreliable.Union(cycleError(shown.Frame, back))
+	}
+	if unreliable = unreliable.Smooth(1).Resize(in.Area.Size()); shown.Seen != nil {
+		unreliable.Intersect(shown.Seen)
+	}
+	return in.MaskInFrame(unreliable), nil
+}
 
 // A pose is how a scan is turned before it is translated. Shifts are in 256ths of its size.
 type pose struct {
@@ -90,16 +133,6 @@ func (j Judge) versions(ctx context.Context, scan, picture *frame.Frame) (envelo
 		}
 	}
 	return e, nil
-}
-
-func (e envelope) spread() *mask.Mask { return differing(e.low, e.high, spreadLimit) }
-
-func (e envelope) instability() float64 {
-	pale := func(blue *image.Gray) int {
-		return pipeline.LesionColored(&pipeline.Translation{Picture: frame.New(blue)}).Smooth(2).Area()
-	}
-	always, ever := pale(e.low), pale(e.high)
-	return float64(ever-always) / float64(ever+leastArea)
 }
 
 // cycleError compares coarsely, since no network gives the same speckle back.

@@ -1,140 +1,78 @@
-// Package trust estimates where and when a translation should not be believed.
+// Package trust says when, and where, a translation should not be believed.
 package trust
 
 import (
-	"cmp"
-	"context"
-	"image"
-	"os"
-	"path/filepath"
-	"slices"
+	"math"
 	"strings"
 
 	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
-	"sonolens/viewer/frame"
 )
 
-// Chosen on BUSI's validation split.
-const (
-	doubtLimit    = 0.3
-	contrastLimit = 0.95
-)
+// doubtLimit was chosen on the pooled validation splits of the built-in model's studies.
+const doubtLimit = 0.4
+
+// BadDice is the Dice, between a translation's drawn lesions and the reference, under which it counts
+// as bad. A missed lesion and a lesion drawn in a normal scan both score 0.
+const BadDice = 0.5
+
+// notAssessed is said in place of any count or warning, since silence would read as approval.
+const notAssessed = "Not assessed: this model does not estimate its own errors."
 
 // Assessment is the verdict on one translation.
 type Assessment struct {
-	// Instability is the share of lesion-coloured pixels that come and go when the scan is flipped or shifted.
-	Instability float64 `json:"instability"`
-	// Disagreement is 1 − Dice between the translation's pale masses and what the assistant finds by itself.
-	Disagreement float64 `json:"disagreement"`
-	// Contrast is the scan's brightness under the pale masses over that around them. Lesions are dark, so it should be low.
-	Contrast float64 `json:"contrast"`
-	// Doubt, from 0 to 1, ranks cases by how likely their translation is wrong.
-	Doubt   float64  `json:"doubt"`
+	inference.Signs
+	// Flagged is nil if the model gives no sign to go by.
+	Flagged *bool    `json:"flagged"`
 	Reasons []string `json:"reasons"`
-	// Unreliable is where the picture depends on how the scan lies, or does not translate back to it.
-	Unreliable *mask.Mask `json:"-"`
+	// Dice is that of the drawn lesions, if the translation has been held against a reference.
+	Dice *float64 `json:"dice"`
 }
 
-// Flagged reports whether the reader should be warned.
-func (a *Assessment) Flagged() bool { return len(a.Reasons) > 0 }
-
-// Judge holds the networks. Reverse and Assistant may be nil.
-type Judge struct {
-	Translator, Reverse *inference.Translator
-	Assistant           *inference.Assistant
-}
-
-// ReverseOf names the generator that translates a model's pictures back, or is "" if there is none.
-func ReverseOf(model string) string {
-	if name := cmp.Or(model, inference.DefaultModel) + "-reverse"; slices.Contains(inference.Translators(), name) {
-		return name
-	}
-	// As `model keep` names it, and as the trainer does.
-	reverse := strings.TrimSuffix(model, ".onnx") + "-reverse.onnx"
-	if filepath.Base(model) == "to-tissue.onnx" {
-		reverse = filepath.Join(filepath.Dir(model), "to-scan.onnx")
-	}
-	if _, err := os.Stat(reverse); err != nil {
-		return ""
-	}
-	return reverse
-}
-
-// paintsBreastLesions reports whether a model is one of ours, whose training data and colours are known.
-func paintsBreastLesions(model inference.Model) bool {
-	return slices.Contains(inference.Translators(), model.Name) && !strings.HasSuffix(model.Name, "-reverse")
-}
-
-// Assess probes the network that made a translation. Other people's models get only the overlay.
-func (j Judge) Assess(ctx context.Context, in *pipeline.Input, translation *pipeline.Translation) (*Assessment, error) {
-	picture := translation.Picture.Crop(in.Area)
-	versions, err := j.versions(ctx, in.Prepared, picture)
-	if err != nil {
-		return nil, err
-	}
-	unreliable := versions.spread()
-	if j.Reverse != nil {
-		back, err := j.Reverse.Translate(picture)
-		if err != nil {
-			return nil, err
-		}
-		unreliable.Union(cycleError(in.Prepared, back))
-	}
-	a := &Assessment{Reasons: []string{}, Unreliable: in.MaskInFrame(unreliable.Smooth(1).Resize(in.Area.Size()))}
-	if !paintsBreastLesions(translation.Model) {
-		return a, nil
-	}
-
-	masses := pipeline.PaleMasses(in, translation)
-	a.Instability, a.Contrast = versions.instability(), contrast(in.Prepared, masses.Crop(in.Area))
-	if a.Disagreement = a.Instability; j.Assistant != nil {
-		found, err := pipeline.Predict(j.Assistant, in, inference.Prompt{})
-		if err != nil {
-			return nil, err
-		}
-		scores, _ := metrics.Compare(masses, found) // both have the frame's size
-		a.Disagreement = 1 - scores.Dice
-	}
-	a.conclude(unfamiliar(in.Prepared))
-	return a, nil
-}
-
-func (a *Assessment) conclude(unfamiliar string) {
-	a.Doubt = (a.Instability + a.Disagreement) / 2
+// Assess reads the signs that the network gave with a translation. It takes no time.
+func Assess(translation *pipeline.Translation) Assessment {
+	a := Assessment{Signs: inference.Signs{Doubt: rounded(translation.Signs.Doubt), Novelty: rounded(translation.Signs.Novelty)}, Reasons: []string{}}
 	switch {
-	case unfamiliar != "":
-		a.Doubt, a.Reasons = 1, []string{"this looks like " + unfamiliar + ", and the model knows grey breast scans"}
-		return
-	case a.Doubt <= doubtLimit:
-	case a.Disagreement > a.Instability:
-		a.Reasons = append(a.Reasons, "the assistant finds other lesions than the translation shows")
-	default:
-		a.Reasons = append(a.Reasons, "the pale masses change when the scan is flipped or shifted")
+	case a.Doubt == nil && a.Novelty == nil:
+		return a
+	case a.unfamiliar():
+		a.Doubt, a.Reasons = new(1.0), []string{"this scan is unlike those that the model learned from"}
+	case a.Doubt != nil && *a.Doubt > doubtLimit:
+		a.Reasons = []string{"the model is unsure, and may have missed a lesion or drawn a wrong one"}
 	}
-	if a.Contrast > contrastLimit {
-		a.Doubt = max(a.Doubt, 0.5)
-		a.Reasons = append(a.Reasons, "the scan is not dark under the pale masses")
-	}
+	a.Flagged = new(len(a.Reasons) > 0)
+	return a
 }
 
-// contrast is 0 if there are no masses.
-func contrast(scan *frame.Frame, masses *mask.Mask) float64 {
-	gray, inside := scan.Resize(probeSize).Gray(frame.Luma), masses.Resize(probeSize)
-	if inside.Empty() {
-		return 0
+// rounded drops the digits that differ from one processor to the next.
+func rounded(value *float64) *float64 {
+	if value == nil {
+		return nil
 	}
-	return meanUnder(gray, inside) / max(meanUnder(gray, inside.Grow(8).Subtract(inside)), 1)
+	return new(math.Round(*value*1000) / 1000)
 }
 
-func meanUnder(gray *image.Gray, m *mask.Mask) float64 {
-	sum := 0
-	for run := range m.Runs() {
-		for _, value := range gray.Pix[run.Y*gray.Stride:][run.X0:run.X1] {
-			sum += int(value)
-		}
+// Against is Assess for a scan whose true lesions, at the frame's size, are known.
+func Against(reference *mask.Mask, in *pipeline.Input, translation *pipeline.Translation) Assessment {
+	a := Assess(translation)
+	if a.Doubt != nil {
+		scores, _ := metrics.Compare(reference, pipeline.PaleMasses(in, translation)) // both have the frame's size
+		a.Dice = &scores.Dice
 	}
-	return float64(sum) / float64(max(m.Area(), 1))
+	return a
+}
+
+func (a Assessment) unfamiliar() bool { return a.Novelty != nil && *a.Novelty > 1 }
+
+// Warning is what the reader is told, on the translation and in exports of it. It is "" if there is nothing to tell.
+func (a Assessment) Warning() string {
+	switch {
+	case a.Flagged == nil:
+		return notAssessed
+	case *a.Flagged:
+		return "Check the translation against the scan: " + strings.Join(a.Reasons, "; ") + "."
+	}
+	return ""
 }

@@ -1,7 +1,6 @@
 package trust
 
 import (
-	"context"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -10,28 +9,38 @@ import (
 	"strings"
 	"testing"
 
-	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/pipeline"
 	"sonolens/app/study"
-	"sonolens/assets/sharedtest"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
+	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
 
-func assess(t *testing.T, model, path string) *Assessment {
+func translate(t *testing.T, model, path string) (Judge, *pipeline.Input, *pipeline.Translation) {
 	t.Helper()
 	translator, err := inference.OpenTranslator(inference.Options{Model: model, Device: inference.CPU})
 	apptest.Check(t, err)
-	defer func() { _ = translator.Close() }()
-	finding, err := Judge{Translator: translator}.examine(context.Background(), study.Case{Path: path})
+	t.Cleanup(func() { _ = translator.Close() })
+	in, err := pipeline.LoadInput(study.Case{Path: path}, 0)
 	apptest.Check(t, err)
-	return finding.Assessment
+	translation, err := pipeline.Translate(translator, in)
+	apptest.Check(t, err)
+	return Judge{Translator: translator}, in, translation
+}
+
+func unreliableIn(t *testing.T, model, path string) *mask.Mask {
+	t.Helper()
+	judge, in, translation := translate(t, model, path)
+	unreliable, err := judge.Unreliable(t.Context(), in, translation)
+	apptest.Check(t, err)
+	return unreliable
 }
 
 func TestOnlyANetworkThatDependsOnThePoseIsUnreliable(t *testing.T) {
 	path, _, _ := apptest.First(t, apptest.Study(t))
-	if area := assess(t, onnxtest.Negative(t), path).Unreliable.Area(); area > 0 {
+	if area := unreliableIn(t, onnxtest.Negative(t), path).Area(); area > 0 {
 		t.Errorf("a negative is unreliable on %d pixels", area)
 	}
 	// This one brightens a fixed square, whatever the scan shows.
@@ -42,26 +51,27 @@ func TestOnlyANetworkThatDependsOnThePoseIsUnreliable(t *testing.T) {
 		}
 	}
 	network := onnxtest.New(1, 1, 64, 64)
-	unreliable := assess(t, network.Then("Add", nil, network.Weights(patch, 64, 64)).Save(t), path).Unreliable
+	unreliable := unreliableIn(t, network.Then("Add", nil, network.Weights(patch, 64, 64)).Save(t), path)
 	if !unreliable.At(33, 140) || unreliable.At(120, 30) {
 		t.Errorf("the unreliable pixels lie in %v", unreliable.Bounds())
 	}
 }
 
-func TestAClearLesionIsNotFlagged(t *testing.T) {
-	path, _, _ := apptest.First(t, apptest.Study(t))
-	if a := assess(t, "", path); a.Flagged() || a.Contrast == 0 || a.Contrast > 0.6 {
-		t.Errorf("%+v", a)
-	}
-}
-
-func TestEchoAndDopplerAreUnfamiliar(t *testing.T) {
-	t.Setenv(app.HomeVariable, t.TempDir())
-	for name, want := range map[string]string{
-		"camus/images/patient0001_4CH_ED.png": "echocardiogram", "dicom/examples_ybr_color.dcm": "echocardiogram", "dicom/US1_UNCR.dcm": "Doppler",
+func TestSilenceIsNeverTakenForApproval(t *testing.T) {
+	sure, unsure, far := new(0.05), new(0.9), new(1.5)
+	for _, c := range []struct {
+		signs            inference.Signs
+		warning, summary string
+	}{
+		{inference.Signs{}, "Not assessed", "Not assessed"},
+		{inference.Signs{Doubt: sure}, "", "0 of 1 flagged; likeness to the training scans not assessed"},
+		{inference.Signs{Doubt: unsure, Novelty: sure}, "unsure", "1 of 1 flagged, 0 as unlike"},
+		{inference.Signs{Doubt: sure, Novelty: far}, "unlike", "1 of 1 flagged, 1 as unlike"},
 	} {
-		if a := assess(t, "", sharedtest.Path(t, name)); a.Doubt != 1 || !strings.Contains(a.Reasons[0], want) {
-			t.Errorf("%s: %+v", filepath.Base(name), a)
+		a := Assess(&pipeline.Translation{Signs: c.signs})
+		warning, summary := a.Warning(), Summarize([]Assessment{a}).String()
+		if !strings.Contains(warning, c.warning) || (warning == "") != (c.warning == "") || !strings.HasPrefix(summary, c.summary) {
+			t.Errorf("warns %q and sums up %q; want %q and %q", warning, summary, c.warning, c.summary)
 		}
 	}
 }
@@ -83,19 +93,19 @@ func TestPosesCanBeUndone(t *testing.T) {
 
 func TestAUROCIsTheShareOfPairsInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	var findings []Finding
+	var findings []Assessment
 	for range 40 {
-		findings = append(findings, Finding{Assessment: &Assessment{Doubt: float64(random.IntN(6))}, Dice: new(random.Float64())})
+		findings = append(findings, Assessment{Signs: inference.Signs{Doubt: new(float64(random.IntN(6)))}, Dice: new(random.Float64())})
 	}
 	inOrder, pairs := 0.0, 0.0
 	for _, bad := range findings {
 		for _, good := range findings {
 			if *bad.Dice < BadDice && *good.Dice >= BadDice {
-				inOrder, pairs = inOrder+min(max(bad.Doubt-good.Doubt+0.5, 0), 1), pairs+1
+				inOrder, pairs = inOrder+min(max(*bad.Doubt-*good.Doubt+0.5, 0), 1), pairs+1
 			}
 		}
 	}
-	if got := *MeritOf(findings).AUROC; math.Abs(got-inOrder/pairs) > 1e-12 {
+	if got := *meritOf(findings).AUROC; math.Abs(got-inOrder/pairs) > 1e-12 {
 		t.Errorf("AUROC %v, want %v", got, inOrder/pairs)
 	}
 }

@@ -69,6 +69,9 @@ func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
 	for _, detection := range result.Detections() {
 		s.remarks += " " + detection.String()
 	}
+	if summary := result.Trust(); summary != nil {
+		s.remarks += " Trust: " + summary.String()
+	}
 
 	switch s.kind {
 	case violins:
