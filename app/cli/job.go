@@ -33,7 +33,7 @@ type jobFlags struct {
 }
 
 // recordedFlags are those that --from stands in for, beside MorphGAC's.
-var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "range", "vary", "metric", "tune", "report-on"}
+var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "corrections", "range", "vary", "metric", "tune", "report-on"}
 
 // addJobFlags takes the default size, and says in words what the default split is.
 func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
@@ -91,6 +91,7 @@ func (f *jobFlags) settle(cmd *cobra.Command) error {
 	return cmp.Or(
 		scored.checkModelFlags(cmd, on),
 		scored.refuseUnless(cmd, scored.translate(on), "channel"),
+		scored.refuseUnless(cmd, slices.Contains(scored, outline.Assistant), "corrections"),
 		scored.refuseUnless(cmd, scored.use(outline.UsesFolder), "masks"))
 }
 

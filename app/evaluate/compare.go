@@ -98,6 +98,7 @@ func (s Side) facts(reference Reference) []runFact {
 	add(translates, "channel", p.TranslationChannel)
 	add(translates, "range", cmp.Or(recipe.Range, inference.Range{Low: -1, High: 1}))
 	add(s.Method.Uses(outline.UsesAnnotations), "annotator", p.Annotator)
+	add(s.Method == outline.Assistant, "corrections", p.Corrections)
 	if recipe.Translator != nil {
 		add(translates, "translator", describeModel(recipe.Translator))
 	}

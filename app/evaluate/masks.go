@@ -102,7 +102,7 @@ func (b *bench) translate(s *sample) (*frame.Frame, error) {
 
 // predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
 func (b *bench) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
-	by := batch.Digest(b.recipe.Assistant)
+	by := fmt.Sprint(batch.Digest(b.recipe.Assistant), b.Protocol.Corrections)
 	if kept := s.predictions[method]; kept.mask != nil && kept.by == by {
 		return kept.mask, nil
 	}
@@ -110,12 +110,18 @@ func (b *bench) predict(ctx context.Context, method outline.MethodName, c entry,
 	if err != nil {
 		return nil, err
 	}
-	found, err := outlineLesions(ctx, method, outline.Request{Input: own, Assistant: b.assistant, Memo: &outline.Memo{}}, s.ownClicks())
+	request := outline.Request{Input: own, Assistant: b.assistant, Memo: &outline.Memo{}}
+	var found *mask.Mask
+	if method == outline.Assistant {
+		found, err = s.corrected(ctx, request, b.Protocol.Corrections)
+	} else if found, err = outlineLesions(ctx, method, request, s.ownClicks()); err == nil {
+		found = s.working(found)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s.predictions[method] = prediction{by, s.working(found)}
-	return s.predictions[method].mask, nil
+	s.predictions[method] = prediction{by, found}
+	return found, nil
 }
 
 // ownInput is the case at its own size.

@@ -205,3 +205,32 @@ func TestTheTranslationsWarningsAreCountedOrSaidToBeMissing(t *testing.T) {
 		}
 	}
 }
+
+// obedientAssistant outlines a disk around each positive click, and none around a negative one.
+type obedientAssistant struct{ darkAssistant }
+
+func (obedientAssistant) Predict(scan *frame.Frame, prompt inference.Prompt) (*mask.Mask, error) {
+	found := segmenter.Disk(scan.Size(), image.Pt(75, 20), 9) // its own mistake
+	for _, click := range prompt.Positive {
+		found.Union(segmenter.Disk(scan.Size(), click, 14))
+	}
+	for _, click := range prompt.Negative {
+		found.Subtract(segmenter.Disk(scan.Size(), click, 12))
+	}
+	return found, nil
+}
+
+func TestEachCorrectionGoesToTheWorstError(t *testing.T) {
+	root, lesion := t.TempDir(), disk(30, 60, 14).Union(disk(55, 60, 13))
+	writeCase(t, root, "long", lesion)
+	job := newJob(t, root)
+	job.Protocol.Methods, job.Assistant = []outline.MethodName{outline.Assistant}, func(context.Context) (pipeline.Predictor, error) { return obedientAssistant{}, nil }
+	var recall, precision []float64
+	for job.Protocol.Corrections = range 3 {
+		c := run(t, job).Cases[0]
+		recall, precision = append(recall, c.Score(Traced, outline.Assistant, Recall)), append(precision, c.Score(Traced, outline.Assistant, Precision))
+	}
+	if recall[0] > 0.6 || recall[1] < 0.95 || precision[1] > 0.8 || precision[2] < 0.9 {
+		t.Errorf("recall %v and precision %v: the missed half should be clicked first, and then the stray disk", recall, precision)
+	}
+}

@@ -39,6 +39,8 @@ type Protocol struct {
 	TranslationChannel frame.Channel `json:"translation_channel"`
 	// Annotator's masks are those of the method Annotations. Empty means the user's own.
 	Annotator string `json:"annotator,omitempty"`
+	// Corrections is how many further clicks the method Assistant gets for each lesion, each on its worst error.
+	Corrections int `json:"corrections,omitempty"`
 }
 
 // PaperProtocol returns the size and settings of the paper's authors.
@@ -55,6 +57,9 @@ func (p Protocol) resolved(s *study.Study) (Protocol, error) {
 	}
 	if p.Size != 0 && (p.Size < minSize || p.Size > maxSize) {
 		return p, fmt.Errorf("size must be from %d to %d, or 0 for each scan's own, not %d", minSize, maxSize, p.Size)
+	}
+	if p.Corrections < 0 || p.Corrections > mostCorrections {
+		return p, fmt.Errorf("corrections must be from 0 to %d, not %d", mostCorrections, p.Corrections)
 	}
 	known := outline.Methods(outline.InEvaluation)
 	if len(p.Methods) == 0 || slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return !slices.Contains(known, m) }) {
@@ -108,6 +113,9 @@ func (p Protocol) stating(settings []segmenter.Setting) string {
 		if method.ChoosesPicture() {
 			text += fmt.Sprintf(" %s: on the %s.", method.Title(), p.On)
 		}
+	}
+	if p.Corrections > 0 {
+		text += fmt.Sprintf(" %s: %d further clicks, each on the worst error.", outline.Assistant.Title(), p.Corrections)
 	}
 	if p.uses(outline.UsesClicks) {
 		text = "Outlines start from one click at the deepest point of each traced mask, which is not automatic segmentation. " + text

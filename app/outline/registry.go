@@ -73,7 +73,7 @@ var registry = []Spec{
 		Uses: usesContour, On: pipeline.OnTranslation, Control: Scan, In: InSegment | InEvaluation,
 	},
 	{
-		Name: Assistant, Alias: "assist", Title: "Assistant, one click", Method: assistant{},
+		Name: Assistant, Alias: "assist", Title: "Assistant, clicked", Method: assistant{},
 		Uses: UsesClicks | UsesAssistant, In: everywhere,
 	},
 	{

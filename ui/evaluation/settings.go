@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -25,6 +26,7 @@ type choices struct {
 	method        outline.MethodName
 	folder, split string
 	size          int
+	corrections   int
 
 	// These are the session's.
 	params    segmenter.Params
@@ -39,12 +41,13 @@ type settings struct {
 	chosen  choices
 	changed func()
 
-	method  *control.Choice[outline.MethodName]
-	split   *control.Choice[string]
-	size    *control.Choice[int]
-	presets *control.Presets
-	sliders *control.Params
-	content fyne.CanvasObject
+	method            *control.Choice[outline.MethodName]
+	split             *control.Choice[string]
+	size, corrections *control.Choice[int]
+	correctionsRow    *fyne.Container
+	presets           *control.Presets
+	sliders           *control.Params
+	content           *fyne.Container
 }
 
 func newSettings(host workspace.Host, changed func()) *settings {
@@ -53,6 +56,8 @@ func newSettings(host workspace.Host, changed func()) *settings {
 	s.method = control.NewChoice(methods, methodName, s.chooseMethod)
 	s.split = control.NewChoice(nil, func(split string) string { return split }, setter(&s.chosen.split, changed))
 	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
+	s.corrections = control.NewChoice([]int{0, 1, 2, 4}, func(n int) string { return strconv.Itoa(1 + n) }, setter(&s.chosen.corrections, changed))
+	s.correctionsRow = control.Row("Clicks", s.corrections)
 	s.presets = control.NewPresets(host.Window,
 		func() preset.Preset { return preset.Preset{Params: s.params(), Size: s.chosen.size} },
 		func(p preset.Preset) {
@@ -61,7 +66,7 @@ func newSettings(host workspace.Host, changed func()) *settings {
 		})
 	s.sliders = control.NewParams(s.params, s.setParams)
 	s.content = container.NewVBox(
-		control.Row("Method", s.method), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
+		control.Row("Method", s.method), s.correctionsRow, control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
 		s.presets.Content, s.sliders.All())
 	return s
 }
@@ -125,6 +130,9 @@ func (s *settings) choices() choices {
 	if chosen.method.ChoosesPicture() {
 		chosen.on = s.host.Session.Contour().On
 	}
+	if chosen.method != outline.Assistant {
+		chosen.corrections = 0
+	}
 	return chosen
 }
 
@@ -132,6 +140,8 @@ func (s *settings) display() {
 	s.method.Display(s.chosen.method)
 	s.split.Display(s.chosen.split)
 	s.size.Display(s.chosen.size)
+	s.corrections.Display(s.chosen.corrections)
+	control.SetVisible(s.content, s.correctionsRow, s.chosen.method == outline.Assistant)
 	s.presets.Display()
 	s.sliders.Display(s.params())
 }

@@ -120,6 +120,7 @@ func (w *Workspace) follow() {
 // job is the study under the present choices.
 func (w *Workspace) job(chosen choices) evaluate.Job {
 	protocol := evaluate.PaperProtocol()
+	protocol.Corrections = chosen.corrections
 	protocol.Methods, protocol.On = []outline.MethodName{chosen.method, cmp.Or(chosen.method.Spec().Control, outline.Scan)}, chosen.on
 	protocol.Split, protocol.Size, protocol.Params, protocol.Annotator = chosen.split, chosen.size, chosen.params, chosen.annotator
 	return evaluate.Job{
