@@ -31,9 +31,9 @@ type form struct {
 	guided, prompts, augment         *control.Check
 	mirror, mix, batchNorm           *control.Check
 	hideGraphics                     *control.Check
-	encoder, frozen                  *control.Entry
+	encoder, blocks, frozen          *control.Entry
 	moreScans, promptedScans         *studyList
-	targetRow, encoderRow, frozenRow *fyne.Container
+	targetRow, encoderRow, blocksRow *fyne.Container
 	note                             *widget.Label
 	inputs                           []fyne.Disableable
 	content                          *fyne.Container
@@ -45,10 +45,10 @@ func newForm(host workspace.Host) *form {
 	f := &form{
 		scans: control.NewEntry("Folder"), target: control.NewEntry("Folder"),
 		name: control.NewEntry("The model's name"), steps: control.NewEntry(""), note: control.NewParagraph(""),
-		encoder: control.NewEntry("None, or DINOv2's safetensors"), frozen: control.NewEntry(""),
+		encoder: control.NewEntry("None, or DINOv2's safetensors"), blocks: control.NewEntry(""), frozen: control.NewEntry(""),
 		moreScans: newStudyList("Another study to learn from…", host.AskFolder), promptedScans: newStudyList("A study for clicks only…", host.AskFolder),
 	}
-	f.frozen.Display(strconv.Itoa(train.DefaultEncoder().Frozen))
+	f.showEncoder(train.DefaultEncoder())
 	f.encoder.OnChanged = func(string) { f.showOptions() }
 	f.note.Importance = widget.LowImportance
 	f.kind = control.NewChoice(train.Kinds(), func(k train.Kind) string { return kindTitles[k] }, func(k train.Kind) { f.choose(k, training.Compact) })
@@ -69,17 +69,17 @@ func newForm(host workspace.Host) *form {
 	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
 	f.mix = control.NewCheck("Mix them (for linear probes)", func(on bool) { f.chosen.Settings.Mix = on })
 	f.batchNorm = control.NewCheck("Batch normalisation", func(on bool) { f.chosen.Settings.BatchNorm = on })
-	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix}
+	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.blocks, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix}
 	pathRow := func(label string, entry *control.Entry, ask func(string, func(string))) *fyne.Container {
 		field, browse := control.WithBrowse(entry, ask)
 		f.inputs = append(f.inputs, entry, browse)
 		return control.Row(label, field)
 	}
 	f.targetRow, f.encoderRow = pathRow("Target", f.target, host.AskFolder), pathRow("Encoder", f.encoder, host.AskFile)
-	f.frozenRow = control.Row("Frozen blocks", f.frozen)
+	f.blocksRow = container.NewVBox(control.Row("Blocks", f.blocks), control.Row("Frozen", f.frozen))
 	f.content = container.NewVBox(
 		control.Row("Kind", f.kind), control.Row("Preset", f.preset), pathRow("Scans", f.scans, host.AskFolder), f.moreScans.content, f.targetRow,
-		control.Row("Name", f.name), control.Row("Steps", f.steps), f.encoderRow, f.frozenRow,
+		control.Row("Name", f.name), control.Row("Steps", f.steps), f.encoderRow, f.blocksRow,
 		f.guided, f.prompts, f.promptedScans.content, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix, f.note)
 	f.choose(train.CycleGAN, training.Compact)
 	return f
@@ -99,9 +99,14 @@ func (f *form) show(job training.Job) {
 	f.moreScans.display(job.MoreScans)
 	f.promptedScans.display(job.PromptedScans)
 	if f.encoder.Display(job.Weights); job.Settings.Encoder.Used() {
-		f.frozen.Display(strconv.Itoa(job.Settings.Encoder.Frozen))
+		f.showEncoder(job.Settings.Encoder)
 	}
 	f.display()
+}
+
+func (f *form) showEncoder(e train.Encoder) {
+	f.blocks.Display(strconv.Itoa(e.Blocks))
+	f.frozen.Display(strconv.Itoa(e.Frozen))
 }
 
 func (f *form) presetInUse() training.Preset {
@@ -154,7 +159,7 @@ func (f *form) showOptions() {
 	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
 	control.SetVisible(f.content, f.promptedScans.content, s.Prompts)
 	control.SetVisible(f.content, f.encoderRow, s.NeedsMasks())
-	control.SetVisible(f.content, f.frozenRow, f.weights() != "")
+	control.SetVisible(f.content, f.blocksRow, f.weights() != "")
 	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet && f.weights() == "")
 }
 
@@ -188,8 +193,11 @@ func (f *form) job() (training.Job, error) {
 	job.Weights, job.Settings.Encoder = f.weights(), train.Encoder{}
 	if job.Weights != "" {
 		job.Settings.Encoder, job.Settings.BatchNorm = train.DefaultEncoder(), false
-		if job.Settings.Encoder.Frozen, err = strconv.Atoi(strings.TrimSpace(f.frozen.Text)); err != nil {
-			return training.Job{}, fmt.Errorf("frozen blocks %q is not a whole number", f.frozen.Text)
+		var blocksErr, frozenErr error
+		job.Settings.Encoder.Blocks, blocksErr = strconv.Atoi(strings.TrimSpace(f.blocks.Text))
+		job.Settings.Encoder.Frozen, frozenErr = strconv.Atoi(strings.TrimSpace(f.frozen.Text))
+		if blocksErr != nil || frozenErr != nil {
+			return training.Job{}, fmt.Errorf("the encoder's blocks, %q with %q frozen, are not whole numbers", f.blocks.Text, f.frozen.Text)
 		}
 	}
 	job.Output = training.UnusedFolder(filepath.Join(runsFolder(), models.FileName(job.Title)))

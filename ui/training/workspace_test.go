@@ -1,8 +1,11 @@
 package training
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,8 +13,10 @@ import (
 
 	"sonolens/app/apptest"
 	"sonolens/app/models"
+	"sonolens/app/study"
 	"sonolens/inference"
 	"sonolens/inference/train"
+	"sonolens/inference/train/traintest"
 	"sonolens/ui/workspace/workspacetest"
 )
 
@@ -77,5 +82,38 @@ func TestARunThatCannotBeginGivesTheFormBack(t *testing.T) {
 		if !strings.Contains(r.task.Message(), c.want) || r.task.Button.Text != "Start" || r.form.scans.Disabled() || r.form.scans.Text != c.scans {
 			t.Errorf("says %q and offers %q, want %q", r.task.Message(), r.task.Button.Text, c.want)
 		}
+	}
+}
+
+func TestSeveralStudiesAndAnEncoderAreValidatedOnScreen(t *testing.T) {
+	withSplit := func() string {
+		folder := apptest.Study(t)
+		scans, err := study.Open(folder)
+		apptest.Check(t, err)
+		table := "file,split\n"
+		for i, c := range scans.Cases {
+			table += fmt.Sprintf("%s,%s\n", c.Name, []string{"train", "val"}[min(i, 1)])
+		}
+		apptest.Check(t, os.WriteFile(filepath.Join(folder, "split.csv"), []byte(table), 0o600))
+		return folder
+	}
+	first, second := withSplit(), withSplit()
+	weights := filepath.Join(t.TempDir(), "model.safetensors")
+	apptest.Check(t, os.WriteFile(weights, traintest.Encoder(t), 0o600))
+
+	r := newRig(workspacetest.New(t))
+	r.form.kind.SetSelected(kindTitles[train.UNet])
+	r.form.chosen.Settings.Size, r.form.chosen.Settings.Batch = 64, 2
+	r.form.scans.SetText(first)
+	r.form.moreScans.include(second)
+	r.form.encoder.SetText(weights)
+	r.form.blocks.SetText(strconv.Itoa(traintest.Blocks))
+	r.form.frozen.SetText("1")
+	r.form.steps.SetText("2")
+	test.Tap(r.task.Button)
+	r.Settle()
+	lines := r.validation.table.Lines()
+	if !r.finished() || len(lines) != 4 || lines[3][0] != "all" || r.gallery.best < 1 || !r.run.Settings.Encoder.Used() {
+		t.Errorf("says %q and shows %v", r.task.Message(), lines)
 	}
 }
