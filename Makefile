@@ -9,7 +9,7 @@ WINDOW_TAGS := migrated_fynedo,no_emoji
 # For programs that leave this machine: no paths and no debugging tables.
 RELEASE_FLAGS := -trimpath -ldflags '-s -w'
 
-.PHONY: run build headless runtime install install-headless uninstall package windows test lint bench timings clean
+.PHONY: run build headless runtime install install-headless uninstall package gpu-check windows test lint bench timings clean
 
 # make run SCANS="path/to/folder"
 run: build
@@ -42,6 +42,12 @@ package: runtime
 	go build $(RELEASE_FLAGS) -tags headless -o bin/release/sonolens-headless .
 	@scripts/package.sh bin/release/sonolens
 	@scripts/package.sh bin/release/sonolens-headless
+
+# A folder to take to a machine with a GPU; its one command, check, writes a report.
+gpu-check: runtime
+	@scripts/packages.sh compiler run
+	go build $(RELEASE_FLAGS) -tags headless -o bin/release/sonolens-headless .
+	@scripts/gpu-check/pack.sh bin/release/sonolens-headless
 
 # Cross-compiles for Windows, into a folder that runs from anywhere.
 windows: export GOOS := windows

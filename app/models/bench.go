@@ -39,12 +39,22 @@ func Bench(ctx context.Context, options inference.Options, reference string, fro
 	if len(scans) == 0 {
 		return c, cmp.Or(ctx.Err(), s.tooFew(from, "a scan"))
 	}
+	onCPU := options
+	onCPU.Model, onCPU.Device = cmp.Or(reference, options.Model), inference.CPU
+	with := func(options inference.Options) opener {
+		return func() (*inference.Translator, error) { return inference.OpenTranslator(options) }
+	}
+	return compare(ctx, with(options), with(onCPU), scans)
+}
+
+type opener func() (*inference.Translator, error)
+
+func compare(ctx context.Context, model, reference opener, scans []*frame.Frame) (c Comparison, err error) {
 	var pictures, expected []*frame.Frame
-	if c.Model, pictures, err = timeModel(ctx, options, scans); err != nil {
+	if c.Model, pictures, err = timeModel(ctx, model, scans); err != nil {
 		return c, err
 	}
-	options.Model, options.Device = cmp.Or(reference, options.Model), inference.CPU
-	if c.Reference, expected, err = timeModel(ctx, options, scans); err != nil {
+	if c.Reference, expected, err = timeModel(ctx, reference, scans); err != nil {
 		return c, err
 	}
 	c.Fidelity = optimize.Compare(expected, pictures)
@@ -52,9 +62,8 @@ func Bench(ctx context.Context, options inference.Options, reference string, fro
 }
 
 // timeModel does not time its first pass over the scans, in which a GPU prepares for each size.
-func timeModel(ctx context.Context, options inference.Options, scans []*frame.Frame) (speed Speed, pictures []*frame.Frame, err error) {
-	const enough = 2 * time.Second
-	translator, err := inference.OpenTranslator(options)
+func timeModel(ctx context.Context, open opener, scans []*frame.Frame) (speed Speed, pictures []*frame.Frame, err error) {
+	translator, err := open()
 	if err != nil {
 		return speed, nil, err
 	}
@@ -62,11 +71,24 @@ func timeModel(ctx context.Context, options inference.Options, scans []*frame.Fr
 	if pictures, err = optimize.Draw(ctx, translator, scans); err != nil {
 		return speed, nil, err
 	}
+	perSecond, err := rate(ctx, func(i int) error {
+		_, err := translator.Translate(scans[i%len(scans)])
+		return err
+	})
+	return Speed{translator.Placement().Provider, perSecond}, pictures, err
+}
+
+// rate is how often work is done in a second. The first time is not counted, since a device then prepares itself.
+func rate(ctx context.Context, work func(done int) error) (float64, error) {
+	const enough = 2 * time.Second
+	if err := work(0); err != nil {
+		return 0, err
+	}
 	done, start := 0, time.Now()
 	for ; time.Since(start) < enough; done++ {
-		if _, err := translator.Translate(scans[done%len(scans)]); cmp.Or(err, ctx.Err()) != nil {
-			return speed, nil, cmp.Or(err, ctx.Err())
+		if err := cmp.Or(work(done), ctx.Err()); err != nil {
+			return 0, err
 		}
 	}
-	return Speed{translator.Placement().Provider, float64(done) / time.Since(start).Seconds()}, pictures, nil
+	return float64(done) / time.Since(start).Seconds(), nil
 }

@@ -2,6 +2,7 @@
 
 Exports it to the ONNX file that is named, and prints "ready". Then, for each number on
 stdin, it prints the seconds that so many forward passes of one 256x256 image take.
+With --rate it only prints how many it makes in a second.
 """
 
 import argparse
@@ -53,13 +54,17 @@ def generator() -> nn.Sequential:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("onnx")
+    parser.add_argument("onnx", nargs="?")
+    parser.add_argument("--rate", action="store_true")
     parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
     torch.manual_seed(1)
     network, image = generator(), torch.rand(1, 3, 256, 256) * 2 - 1
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(network, (image,), options.onnx, dynamo=False)
+    if options.device == "cuda" and not torch.cuda.is_available():
+        sys.exit("This PyTorch finds no CUDA device.")
+    if options.onnx:
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(network, (image,), options.onnx, dynamo=False)
     network.to(options.device)
 
     def forward() -> None:
@@ -68,6 +73,14 @@ def main() -> None:
 
     with torch.inference_mode():
         forward()
+        if options.rate:
+            done, start = 0, time.perf_counter()
+            while time.perf_counter() - start < 3:
+                forward()
+                done += 1
+            rate = done / (time.perf_counter() - start)
+            print(f"{rate:.1f} pictures a second, eager, version {torch.__version__}.")
+            return
         print("ready", flush=True)
         for line in sys.stdin:
             start = time.perf_counter()

@@ -1,0 +1,166 @@
+package models
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+
+	"sonolens/app/pipeline"
+	"sonolens/inference"
+	"sonolens/inference/optimize"
+	"sonolens/inference/synth"
+	"sonolens/inference/train"
+	"sonolens/segmenter/mask"
+	"sonolens/segmenter/metrics"
+	"sonolens/viewer/frame"
+)
+
+// Measurement is one line of a device's check.
+type Measurement struct {
+	Name   string `json:"name"`
+	Result string `json:"result"`
+	Failed bool   `json:"failed"`
+}
+
+// deviceCheck holds simulated scans, so that a check needs no data and its report tells of no patient.
+type deviceCheck struct {
+	device  inference.Device
+	scans   []*frame.Frame
+	lesions []*mask.Mask
+}
+
+// Check measures everything that runs on a device, and holds its results against the CPU's.
+// It reports each measurement at once and the quick ones first, since a driver may crash or hang.
+func Check(ctx context.Context, device inference.Device, report func(Measurement)) error {
+	const count = 3
+	probe, err := inference.OpenTranslator(inference.Options{Model: "cyclegan", Device: device})
+	if err != nil {
+		return err
+	}
+	_ = probe.Close() // it has shown that the provider loads
+	c := deviceCheck{device: device}
+	for seed := range uint64(count) {
+		scan, lesion := synth.SimulateScan(synth.BenignScan, image.Pt(800, 600), seed)
+		c.scans, c.lesions = append(c.scans, frame.New(scan)), append(c.lesions, lesion)
+	}
+	for _, step := range []struct {
+		name    string
+		measure func(context.Context) (string, error)
+	}{
+		{"cyclegan", c.builtIn("cyclegan")}, {inference.DefaultModel, c.builtIn(inference.DefaultModel)},
+		{"click", c.click}, {"cine", c.cine}, {"training", c.training}, {"paper's generator", c.papersGenerator},
+	} {
+		result, err := step.measure(ctx)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			result = err.Error()
+		}
+		report(Measurement{step.name, result, err != nil})
+	}
+	return nil
+}
+
+func (c deviceCheck) builtIn(name string) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		content, err := inference.ReadModel(name)
+		if err != nil {
+			return "", err
+		}
+		return c.translator(ctx, content)
+	}
+}
+
+// translator is timed on scans of its own size, as PyTorch is.
+func (c deviceCheck) translator(ctx context.Context, content []byte) (string, error) {
+	var scans []*frame.Frame
+	for _, scan := range c.scans {
+		scans = append(scans, scan.Resize(image.Pt(256, 256)))
+	}
+	on := func(device inference.Device) opener {
+		return func() (*inference.Translator, error) {
+			return inference.OpenContent(content, inference.Options{Device: device})
+		}
+	}
+	comparison, err := compare(ctx, on(c.device), on(inference.CPU), scans)
+	if err == nil && comparison.WorstPSNR < optimize.LeastPSNR {
+		err = fmt.Errorf("its pictures are not the CPU's: %s", comparison)
+	}
+	return comparison.String(), err
+}
+
+// papersGenerator has random weights, which take as long as trained ones.
+func (c deviceCheck) papersGenerator(ctx context.Context) (string, error) {
+	settings := train.DefaultSettings()
+	settings.Architecture, settings.Guided, settings.WarmSteps, settings.CycleSteps = train.ResNet, false, 0, 0
+	trainer, err := train.New(settings, []train.Example{train.NewScan(c.scans[0], nil, settings.Size)}, nil, train.Hardware{Device: inference.CPU})
+	if err != nil {
+		return "", err
+	}
+	defer trainer.Close()
+	var content bytes.Buffer
+	if err := trainer.Export(&content, train.ToTissue, ""); err != nil {
+		return "", err
+	}
+	return c.translator(ctx, content.Bytes())
+}
+
+func (c deviceCheck) click(ctx context.Context) (string, error) {
+	seed, _ := metrics.DeepestPoint(c.lesions[0])
+	outline := func(device inference.Device) (found *mask.Mask, perSecond float64, err error) {
+		assistant, err := inference.OpenAssistant(inference.Options{Device: device})
+		if err != nil {
+			return nil, 0, err
+		}
+		defer func() { _ = assistant.Close() }()
+		perSecond, err = rate(ctx, func(int) (err error) {
+			found, err = assistant.Predict(c.scans[0], inference.Prompt{Positive: []image.Point{seed}})
+			return err
+		})
+		return found, perSecond, err
+	}
+	found, perSecond, err := outline(c.device)
+	if err != nil {
+		return "", err
+	}
+	expected, _, err := outline(inference.CPU)
+	if err != nil {
+		return "", err
+	}
+	scores, err := metrics.Compare(expected, found)
+	return fmt.Sprintf("%.1f ms; Dice %.3f against the CPU's outline.", 1000/perSecond, scores.Dice), err
+}
+
+// cine takes each frame through all that the window does between decoding and drawing.
+func (c deviceCheck) cine(ctx context.Context) (string, error) {
+	translator, err := inference.OpenTranslator(inference.Options{Device: c.device})
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = translator.Close() }()
+	perSecond, err := rate(ctx, func(i int) error {
+		f := c.scans[i%len(c.scans)]
+		_, err := pipeline.Translate(translator, &pipeline.Input{Frame: f, Area: f.Bounds(), Prepared: f})
+		return err
+	})
+	return fmt.Sprintf("%.1f frames of 800×600 a second.", perSecond), err
+}
+
+func (c deviceCheck) training(ctx context.Context) (string, error) {
+	if c.device != inference.CPU && c.device != inference.CUDA {
+		return "not measured: training runs on the CPU or on CUDA.", nil
+	}
+	settings := train.UNet.Defaults()
+	scan := train.NewDetailedScan(c.scans[0], c.lesions[0], settings.Size)
+	trainer, err := train.New(settings, []train.Example{scan}, nil, train.Hardware{Device: c.device})
+	if err != nil {
+		return "", err
+	}
+	defer trainer.Close()
+	perSecond, err := rate(ctx, func(int) error {
+		_, err := trainer.Step()
+		return err
+	})
+	return fmt.Sprintf("%.0f ms a step of the U-Net, with %d scans.", 1000/perSecond, settings.Batch), err
+}
