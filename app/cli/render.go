@@ -33,7 +33,7 @@ func newRenderCommand() *cobra.Command {
 				}
 				return withTranslator(view.Look.Comparison != viewer.ScanOnly, model, func(translator *inference.Translator) error {
 					view.Source, view.Doc, view.Labels, view.Translator = c.source, c.doc, c.library.Labels(), translator
-					view.Warning = trust.Judge{Translator: translator}.Warning
+					view.Warning = trust.Warning
 					if err := view.Write(cmd.Context(), path, progress(cmd, "rendering")); err != nil {
 						return err
 					}

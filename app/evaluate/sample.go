@@ -141,12 +141,6 @@ func (s *sample) whole(working *mask.Mask, size image.Point) *mask.Mask {
 	return working.Resize(s.area.Size()).Place(size, s.area.Min)
 }
 
-// own is the file's pixel under one of the working size.
-func (s *sample) own(at image.Point) image.Point {
-	at, size := at.Sub(s.in.Area.Min), s.in.Area.Size()
-	return s.area.Min.Add(image.Pt((2*at.X+1)*s.area.Dx()/(2*size.X), (2*at.Y+1)*s.area.Dy()/(2*size.Y)))
-}
-
 // ownClicks are the file's pixels under the clicks.
 func (s *sample) ownClicks() []image.Point {
 	own := make([]image.Point, len(s.clicks))

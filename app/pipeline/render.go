@@ -28,7 +28,7 @@ type View struct {
 	Translator *inference.Translator // nil to show the scan alone
 	Frame      int
 	// Warning says why a translation should not be trusted, or is "". It must be set if there is a Translator.
-	Warning func(context.Context, *Input, *Translation) (string, error)
+	Warning func(*Translation) string
 }
 
 // IsVideo reports whether Write makes a video of a path.
@@ -47,7 +47,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 		if !strings.EqualFold(filepath.Ext(path), ".png") {
 			return fmt.Errorf("%s: the name must end in .png, .mp4 or .avi", path)
 		}
-		picture, err := v.Picture(ctx, v.Frame, false)
+		picture, err := v.Picture(v.Frame, false)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func (v View) Write(ctx context.Context, path string, progress func(done, total 
 	}
 	clip := scan.Clip{Frames: v.Source.Frames, FrameRate: v.Source.FrameRate, Synthetic: synthetic}
 	clip.Frame = func(i int) (*frame.Frame, error) {
-		picture, err := v.Picture(ctx, i, true)
+		picture, err := v.Picture(i, true)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (v View) translates() bool { return v.Translator != nil && v.Look.Compariso
 
 // Picture draws one frame. What is synthetic says so in its pixels, above a banner with any warning.
 // keepRoom leaves the banner's room under every translation, for the frames of a video.
-func (v View) Picture(ctx context.Context, frameIndex int, keepRoom bool) (*image.RGBA, error) {
+func (v View) Picture(frameIndex int, keepRoom bool) (*image.RGBA, error) {
 	if !v.translates() {
 		v.Translator, v.Look.Comparison = nil, viewer.ScanOnly
 	} else if v.Look.Comparison == viewer.Magnify || v.Look.Comparison == viewer.Flicker {
@@ -84,9 +84,7 @@ func (v View) Picture(ctx context.Context, frameIndex int, keepRoom bool) (*imag
 	var warning string
 	captions := []string{SyntheticCaption(v.Source.Synthetic)}
 	if translation != nil {
-		if warning, err = v.Warning(ctx, in, translation); err != nil {
-			return nil, err
-		}
+		warning = v.Warning(translation)
 		translated, captions = translation.Picture.RGBA(), append(captions, TranslationCaption)
 		if v.Look.Comparison != viewer.SideBySide {
 			captions = captions[1:]

@@ -5,6 +5,7 @@ import (
 
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
+	"sonolens/app/trust"
 	"sonolens/viewer"
 )
 
@@ -43,14 +44,14 @@ func (s *Session) ExportView(path string) {
 
 // view returns a function, for any goroutine, that gives the present look with its networks. The caller names the case.
 func (s *Session) view() func(context.Context) (pipeline.View, error) {
-	view, judge := pipeline.View{Labels: s.Labels(), Look: s.look}, s.judge()
+	view, model := pipeline.View{Labels: s.Labels(), Look: s.look, Warning: trust.Warning}, s.model
 	translates := s.look.Comparison != viewer.ScanOnly && s.translationErr == nil
 	return func(ctx context.Context) (pipeline.View, error) {
 		if !translates {
 			return view, nil
 		}
-		judge, err := judge(ctx)
-		view.Translator, view.Warning = judge.Translator, judge.Warning
+		var err error
+		view.Translator, err = model.wait(ctx)
 		return view, err
 	}
 }

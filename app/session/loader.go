@@ -10,7 +10,6 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
-	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -19,7 +18,7 @@ const (
 	openFiles         = 8
 	frameBudget       = 32 << 20
 	translationBudget = 56 << 20
-	assessmentBudget  = 8 << 20
+	unreliableBudget  = 8 << 20
 )
 
 // loader reads a study's frames and translations through bounded caches. Goroutines may share it.
@@ -28,7 +27,7 @@ type loader struct {
 	sources      *cache[string, *pipeline.Source]
 	frames       *cache[frameKey, *loadedFrame]
 	translations *cache[translationKey, *pipeline.Translation]
-	assessments  *cache[translationKey, *trust.Assessment]
+	unreliable   *cache[translationKey, *mask.Mask]
 }
 
 type frameKey struct {
@@ -67,7 +66,7 @@ func newLoader(library *edit.Library) *loader {
 			return bytesOf(f.input.Frame) + bytesOf(f.input.Prepared)
 		}, nil),
 		translations: newCache[translationKey](translationBudget, func(t *pipeline.Translation) int { return bytesOf(t.Picture) }, nil),
-		assessments:  newCache[translationKey](assessmentBudget, func(a *trust.Assessment) int { return 8 * len(a.Unreliable.Words) }, nil),
+		unreliable:   newCache[translationKey](unreliableBudget, func(m *mask.Mask) int { return 8 * len(m.Words) }, nil),
 	}
 }
 

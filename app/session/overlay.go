@@ -91,8 +91,8 @@ func (s *Session) underlay() (shapes []viewer.Shape) {
 	if s.gate != nil {
 		shapes = append(shapes, viewer.Shape{Mask: s.gate, Fill: gateColor})
 	}
-	if assessment := s.Assessment(); s.showUnreliable && assessment != nil {
-		shapes = append(shapes, viewer.Shape{Mask: assessment.Unreliable, Fill: unreliableColor})
+	if areas := s.unreliable(); areas != nil {
+		shapes = append(shapes, viewer.Shape{Mask: areas, Fill: unreliableColor})
 	}
 	return shapes
 }

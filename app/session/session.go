@@ -57,7 +57,7 @@ func New(options inference.Options, post func(func()), notify func(Change)) *Ses
 	s.task = s.workers.NewTask(func() { notify(StatusChanged) })
 	for _, job := range []**background.Job{
 		&s.opening, &s.surveying, &s.thumbnailing, &s.loading, &s.prefetching, &s.translating,
-		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.assessing,
+		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.probing,
 	} {
 		*job = s.workers.NewJob()
 	}
@@ -86,7 +86,7 @@ func (s *Session) update(change func()) {
 	s.syncEdgeMap()
 	s.syncGrid()
 	s.syncReaders()
-	s.syncAssessment()
+	s.syncTrust()
 	s.notify(visible)
 }
 

@@ -323,7 +323,8 @@ func TestExportsShowOnlyTheScanAreaWithMarksFilled(t *testing.T) {
 	d.settle()
 	file, err := scan.Open(view)
 	apptest.Check(t, err)
-	if _ = file.Close(); file.Size != image.Pt(400, 120) || !strings.Contains(file.Synthetic, "translated") {
+	const banner = 38 // it says that this model cannot be assessed
+	if _ = file.Close(); file.Size != image.Pt(400, 120+banner) || !strings.Contains(file.Synthetic, "translated") {
 		t.Errorf("the view is %v and marked %q", file.Size, file.Synthetic)
 	}
 	d.ExportMask(source)

@@ -50,8 +50,8 @@ func (s *Session) loadTranslator(options inference.Options) {
 
 func (s *Session) dropTranslation() {
 	s.translating.Drop()
-	s.assessing.Drop()
-	s.translation, s.translationErr, s.caseAssessment, s.assessed = nil, nil, nil, translationKey{}
+	s.probing.Drop()
+	s.translation, s.translationErr, s.warning, s.probed = nil, nil, "", translationKey{}
 }
 
 // reverseModel is the generator that translates back, or nil if there is none. It is loaded when first asked for.

@@ -5,23 +5,18 @@ import (
 
 	"sonolens/app/background"
 	"sonolens/app/trust"
+	"sonolens/segmenter/mask"
 )
 
 type trustState struct {
-	assessing      *background.Job
-	assessed       translationKey    // the last that was asked for
-	caseAssessment *trust.Assessment // the latest of any of the case's frames
+	warning        string
 	showUnreliable bool
+	probing        *background.Job
+	probed         translationKey // the last whose unreliable areas were asked for
 }
 
-// Assessment says how far the translation on screen can be trusted, or is nil until that is known.
-func (s *Session) Assessment() *trust.Assessment {
-	if s.currentTranslation() == nil {
-		return nil
-	}
-	assessment, _ := s.loader.assessments.peek(translationKey{s.shown.key, s.model})
-	return assessment
-}
+// Warning says why the translation should not be trusted, or is "".
+func (s *Session) Warning() string { return s.warning }
 
 // ShowsUnreliable reports whether the areas where the translation is unreliable are tinted.
 func (s *Session) ShowsUnreliable() bool { return s.showUnreliable }
@@ -29,46 +24,47 @@ func (s *Session) ShowsUnreliable() bool { return s.showUnreliable }
 // ShowUnreliable tints those areas, or stops doing so.
 func (s *Session) ShowUnreliable(show bool) { s.update(func() { s.showUnreliable = show }) }
 
-// Warning says why the translation should not be trusted, or is "". A frame that has not been assessed, as in a playing cine, keeps the case's last.
-func (s *Session) Warning() string { return s.caseAssessment.Warning() }
+// unreliable is nil until those areas have been asked for and found.
+func (s *Session) unreliable() *mask.Mask {
+	if !s.showUnreliable || s.currentTranslation() == nil {
+		return nil
+	}
+	areas, _ := s.loader.unreliable.peek(translationKey{s.shown.key, s.model})
+	return areas
+}
 
-// syncAssessment takes several runs of the network, so a playing cine is assessed only once.
-func (s *Session) syncAssessment() {
-	if known := s.Assessment(); known != nil && (known.Flagged() || !s.Playing()) {
-		s.caseAssessment = known
-		return
-	}
+// syncTrust keeps a warning for as long as a cine plays, since one that blinks cannot be read.
+// Finding the unreliable areas takes several runs of the network, so a playing cine goes without.
+func (s *Session) syncTrust() {
 	translation := s.currentTranslation()
-	if translation == nil || s.assessed == (translationKey{s.shown.key, s.model}) || s.Playing() && s.assessed != (translationKey{}) {
+	if translation == nil {
 		return
 	}
-	s.assessed = translationKey{s.shown.key, s.model}
-	loader, key, judge, f := s.loader, s.assessed, s.judge(), s.shown.loadedFrame
-	s.assessing.Start(func(ctx context.Context) func() {
-		assessment, err := loader.assessments.get(key, func() (*trust.Assessment, error) {
-			judge, err := judge(ctx)
+	if warning := trust.Warning(translation); warning != "" || !s.Playing() {
+		s.warning = warning
+	}
+	key := translationKey{s.shown.key, s.model}
+	if !s.showUnreliable || s.Playing() || s.probed == key {
+		return
+	}
+	s.probed = key
+	loader, model, reverse, in := s.loader, s.model, s.reverseModel(), s.shown.input
+	s.probing.Start(func(ctx context.Context) func() {
+		_, err := loader.unreliable.get(key, func() (_ *mask.Mask, err error) {
+			var judge trust.Judge
+			if judge.Translator, err = model.wait(ctx); err == nil && reverse != nil {
+				judge.Reverse, err = reverse.wait(ctx)
+			}
 			if err != nil {
 				return nil, err
 			}
-			return judge.Assess(ctx, f.input, translation)
+			return judge.Unreliable(ctx, in, translation)
 		})
 		return func() {
 			if err != nil {
 				s.Say("The translation could not be checked: %v", err)
 			}
-			s.update(func() { s.caseAssessment = assessment })
+			s.update(func() {})
 		}
 	})
-}
-
-// judge returns a function, for any goroutine, that waits for the present networks.
-func (s *Session) judge() func(context.Context) (trust.Judge, error) {
-	model, reverse, assistant := s.model, s.reverseModel(), s.assistant
-	return func(ctx context.Context) (judge trust.Judge, err error) {
-		judge.Assistant, _ = assistant.wait(ctx) // it manages without a second opinion
-		if judge.Translator, err = model.wait(ctx); err == nil && reverse != nil {
-			judge.Reverse, err = reverse.wait(ctx)
-		}
-		return judge, err
-	}
 }

@@ -67,8 +67,8 @@ func Against(reference *mask.Mask, in *pipeline.Input, translation *pipeline.Tra
 func (a Assessment) unfamiliar() bool { return a.Novelty != nil && *a.Novelty > 1 }
 
 // Warning is what the reader is told, on the translation and in exports of it. It is "" if there is nothing to tell.
-func (a Assessment) Warning() string {
-	switch {
+func Warning(translation *pipeline.Translation) string {
+	switch a := Assess(translation); {
 	case a.Flagged == nil:
 		return notAssessed
 	case *a.Flagged:

@@ -68,8 +68,8 @@ func TestSilenceIsNeverTakenForApproval(t *testing.T) {
 		{inference.Signs{Doubt: unsure, Novelty: sure}, "unsure", "1 of 1 flagged, 0 as unlike"},
 		{inference.Signs{Doubt: sure, Novelty: far}, "unlike", "1 of 1 flagged, 1 as unlike"},
 	} {
-		a := Assess(&pipeline.Translation{Signs: c.signs})
-		warning, summary := a.Warning(), Summarize([]Assessment{a}).String()
+		translation := &pipeline.Translation{Signs: c.signs}
+		warning, summary := Warning(translation), Summarize([]Assessment{Assess(translation)}).String()
 		if !strings.Contains(warning, c.warning) || (warning == "") != (c.warning == "") || !strings.HasPrefix(summary, c.summary) {
 			t.Errorf("warns %q and sums up %q; want %q and %q", warning, summary, c.warning, c.summary)
 		}
