@@ -102,24 +102,25 @@ func (l *caseList) refresh(change session.Change) {
 // caseRow takes its own taps and shows its own selection, since the list would scroll to a selected row whenever the rows change.
 type caseRow struct {
 	widget.BaseWidget
-	session             *session.Session
-	row                 session.Row
-	highlight           *canvas.Rectangle
-	thumbnail           *canvas.Image
-	badge               *canvas.Text
-	plate               *canvas.Rectangle
-	name, detail, group *widget.Label
-	caseBox             *fyne.Container
+	session                      *session.Session
+	row                          session.Row
+	highlight                    *canvas.Rectangle
+	thumbnail                    *canvas.Image
+	badge                        *canvas.Text
+	plate                        *canvas.Rectangle
+	name, detail, patient, study *widget.Label
+	caseBox                      *fyne.Container
 }
 
 func newCaseRow(s *session.Session) *caseRow {
 	r := &caseRow{
-		session: s, name: control.NewLine(), detail: smallLine(), group: control.NewLine(),
+		session: s, name: control.NewLine(), detail: smallLine(), patient: control.NewLine(), study: smallLine(),
 		highlight: &canvas.Rectangle{FillColor: theme.Color(theme.ColorNameSelection), CornerRadius: 3},
 		thumbnail: &canvas.Image{FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest},
 		badge:     &canvas.Text{TextSize: 9, TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignCenter, Color: theme.Color(theme.ColorNameForegroundOnPrimary)},
 		plate:     &canvas.Rectangle{CornerRadius: 2},
 	}
+	r.patient.TextStyle.Bold = true
 	r.thumbnail.SetMinSize(fyne.NewSize(54, 38))
 	picture := container.NewStack(r.thumbnail, container.NewBorder(nil, container.NewStack(r.plate, r.badge), nil, nil))
 	r.caseBox = container.NewBorder(nil, nil, control.Width(60, container.NewPadded(picture)), nil, tight(r.name, r.detail))
@@ -128,7 +129,7 @@ func newCaseRow(s *session.Session) *caseRow {
 }
 
 func (r *caseRow) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(container.NewStack(r.highlight, r.caseBox, container.NewBorder(nil, r.group, nil, nil)))
+	return widget.NewSimpleRenderer(container.NewStack(r.highlight, r.caseBox, tight(r.patient, r.study)))
 }
 
 func (r *caseRow) Tapped(*fyne.PointEvent) {
@@ -144,14 +145,18 @@ func (l *caseList) fillRow(place int, object fyne.CanvasObject) {
 	r.row = s.Rows()[place]
 	setShown(r.highlight, r.row == session.Row{Case: s.Index()})
 	setShown(r.caseBox, r.row.Kind == session.CaseRow)
-	if r.row.Kind == session.CaseRow {
-		control.SetText(r.group, "")
+	var patient, study string
+	switch r.row.Kind {
+	case session.CaseRow:
 		r.showCase()
-		return
+	case session.PatientRow:
+		patient = s.Title(r.row)
+		fallthrough
+	default:
+		study = s.Title(session.Row{Kind: session.StudyRow, Case: r.row.Case})
 	}
-	r.group.TextStyle.Bold = r.row.Kind == session.PatientRow
-	r.group.Importance = map[bool]widget.Importance{false: widget.LowImportance}[r.group.TextStyle.Bold]
-	r.group.SetText(s.Title(r.row))
+	control.SetText(r.patient, patient)
+	control.SetText(r.study, study)
 }
 
 func setShown(object fyne.CanvasObject, shown bool) {

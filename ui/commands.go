@@ -63,6 +63,7 @@ func (w *window) fileCommands() []command {
 	return []command{
 		item("Open a folder or a scan…", w.askToOpen, "Ctrl+O", "Ctrl+Shift+O"),
 		item("Open the samples", func() { s.Open() }),
+		item("What this study holds", w.showStudy, "Ctrl+Shift+I"),
 		separator,
 		item("Save now", s.Save, "Ctrl+S"),
 		item("Save mask as…", func() { w.askFileToSave("Save mask", w.caseStem()+"_outline.png", s.ExportMask) }, "Ctrl+Shift+S"),
@@ -74,6 +75,11 @@ func (w *window) fileCommands() []command {
 		item("Export translation as DICOM…", func() {
 			w.askFileToShare("Export derived DICOM", "translation.dcm", func(path string) { s.ExportTranslation(path, true) })
 		}),
+		separator,
+		item("Case report as PDF…", func() { w.askFileToShare("Report on this case", "case report.pdf", s.ReportCase) }, "Ctrl+P"),
+		item("Study report as PDF…", func() {
+			w.askFileToShare(fmt.Sprintf("Report on the %d listed cases", len(s.Listed())), "study report.pdf", s.ReportStudy)
+		}, "Ctrl+Shift+P"),
 		separator,
 		item("Export the study's masks…", w.askExport),
 		item("Import masks…", w.askImport),

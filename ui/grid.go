@@ -90,7 +90,8 @@ func (c *gridCell) CreateRenderer() fyne.WidgetRenderer {
 		}
 	}
 	picture := &canvas.Image{Image: c.cell.Picture, FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest}
-	return widget.NewSimpleRenderer(container.NewStack(container.NewBorder(nil, caption, nil, nil, picture), c.frame))
+	card := canvas.NewRectangle(theme.Color(theme.ColorNameInputBackground))
+	return widget.NewSimpleRenderer(container.NewStack(card, container.NewBorder(nil, caption, nil, nil, picture), c.frame))
 }
 
 // MinSize lets the captions run over rather than widen the window.

@@ -60,5 +60,6 @@ var (
 	hiddenIcon    = newIcon("M2 12C7 3 17 3 22 12C17 21 7 21 2 12ZM4 3L20 21")
 	lockedIcon    = newIcon("M5 11L19 11L19 21L5 21ZM8 11L8 7C8 2 16 2 16 7L16 11")
 	unlockedIcon  = newIcon("M5 11L19 11L19 21L5 21ZM8 11L8 6C8 1 16 1 16 6")
+	layersIcon    = newIcon("M2 9L12 4L22 9L12 14ZM2 15L12 20L22 15")
 	headerIcon    = newIcon(circle(12, 12, 9) + "M12 11L12 17M12 7L12 7.5")
 )

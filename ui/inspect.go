@@ -38,7 +38,7 @@ func newInspector(w *window) *inspector {
 	in := &inspector{part: w.newPart(), viewport: viewport.New(s), panel: newPanel(w), grid: newGridView(s), beside: container.NewStack()}
 	in.cases = newCaseList(in.part)
 	in.beside.Hide()
-	in.pictures = container.NewGridWithRows(1, in.viewport.Content, in.beside)
+	in.pictures = container.New(halves{s}, in.viewport.Content, in.beside)
 	timeline := newTimeline(in.part)
 	middle := container.NewBorder(nil, timeline, newToolStrip(in.part), nil, container.NewStack(canvas.NewRectangle(color.Black), in.pictures))
 	in.showWhen(func() bool { return s.Extent() != session.Position{Slice: 1, Time: 1} }, middle, timeline)
@@ -46,6 +46,24 @@ func newInspector(w *window) *inspector {
 	in.content = container.NewBorder(nil, nil, in.sidebar, control.Width(panelWidth, in.panel.content),
 		container.NewBorder(newViewBar(in.part, in.viewport), nil, nil, nil, middle))
 	return in
+}
+
+// halves shares the width between the viewport and what is beside it. The grid's twenty pictures get the larger part.
+type halves struct{ session *session.Session }
+
+func (halves) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (h halves) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	width := size.Width
+	if h.session.ShowsGrid() {
+		width *= 0.42
+	} else if objects[1].Visible() {
+		width /= 2
+	}
+	width = float32(int(width))
+	objects[0].Resize(fyne.NewSize(width, size.Height))
+	objects[1].Move(fyne.NewPos(width+2, 0))
+	objects[1].Resize(fyne.NewSize(max(size.Width-width-2, 0), size.Height))
 }
 
 func (in *inspector) refresh(change session.Change) {
@@ -96,5 +114,6 @@ func (in *inspector) showBeside() {
 		in.beside.Objects = []fyne.CanvasObject{wanted}
 		in.beside.Refresh()
 	}
-	control.SetVisible(in.pictures, in.beside, wanted != nil)
+	setShown(in.beside, wanted != nil)
+	in.pictures.Layout.Layout(in.pictures.Objects, in.pictures.Size())
 }

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/report/overview"
 	"sonolens/ui/control"
 )
 
@@ -31,8 +32,8 @@ func (w *window) showLog() {
 	w.showSheet("Messages, the latest first", container.NewBorder(container.NewHBox(all), nil, nil, nil, container.NewVScroll(text)))
 }
 
-// showTable shows lines, the headings first, under a field that searches them.
-func (w *window) showTable(title string, lines [][]string, above ...fyne.CanvasObject) {
+// searchable is a table of lines, the headings first, under a field that searches them.
+func searchable(lines [][]string) fyne.CanvasObject {
 	table, search := control.NewTable(), control.NewEntry("Search")
 	search.OnChanged = func(text string) {
 		table.Display(append(lines[:1:1], slices.DeleteFunc(slices.Clone(lines[1:]), func(cells []string) bool {
@@ -41,7 +42,26 @@ func (w *window) showTable(title string, lines [][]string, above ...fyne.CanvasO
 		table.ScrollToTop()
 	}
 	table.Display(lines)
-	w.showSheet(title, container.NewBorder(container.NewVBox(append(above, search)...), nil, nil, nil, table))
+	return container.NewBorder(search, nil, nil, nil, table)
+}
+
+// showStudy is the study command's view, with a tab for each table.
+func (w *window) showStudy() {
+	w.session.DescribeStudy(func(found *overview.Overview) {
+		tabs := container.NewAppTabs()
+		statement, _, _ := strings.Cut(found.Statement(), "\n")
+		if len(found.Problems) > 0 {
+			problems := control.NewParagraph(strings.Join(found.Problems[:min(len(found.Problems), shownMessages)], "\n"))
+			problems.Importance = widget.WarningImportance
+			tabs.Append(container.NewTabItem(fmt.Sprintf("Problems (%d)", len(found.Problems)), container.NewVScroll(problems)))
+		}
+		for _, table := range found.Tables() {
+			if len(table.Lines) > 1 {
+				tabs.Append(container.NewTabItem(fmt.Sprintf("%s (%d)", table.Title, len(table.Lines)-1), searchable(table.Lines)))
+			}
+		}
+		w.showSheet("What this study holds", container.NewBorder(control.NewParagraph(statement), nil, nil, nil, tabs))
+	})
 }
 
 func (w *window) showHeader() {
@@ -59,7 +79,7 @@ func (w *window) showHeader() {
 			for _, element := range elements {
 				lines = append(lines, []string{element.Tag, element.Name, element.Value})
 			}
-			w.showTable("Header", lines)
+			w.showSheet("Header", searchable(lines))
 		}
 	})
 }

@@ -52,6 +52,7 @@ func newViewBar(p *part, view *viewport.Viewport) fyne.CanvasObject {
 	controls := container.NewHBox()
 	bar := container.NewBorder(nil, nil, nil, controls, title)
 	p.addWhen(func() bool { return s.Look().Comparison == viewer.Blend }, controls, control.Width(80, amount))
+	p.addWhen(s.HasFileOverlay, controls, p.toggle(layersIcon, "The scanner's overlay", s.ShowsFileOverlay, func() { s.ShowFileOverlay(!s.ShowsFileOverlay()) }))
 	p.onChange(func() { bar.Layout.Layout(bar.Objects, bar.Size()) })
 	controls.Objects = append(controls.Objects, control.Width(116, comparison),
 		p.toggle(pinIcon, "Pin this scan beside the next one that you open (Y)", func() bool { return s.Pinned() != nil }, s.TogglePin),

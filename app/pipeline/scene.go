@@ -66,7 +66,9 @@ func (m Marks) Overlay(look Look) viewer.Overlay {
 			overlay.Lines = append(overlay.Lines, CaliperLines(caliper, m.Scale)...)
 		}
 	}
-	overlay.MMPerPixel, _, _ = m.Scale(m.Area.Min.Add(m.Area.Max).Div(2))
+	if mmX, _, ok := m.Scale(m.Area.Min.Add(m.Area.Max).Div(2)); ok {
+		overlay.MMPerPixel = mmX
+	}
 	return overlay
 }
 

@@ -21,7 +21,7 @@ import (
 	"sonolens/viewer"
 )
 
-// cellSide is that of a cell's picture, in pixels.
+// cellSide is the width of a cell's picture, in pixels.
 const cellSide = 160
 
 // The grid's rows and columns, as multiples of the preset auto's alpha and sigma.
@@ -179,7 +179,7 @@ func (j gridJob) draw(grid *Grid) {
 	if j.asked.Translation != nil {
 		picture = j.asked.Translation.Picture
 	}
-	size := image.Pt(cellSide, cellSide)
+	size := image.Pt(cellSide, min(max(int(cellSide*j.aspect)*around.Dy()/around.Dx(), cellSide/2), cellSide))
 	camera := viewer.Fit(around, j.aspect, viewer.Position(size))
 	ground := viewer.Project(picture.RGBA(), camera, size)
 	if j.reference != nil {

@@ -37,7 +37,7 @@ type Facts struct {
 	Unreadable     bool
 }
 
-// Row is a line of the case list: a case, or the heading of the patient or the study whose first case that is.
+// Row is a line of the case list: a case, or the heading over it. A patient's heading also names their first study.
 type Row struct {
 	Kind RowKind
 	Case int
@@ -72,13 +72,13 @@ func asListed(summary annotation.Summary) annotation.Summary {
 }
 
 func patientOf(c study.Case) string {
-	if examOf(c).PatientID+examOf(c).PatientName == "" {
+	if c.Exam.PatientID+c.Exam.PatientName == "" {
 		return ""
 	}
-	return examOf(c).PatientID + "\x00" + examOf(c).PatientName
+	return c.Exam.PatientID + "\x00" + c.Exam.PatientName
 }
 
-func studyOf(c study.Case) string { return examOf(c).StudyDate + examOf(c).StudyUID }
+func studyOf(c study.Case) string { return c.Exam.StudyDate + c.Exam.StudyUID }
 
 // byPatientAndStudy keeps the study's order as far as it can, and puts a patient's studies in order of date.
 // Files that name no patient come first, where no heading stands over them.
@@ -113,8 +113,7 @@ func (s *Session) relist() {
 		c := cases[index]
 		if patientOf(c) != patientOf(last) {
 			s.rows = append(s.rows, Row{PatientRow, index})
-		}
-		if patientOf(c) != "" && studyOf(c) != "" && (patientOf(c) != patientOf(last) || studyOf(c) != studyOf(last)) {
+		} else if patientOf(c) != "" && studyOf(c) != studyOf(last) {
 			s.rows = append(s.rows, Row{StudyRow, index})
 		}
 		s.listed, s.rows, last = append(s.listed, index), append(s.rows, Row{CaseRow, index}), c
@@ -123,10 +122,10 @@ func (s *Session) relist() {
 }
 
 func (s *Session) examWords(c study.Case) string {
-	if s.private || examOf(c) == (scan.Exam{}) {
+	if s.private || c.Exam == (scan.Exam{}) {
 		return ""
 	}
-	return strings.Join([]string{patientTitle(examOf(c)), studyTitle(examOf(c)), examOf(c).StudyDate}, " ")
+	return strings.Join([]string{patientTitle(c.Exam), studyTitle(c.Exam), c.Exam.StudyDate}, " ")
 }
 
 func patientTitle(exam scan.Exam) string {
@@ -152,9 +151,9 @@ func (s *Session) Title(row Row) string {
 	case s.private:
 		return [...]string{CaseRow: fmt.Sprintf("Case %d", row.Case+1), PatientRow: "Patient", StudyRow: "Study"}[row.Kind]
 	case row.Kind == PatientRow:
-		return patientTitle(examOf(c))
+		return patientTitle(c.Exam)
 	case row.Kind == StudyRow:
-		return studyTitle(examOf(c))
+		return studyTitle(c.Exam)
 	}
 	return scan.Stem(c.Path)
 }
@@ -171,7 +170,7 @@ func (s *Session) CaseTitle() string {
 	case patientOf(c) == "":
 		return c.Name
 	}
-	return joinKnown(patientTitle(examOf(c)), studyTitle(examOf(c)), c.Name)
+	return joinKnown(patientTitle(c.Exam), studyTitle(c.Exam), c.Name)
 }
 
 // Private reports whether patients' details are kept off the screen.
@@ -262,6 +261,3 @@ func factsOf(path string) Facts {
 	defer func() { _ = file.Close() }()
 	return Facts{Frames: file.Frames, Slices: file.Slices}
 }
-
-// examOf is zero until the study keeps its headers' details.
-func examOf(study.Case) scan.Exam { return scan.Exam{} }

@@ -44,11 +44,12 @@ type translationKey struct {
 
 // loadedFrame is all that comes from the disk for one frame.
 type loadedFrame struct {
-	key         frameKey
-	input       *pipeline.Input
-	supplied    annotation.Layers
-	reference   *mask.Mask // nil if the frame came without a mask
-	maskProblem error
+	key                         frameKey
+	input                       *pipeline.Input
+	overlaid                    *frame.Frame // with the file's overlay planes; nil if it has none
+	supplied                    annotation.Layers
+	reference                   *mask.Mask // nil if the frame came without a mask
+	maskProblem, overlayProblem error
 }
 
 // shown is a frame with the case that it belongs to.
@@ -112,6 +113,9 @@ func (l *loader) load(c study.Case, index int) (*shown, error) {
 			return nil, err
 		}
 		f := &loadedFrame{key: key, input: input}
+		if source.HasOverlay() {
+			f.overlaid, f.overlayProblem = source.WithOverlay(input.Frame, index)
+		}
 		if f.supplied, f.maskProblem = edit.Supplied(c, source.Size, index); f.supplied != nil {
 			f.reference = f.supplied.Union(source.Size)
 		}

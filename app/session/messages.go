@@ -60,6 +60,8 @@ func (s *Session) Notice() string {
 		return s.shown.doc.Problem.Error() + ". What could be recovered is shown, and the damaged file will be kept."
 	case s.shown.maskProblem != nil:
 		return "The mask that came with this scan is not used: " + s.shown.maskProblem.Error()
+	case s.shown.overlayProblem != nil:
+		return "The file's overlay is not shown: " + s.shown.overlayProblem.Error()
 	}
 	return ""
 }

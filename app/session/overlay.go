@@ -126,7 +126,7 @@ func (s *Session) handles() []viewer.Line {
 		lines = append(lines, viewer.Line{Points: viewer.Circle(s.pointer.At, s.brushRadius), Color: pipeline.CaliperColor})
 	}
 	if s.calibrating != nil {
-		lines = append(lines, calibrationLine(s.calibrating[0], s.calibrating[1]))
+		lines = append(lines, s.calibrationLine(s.calibrating[0], s.calibrating[1]))
 	}
 	if s.draft.line != nil {
 		lines = append(lines, *s.draft.line)

@@ -138,9 +138,11 @@ func (s *Session) adopt(o *openedStudy) {
 	s.paths, s.loader = o.paths, newLoader(library)
 	s.edited, s.notice, s.message, s.label = false, "", "", 1
 	s.guards, s.finished, s.pinned, s.scored = nil, nil, nil, nil
-	s.index = max(slices.IndexFunc(o.study.Cases, func(c study.Case) bool { return c.Name == o.bookmark }), 0)
 	s.resetThumbnails()
 	s.resetList(o.summaries)
+	if s.index = slices.IndexFunc(o.study.Cases, func(c study.Case) bool { return c.Name == o.bookmark }); s.index < 0 {
+		s.index = s.order[0]
+	}
 	if library.Problem != nil {
 		o.problems = append(o.problems, library.Problem)
 	}

@@ -46,7 +46,11 @@ func (s *Session) pressLevels(start Pointer) *gesture {
 	}}
 }
 
-func inPixels(...image.Point) (float64, float64, bool) { return 0, 0, false }
+// inPixels measures in a pixel's width, which is what a calibration sets.
+func (s *Session) inPixels(points ...image.Point) (float64, float64, bool) {
+	width, height, _ := s.scale()(points...)
+	return 1, height / width, false
+}
 
 func (s *Session) pressCalibrate(p Pointer) *gesture {
 	bounds := s.shown.input.Frame.Bounds()
@@ -55,7 +59,7 @@ func (s *Session) pressCalibrate(p Pointer) *gesture {
 	s.calibrating = nil
 	return &gesture{move: func(p Pointer) {
 		to = clamp(p.At, bounds)
-		s.draft.line = new(calibrationLine(from, to))
+		s.draft.line = new(s.calibrationLine(from, to))
 	}, finish: func() {
 		if to != from {
 			s.calibrating = &[2]image.Point{from, to}
@@ -63,8 +67,8 @@ func (s *Session) pressCalibrate(p Pointer) *gesture {
 	}}
 }
 
-func calibrationLine(from, to image.Point) viewer.Line {
-	return pipeline.CaliperLines(annotation.Caliper{From: annotation.PointOf(from), To: annotation.PointOf(to)}, inPixels)[0]
+func (s *Session) calibrationLine(from, to image.Point) viewer.Line {
+	return pipeline.CaliperLines(annotation.Caliper{From: annotation.PointOf(from), To: annotation.PointOf(to)}, s.inPixels)[0]
 }
 
 // Calibrating returns the length in pixels of the line drawn with the calibration tool, or 0.
@@ -72,7 +76,7 @@ func (s *Session) Calibrating() float64 {
 	if s.calibrating == nil {
 		return 0
 	}
-	return measure.Distance(s.calibrating[0], s.calibrating[1], inPixels).Value
+	return measure.Distance(s.calibrating[0], s.calibrating[1], s.inPixels).Value
 }
 
 func (s *Session) pressArea(p Pointer) *gesture {

@@ -19,6 +19,8 @@ type viewState struct {
 	stopFlicker func()
 	flickered   bool // the translation's turn
 
+	hideFileOverlay bool
+
 	pinned    *Pinned
 	beforePin viewer.Comparison
 	scored    *Scored
@@ -83,6 +85,17 @@ func (s *Session) SetLook(look pipeline.Look) {
 		}
 	})
 }
+
+// HasFileOverlay reports whether there are DICOM overlay planes to show. They may hold a name, and so count as patients' details.
+func (s *Session) HasFileOverlay() bool {
+	return s.shown != nil && s.shown.overlaid != nil && !s.private
+}
+
+// ShowsFileOverlay reports whether they are drawn where there are any.
+func (s *Session) ShowsFileOverlay() bool { return !s.hideFileOverlay }
+
+// ShowFileOverlay draws them, or stops doing so.
+func (s *Session) ShowFileOverlay(show bool) { s.update(func() { s.hideFileOverlay = !show }) }
 
 // showMasks is for whatever changes a mask: nobody should edit blind.
 func (s *Session) showMasks() {
@@ -176,6 +189,8 @@ func (s *Session) scanPane() Pane {
 	}
 	if s.edges != nil && s.edgesOnTheScan {
 		pane.Picture, pane.Caption = s.scanPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
+	} else if s.HasFileOverlay() && s.ShowsFileOverlay() {
+		pane.Picture = s.scanPicture.of(s.shown.overlaid, s.look.Levels)
 	} else {
 		pane.Picture = s.scanPicture.ofScan(s.shown.input, s.look.Levels, s.private)
 	}
