@@ -205,6 +205,6 @@ func (w *window) reviewCommands() []command {
 	}
 	return append(commands, separator,
 		item("Pre-label the study…", w.askPrelabel),
-		item("Use the annotators' consensus", s.UseConsensus),
+		item("Make the annotators' consensus", s.SaveConsensus),
 		item("Change annotator…", w.askAnnotator))
 }

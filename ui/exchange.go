@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/edit"
 	"sonolens/app/exchange"
 	"sonolens/ui/control"
 )
@@ -23,7 +24,10 @@ func (w *window) askExchange(title, verb, suggestion string, more []*widget.Form
 }
 
 func (w *window) askExport() {
-	w.askExchange("Export the study's masks", "Export", filepath.Join(w.startFolder(), "masks"), nil, w.session.ExportStudy)
+	unaccepted := widget.NewCheck("Also export model-labelled and carried masks that nobody has accepted", nil)
+	w.askExchange("Export the study's masks", "Export", filepath.Join(w.startFolder(), "export"), []*widget.FormItem{{Widget: unaccepted}}, func(format exchange.Format, folder string) {
+		w.session.ExportStudy(format, folder, edit.Standard{Unaccepted: unaccepted.Checked})
+	})
 }
 
 func (w *window) askImport() {

@@ -50,6 +50,6 @@ func (p *panel) addReaders() {
 			rows.Add(container.NewBorder(nil, nil, swatchBox, widget.NewButton("Use", func() { s.UseReader(reader.Name) }), name))
 		}
 	})
-	switches := container.NewBorder(nil, nil, nil, widget.NewButton("Use consensus", s.UseConsensus), p.check("Other readers", s.ShowsReaders, s.ShowReaders))
+	switches := container.NewBorder(nil, nil, nil, widget.NewButton("Make consensus", s.SaveConsensus), p.check("Other readers", s.ShowsReaders, s.ShowReaders))
 	p.addWhen(func() bool { return len(shown) > 0 }, p.options, container.NewVBox(widget.NewSeparator(), switches, rows))
 }

@@ -17,21 +17,23 @@ func init() { register("", newExportCommand) }
 func newExportCommand() *cobra.Command {
 	var flags exchangeFlags
 	var output string
+	var standard edit.Standard
 	cmd := &cobra.Command{
 		Use:   "export STUDY --format F -o DIR",
 		Short: "Write a study's masks in another program's format",
-		Long:  "Writes each case's current mask, which is the one that came with it until it is edited.",
+		Long:  "Writes each case's mask: the one that you drew or accepted, or else the one that came with it.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, store, err := flags.open(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			result, err := exchange.Export(cmd.Context(), edit.NewReader(s, store), flags.format, output, progress(cmd, "exporting"))
+			result, err := exchange.ExportBy(cmd.Context(), edit.NewReader(s, store), standard, flags.format, output, progress(cmd, "exporting"))
 			return reportExchange(cmd, "exported", result, err)
 		},
 	}
 	flags.add(cmd)
+	addUnacceptedFlag(cmd, &standard.Unaccepted)
 	addRealNamesFlag(cmd)
 	addOutputFlag(cmd, &output, "folder for the masks")
 	return cmd

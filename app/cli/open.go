@@ -178,3 +178,13 @@ func batchError(cmd *cobra.Command, problems []error) error {
 	}
 	return fmt.Errorf("%d files failed", len(problems))
 }
+
+func addUnacceptedFlag(cmd *cobra.Command, target *bool) {
+	cmd.Flags().BoolVar(target, "include-unaccepted", false, "also take a model's and carried masks that nobody has accepted")
+}
+
+func sayLeftOut(cmd *cobra.Command, count int) {
+	if count > 0 {
+		say(cmd, "%s, or give --include-unaccepted", edit.LeftOutMessage(count))
+	}
+}

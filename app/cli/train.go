@@ -66,6 +66,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	}
 	flags.IntVar(&job.Reading.Patch, "patch", 0, "cut scans into overlapping squares of this many pixels")
 	flags.BoolVar(&job.Reading.HoldOut, "hold-out", false, "split a study that has no split: 80% train, 5% val, 15% test")
+	addUnacceptedFlag(cmd, &job.Reading.Unaccepted)
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "seed of every random choice")
 	flags.StringVar(&job.Title, "title", job.Title, "the model's name in the window")
 	flags.IntVar(&job.SaveEvery, "save-every", job.SaveEvery, "steps between checkpoints")
@@ -80,7 +81,7 @@ func checkTrainingFlags(cmd *cobra.Command, job training.Job, augment bool) erro
 	return cmp.Or(
 		refuseFlagsIf(cmd, job.Weights == "", "without --encoder", "encoder-blocks", "freeze", "encoder-rate"),
 		refuseFlagsIf(cmd, job.Weights != "", "with --encoder", "batch-norm"),
-		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "batch", "mix", "lesion-steps", "sketch-weight"),
+		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "batch", "mix", "lesion-steps", "sketch-weight", "include-unaccepted"),
 		refuseFlagsIf(cmd, !augment, "with --augment=false", "mirror", "mix"),
 		refuseFlagsIf(cmd, s.CycleSteps == 0, "without adversarial steps", "rate", "adversarial", "cycle-weight", "anchor", "anchor-weight", "pool", "nce-weight"))
 }

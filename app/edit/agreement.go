@@ -4,7 +4,6 @@ import (
 	"image"
 	"maps"
 	"slices"
-	"strings"
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
@@ -15,26 +14,34 @@ import (
 // Opinions is each annotator's mask of one frame.
 type Opinions map[string]annotation.Layers
 
-// IsOpinion reports whether an annotator edited a frame or marked its case done. A model's
-// label that nobody has accepted is not an opinion, and a consensus is made of the others.
+// IsOpinion reports whether an annotator has a vote on a frame, by the usual standard.
 func IsOpinion(record *annotation.Record, frameIndex int) bool {
+	return Standard{}.isOpinion(record, frameIndex)
+}
+
+// isOpinion is true if the annotator's mask of the frame counts, or its case is done. A consensus is made of the others.
+func (s Standard) isOpinion(record *annotation.Record, frameIndex int) bool {
 	f, edited := record.Frames[frameIndex]
-	return f.Origin != annotation.Consensus && (record.State == annotation.Done || edited && f.Origin != annotation.ModelLabelled)
+	return !isConsensus(record) && f.Origin != annotation.Consensus && (record.State == annotation.Done || edited && s.counts(record.State, f))
 }
 
 // Panel is every annotator's record of one case.
-type Panel map[string]*annotation.Record
+type Panel struct {
+	Records  map[string]*annotation.Record
+	Standard Standard
+	size     image.Point
+}
 
 // Panel reads the records of a case whose scan has the given size.
 func (l *Library) Panel(c study.Case, size image.Point) (Panel, error) {
-	panel := Panel{}
+	panel := Panel{Records: map[string]*annotation.Record{}, size: size}
 	for _, name := range l.Store.Annotators(c) {
 		store, err := l.Store.As(name)
 		if err == nil {
-			panel[name], err = store.Load(c, size)
+			panel.Records[name], err = store.Load(c, size)
 		}
 		if err != nil {
-			return nil, err
+			return Panel{}, err
 		}
 	}
 	return panel, nil
@@ -43,32 +50,40 @@ func (l *Library) Panel(c study.Case, size image.Point) (Panel, error) {
 // Frames lists the first frame and all that anyone has edited.
 func (p Panel) Frames() []int {
 	indices := []int{0}
-	for _, record := range p {
+	for _, record := range p.Records {
 		indices = slices.AppendSeq(indices, maps.Keys(record.Frames))
 	}
 	slices.Sort(indices)
 	return slices.Compact(indices)
 }
 
+// LeftOut counts the annotators' masks that nobody has accepted.
+func (p Panel) LeftOut(c study.Case) (count int) {
+	for _, record := range p.Records {
+		_, leftOut := p.Standard.Known(c, record.Summary())
+		count += leftOut
+	}
+	return count
+}
+
 // Opinions gathers the annotators' opinions of a frame.
 func (p Panel) Opinions(c study.Case, frameIndex int) (Opinions, error) {
-	opinions := Opinions{}
-	for name, record := range p {
-		if !IsOpinion(record, frameIndex) {
+	opinions, outlined := Opinions{}, false
+	for name, record := range p.Records {
+		if !p.Standard.isOpinion(record, frameIndex) {
 			continue
 		}
 		layers, err := currentLayers(c, record, frameIndex)
 		if err != nil {
 			return nil, err
 		}
-		opinions[name] = layers
+		_, edited := record.Frames[frameIndex]
+		opinions[name], outlined = layers, outlined || edited || len(layers) > 0
+	}
+	if !outlined && len(p.Frames()) > 1 { // they worked on other frames of a cine, and do not agree that this one is empty
+		clear(opinions)
 	}
 	return opinions, nil
-}
-
-// ConsensusEvent is the provenance of a consensus.
-func ConsensusEvent(annotators []string, frameIndex int) annotation.Event {
-	return annotation.Event{Tool: "consensus of " + strings.Join(slices.Sorted(slices.Values(annotators)), ", "), Frame: frameIndex}
 }
 
 // Agreement is the Dice of two annotators' masks, averaged over the labels that either used.

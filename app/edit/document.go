@@ -80,7 +80,8 @@ func (d *Document) SetFrames(frames map[int]annotation.Layers, origin annotation
 		if len(changes) == 0 {
 			return false
 		}
-		if record.State == annotation.ToDo && origin != annotation.ModelLabelled {
+		// Marking the case done accepted only the masks that it had then.
+		if record.State == annotation.ToDo && origin != annotation.ModelLabelled || record.State == annotation.Done && automatic {
 			record.State = annotation.InProgress
 		}
 		record.Log(event)

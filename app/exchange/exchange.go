@@ -51,11 +51,12 @@ func (f Format) codec() (codec, error) {
 
 // Result is what an export or an import did. One bad case does not stop the rest.
 type Result struct {
-	Cases    int      // whose masks were written or taken in
-	Frames   int      // of those cases
-	Kept     int      // frames that an import left alone because they were edited by hand
-	Notices  []string // what the user should know, though nothing failed
-	Problems []error  // one for each case or file that failed
+	Cases      int      // whose masks were written or taken in
+	Frames     int      // of those cases
+	Kept       int      // frames that an import left alone because they were edited by hand
+	Unaccepted int      // frames that an export left out because nobody has accepted their masks
+	Notices    []string // what the user should know, though nothing failed
+	Problems   []error  // one for each case or file that failed
 }
 
 func (r Result) String() string {
@@ -76,7 +77,8 @@ func (r Result) MarshalJSON() ([]byte, error) {
 		problems = append(problems, problem.Error())
 	}
 	return json.Marshal(map[string]any{
-		"cases": r.Cases, "frames": r.Frames, "kept": r.Kept, "notices": append([]string{}, r.Notices...), "problems": problems,
+		"cases": r.Cases, "frames": r.Frames, "kept": r.Kept, "unaccepted": r.Unaccepted,
+		"notices": append([]string{}, r.Notices...), "problems": problems,
 	})
 }
 

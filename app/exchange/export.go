@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"sonolens/app/annotation"
 	"sonolens/app/batch"
@@ -32,11 +33,18 @@ type export struct {
 	lib   *edit.Library
 	out   *destination
 	stems []string
+
+	standard edit.Standard
 }
 
-// Export writes each case's current mask into dir, with a table of the cases and a list of the labels.
-// A case that has no mask and is not marked done gets no file. progress may be nil.
+// Export is ExportBy with the usual standard.
 func Export(ctx context.Context, lib *edit.Library, format Format, dir string, progress func(done, total int)) (Result, error) {
+	return ExportBy(ctx, lib, edit.Standard{}, format, dir, progress)
+}
+
+// ExportBy writes each case's true masks into dir, with a table of the cases and a list of the labels.
+// A case of which nothing is known gets no file. progress may be nil.
+func ExportBy(ctx context.Context, lib *edit.Library, standard edit.Standard, format Format, dir string, progress func(done, total int)) (Result, error) {
 	codec, err := format.codec()
 	if err != nil {
 		return Result{}, err
@@ -55,10 +63,11 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 		return Result{}, err
 	}
 	defer folder.Release()
-	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems()}
+	e := &export{ctx: ctx, lib: lib, stems: lib.Study.OutputStems(), standard: standard}
 	e.out = newDestination(lib.Study, folder, &e.notices)
 	w := codec.start(e)
 	outcomes := make([]*outcome, len(lib.Study.Cases))
+	var leftOut atomic.Int64
 	problems := e.eachCase(progress, func(s *subject) error {
 		if len(s.frames) > 0 {
 			if err := w.write(s); err != nil {
@@ -66,6 +75,7 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 			}
 		}
 		outcomes[s.index] = s.outcome()
+		leftOut.Add(int64(s.leftOut))
 		return nil
 	})
 	if err := ctx.Err(); err != nil {
@@ -73,6 +83,9 @@ func Export(ctx context.Context, lib *edit.Library, format Format, dir string, p
 	}
 	result, err := e.finish(w, outcomes, problems)
 	err = errors.Join(err, folder.Finish())
+	if result.Unaccepted = int(leftOut.Load()); result.Unaccepted > 0 {
+		e.notice("%s, or export with them included (--include-unaccepted)", edit.LeftOutMessage(result.Unaccepted))
+	}
 	e.checkAnnotator()
 	result.Notices = e.sorted()
 	return result, err
@@ -92,7 +105,7 @@ func (e *export) finish(w writer, outcomes []*outcome, problems []error) (Result
 		}
 	}
 	if unmasked > 0 {
-		e.notice("left out %s with no mask yet; a case that is marked done exports an empty one", counted(unmasked, "case"))
+		e.notice("left out %s with no accepted mask yet; a case that is marked done exports an empty one", counted(unmasked, "case"))
 	}
 	if len(written) == 0 && len(problems) > 0 {
 		return result, nil
@@ -125,6 +138,7 @@ type subject struct {
 	stem     string
 	setup    annotation.Setup
 	review   annotation.Review
+	leftOut  int                      // frames whose masks nobody has accepted
 	frames   map[int]annotation.Frame // those that have a mask, which may be empty
 	labels   annotation.Labels        // those that the masks use
 	mmX, mmY float64                  // 0 if unknown
@@ -137,39 +151,29 @@ func (e *export) eachCase(progress func(done, total int), use func(*subject) err
 			return err
 		}
 		defer func() { _ = source.Close() }()
-		s := &subject{Source: source, index: i, stem: e.stems[i], frames: map[int]annotation.Frame{}}
-		if err := s.load(e.lib); err != nil {
+		s := &subject{Source: source, index: i, stem: e.stems[i]}
+		if err := s.load(e.lib, e.standard); err != nil {
 			return err
 		}
 		return use(s)
 	})
 }
 
-func (s *subject) load(lib *edit.Library) error {
+func (s *subject) load(lib *edit.Library, standard edit.Standard) error {
 	// The window cannot open a case during a visit, so the files are read and written outside it.
+	var record *annotation.Record
 	err := lib.Visit(s.Case, s.Size, func(d *edit.Document) error {
-		record := d.Record()
-		s.setup, s.review = d.Setup(), record.Review
-		maps.Copy(s.frames, record.Frames)
+		record, s.setup = d.Record(), d.Setup()
 		return d.Problem
 	})
 	if err != nil {
 		return err
 	}
-	if len(s.frames) < s.Frames {
-		supplied, err := edit.SuppliedFrames(s.Case, s.Size)
-		if err != nil {
-			return err
-		}
-		for index, layers := range supplied {
-			if _, edited := s.frames[index]; !edited {
-				s.frames[index] = annotation.Frame{Layers: layers}
-			}
-		}
+	truth, err := standard.TruthOf(s.Case, record, s.Frames)
+	if err != nil {
+		return err
 	}
-	if len(s.frames) == 0 && s.review.State == annotation.Done {
-		s.frames[0] = annotation.Frame{Origin: annotation.ByHand}
-	}
+	s.review, s.frames, s.leftOut = record.Review, truth.Frames, truth.LeftOut
 	all := lib.Labels()
 	var masks []*mask.Mask
 	for index, f := range s.frames {

@@ -196,7 +196,7 @@ func TestBadCasesAreReportedAndTheRestTabled(t *testing.T) {
 	check(t, d.SetReview(func(r *annotation.Review) { r.Verdict, r.Note = "faithful", "@SUM(1,2)\n\"x\"" }))
 	check(t, document(lib, "zero.png").SetReview(func(r *annotation.Review) { r.State = annotation.Done }))
 
-	wantProblems(t, must(Export(t.Context(), lib, PNG, dir, nil)), "is damaged", "is 9×9 but its scan is 67×45")
+	wantProblems(t, must(ExportBy(t.Context(), lib, edit.Standard{Unaccepted: true}, PNG, dir, nil)), "is damaged", "is 9×9 but its scan is 67×45")
 	var got []string
 	for _, row := range must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(filepath.Join(dir, tableName)))))).ReadAll())[1:] {
 		got = append(got, strings.TrimRight(strings.Join(row, ";"), ";"))

@@ -16,7 +16,7 @@ const tableName = study.ExportTable
 
 var originNames = map[annotation.Origin]string{
 	annotation.Supplied: "supplied", annotation.ByHand: "hand", annotation.Imported: "imported",
-	annotation.Carried: "carried", annotation.ModelLabelled: "model-labelled",
+	annotation.Carried: "carried", annotation.ModelLabelled: "model-labelled", annotation.Consensus: "consensus",
 }
 
 // outcome is what is kept of a subject once it is written.

@@ -2,10 +2,9 @@ package pipeline
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"sync/atomic"
 
-	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/edit"
 )
@@ -17,41 +16,51 @@ type CaseAgreement struct {
 	edit.Agreement
 }
 
-// CompareAnnotators scores every pair of annotators on every frame that both have worked on.
-// With saveConsensus, the library's own annotator has no vote, and receives the others' majority.
-func CompareAnnotators(ctx context.Context, library *edit.Library, saveConsensus bool, progress func(done, total int)) ([]CaseAgreement, []error) {
+// Comparison asks how well a study's annotators agree.
+type Comparison struct {
+	Standard edit.Standard
+	// Consensus, unless it is empty, is the reader who receives their majority.
+	Consensus string
+}
+
+// Run scores every pair of annotators on every frame that both have worked on, and counts the masks that nobody has accepted.
+func (c Comparison) Run(ctx context.Context, library *edit.Library, progress func(done, total int)) (agreements []CaseAgreement, leftOut int, problems []error) {
+	if c.Consensus != "" {
+		if err := library.CheckConsensusReader(c.Consensus); err != nil {
+			return nil, 0, []error{err}
+		}
+	}
 	cases := library.Study.Cases
 	byCase := make([][]CaseAgreement, len(cases))
-	problems := batch.ForEach(ctx, len(cases), progress, func(i int) error {
+	var unaccepted atomic.Int64
+	problems = batch.ForEach(ctx, len(cases), progress, func(i int) error {
 		if len(library.Store.Annotators(cases[i])) < 2 {
 			return nil
 		}
-		return VisitCase(library, cases[i], func(source *Source, doc *edit.Document) error {
-			panel, err := library.Panel(doc.Case, doc.Size)
+		source, err := OpenSource(cases[i])
+		if err != nil {
+			return err
+		}
+		defer func() { _ = source.Close() }()
+		panel, err := library.Panel(cases[i], source.Size)
+		if err != nil {
+			return err
+		}
+		panel.Standard = c.Standard
+		unaccepted.Add(int64(panel.LeftOut(cases[i])))
+		for _, index := range panel.Frames() {
+			opinions, err := panel.Opinions(cases[i], index)
 			if err != nil {
 				return err
 			}
-			if saveConsensus {
-				delete(panel, library.Store.Annotator())
+			for _, agreement := range opinions.Agreements(source.Size) {
+				byCase[i] = append(byCase[i], CaseAgreement{cases[i].Alias, index, agreement})
 			}
-			consensus := map[int]annotation.Layers{}
-			for _, index := range panel.Frames() {
-				opinions, err := panel.Opinions(doc.Case, index)
-				if err != nil {
-					return err
-				}
-				for _, agreement := range opinions.Agreements(source.Size) {
-					byCase[i] = append(byCase[i], CaseAgreement{doc.Case.Alias, index, agreement})
-				}
-				if saveConsensus && len(opinions) > 1 {
-					consensus[index] = opinions.Consensus(source.Size)
-				}
-			}
-			if len(consensus) > 0 {
-				_, err = doc.SetFrames(consensus, annotation.Consensus, edit.ConsensusEvent(slices.Collect(maps.Keys(panel)), 0))
-			}
-			return err
-		})
+		}
+		if c.Consensus != "" {
+			_, err = library.SaveConsensus(cases[i], panel, c.Consensus)
+		}
+		return err
 	})
-	return append([]CaseAgreement{}, slices.Concat(byCase...)...), problems
+	return append([]CaseAgreement{}, slices.Concat(byCase...)...), int(unaccepted.Load()), problems
 }

@@ -5,17 +5,18 @@ import (
 	"errors"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/exchange"
 )
 
-// ExportStudy writes every case's current mask into a folder.
-func (s *Session) ExportStudy(format exchange.Format, folder string) {
+// ExportStudy writes every case's true mask into a folder.
+func (s *Session) ExportStudy(format exchange.Format, folder string, standard edit.Standard) {
 	if s.loader == nil {
 		return
 	}
 	library := s.loader.library
 	s.runTask("Exporting", func(ctx context.Context, progress progressFunc) (string, []error) {
-		return outcomeOf(exchange.Export(ctx, library, format, folder, progress))
+		return outcomeOf(exchange.ExportBy(ctx, library, standard, format, folder, progress))
 	}, nil)
 }
 

@@ -96,7 +96,7 @@ func useAtRandom(t *testing.T, random *rand.Rand, steps int) {
 		}
 	}
 	actions := []func(){
-		d.Leave, d.Undo, d.Redo, d.Cancel, d.Accept, d.Save, d.Replay, d.StartFromOutline, d.Play, d.Pause, d.NextLesion, d.ClearCalipers, d.UseConsensus, d.TogglePin,
+		d.Leave, d.Undo, d.Redo, d.Cancel, d.Accept, d.Save, d.Replay, d.StartFromOutline, d.Play, d.Pause, d.NextLesion, d.ClearCalipers, d.SaveConsensus, d.TogglePin,
 		func() { d.SetTool(tools[random.IntN(len(tools))]) },
 		func() { d.SetTool(tools[random.IntN(10)]) },
 		func() { d.SetTool(ContourTool) },

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"image/color"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/background"
 	"sonolens/app/edit"
+	"sonolens/app/pipeline"
 	"sonolens/viewer"
 )
 
@@ -49,8 +51,13 @@ func (s *Session) syncReaders() {
 		var opinions edit.Opinions
 		panel, err := library.Panel(doc.Case, doc.Size)
 		if err == nil {
-			delete(panel, me)
+			delete(panel.Records, me)
 			opinions, err = panel.Opinions(doc.Case, wanted.key.index)
+		}
+		if consensus := panel.Records[edit.ConsensusReader]; err == nil && consensus != nil {
+			if f, has := consensus.Frames[wanted.key.index]; has {
+				opinions[edit.ConsensusReader] = f.Layers
+			}
 		}
 		return func() {
 			if err != nil {
@@ -94,19 +101,28 @@ func (s *Session) UseReader(name string) {
 	})
 }
 
-// UseConsensus does so with the majority of all annotators.
-func (s *Session) UseConsensus() {
-	s.edit(func() {
-		opinions := maps.Clone(s.others)
-		if len(opinions) > 0 && edit.IsOpinion(s.shown.doc.Record(), s.FrameIndex()) {
-			opinions[s.Annotator()] = s.layers()
+// SaveConsensus saves the majority of all annotators as a reader of its own, who is then listed among the others.
+func (s *Session) SaveConsensus() {
+	if s.shown == nil {
+		return
+	}
+	library, doc := s.loader.library, s.shown.doc
+	if s.Annotator() == edit.ConsensusReader {
+		s.Say("A consensus cannot be made while it is open for correction")
+		return
+	}
+	s.runOnCase("Consensus", func(context.Context, *pipeline.Source, progressFunc) (string, error) {
+		panel, err := library.Panel(doc.Case, doc.Size)
+		if err = cmp.Or(err, library.ReadOnly()); err != nil {
+			return "", err
 		}
-		if len(opinions) < 2 {
-			s.Say("A consensus needs the masks of two annotators")
-			return
+		panel.Records[library.Store.Annotator()] = doc.Record()
+		count, err := library.SaveConsensus(doc.Case, panel, edit.ConsensusReader)
+		if count == 0 {
+			return "A consensus needs the masks of two annotators", err
 		}
-		s.adoptLayers(opinions.Consensus(s.shown.doc.Size), edit.ConsensusEvent(slices.Collect(maps.Keys(opinions)), s.FrameIndex()))
-	})
+		return "Saved as the reader " + edit.ConsensusReader, err
+	}, func() { s.update(func() { s.compared, s.showReaders = nil, true }) })
 }
 
 func (s *Session) adoptLayers(layers annotation.Layers, event annotation.Event) {

@@ -47,7 +47,7 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 	if err != nil {
 		return domain{}, err
 	}
-	r.hideGraphics = job.Settings.GraphicsHidden
+	r.hideGraphics, r.released = job.Settings.GraphicsHidden, job.format() == 0
 	all, folders := domain{heldOut: map[string]*study.Study{}}, slices.Concat(job.Studies(), job.PromptedScans)
 	studies, err := openStudies(folders, job.Warn, func(i int, s *study.Study) *study.Study {
 		if r.HoldOut && !s.HasSplits() {
@@ -114,7 +114,7 @@ func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare 
 		} else if err != nil {
 			return d, err
 		}
-		validation, _ = r.known(validation)
+		validation = r.known(validation)
 	}
 	convert := func(picture *frame.Frame, lesions *mask.Mask) train.Example {
 		return prepare(picture, lesions, job.Settings.Size)

@@ -28,6 +28,8 @@ var modelFiles = map[train.Direction]string{train.ToTissue: "to-tissue.onnx", tr
 
 // recipe describes a run.
 type recipe struct {
+	Format int `json:"format_version,omitempty"` // absent from a run that 0.1.0 began
+
 	// These must not change when it is resumed, nor must its data.
 	train.Settings
 	Reading
@@ -45,9 +47,20 @@ type recipe struct {
 
 func (job Job) path(name string) string { return filepath.Join(job.Output, name) }
 
+const recipeFormat = 2
+
+// format is that of the run in the job's folder, which a resumed run keeps.
+func (job Job) format() int {
+	var saved recipe
+	if text, err := os.ReadFile(job.path(recipeFile)); err != nil || json.Unmarshal(text, &saved) != nil {
+		return recipeFormat
+	}
+	return saved.Format
+}
+
 func (job Job) writeRecipe() error {
 	return output.WriteJSON(job.path(recipeFile), recipe{
-		Settings: job.Settings, Reading: job.Reading, From: job.From,
+		Format: job.format(), Settings: job.Settings, Reading: job.Reading, From: job.From,
 		Scans: absolute(job.Scans), MoreScans: absolutes(job.MoreScans), PromptedScans: absolutes(job.PromptedScans),
 		Weights: absolute(job.Weights), Tissue: absolute(job.Tissue), Title: job.Title, SaveEvery: job.SaveEvery,
 	})
@@ -82,6 +95,9 @@ func Reopen(folder string) (Job, error) {
 	var r recipe
 	if err := json.Unmarshal(text, &r); err != nil {
 		return Job{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if r.Format > recipeFormat {
+		return Job{}, fmt.Errorf("%s was written by a newer Sonolens", path)
 	}
 	return Job{
 		Settings: r.Settings, Reading: r.Reading, From: r.From,

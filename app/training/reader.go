@@ -26,6 +26,8 @@ type Reading struct {
 	Patch int `json:"patch,omitempty"`
 	// HoldOut makes a split for a study that has none.
 	HoldOut bool `json:"hold_out,omitempty"`
+	// Unaccepted also learns from a model's and carried masks that nobody has accepted.
+	Unaccepted bool `json:"include_unaccepted,omitempty"`
 }
 
 // reader reads scans as the window shows them to a network, with the user's own masks where there are any.
@@ -36,6 +38,7 @@ type reader struct {
 	warn       func(string)
 
 	hideGraphics bool
+	released     bool // choose frames as version 0.1.0 did, to resume a run of that version
 }
 
 func newReader(reading Reading, needsMasks bool, warn func(string)) (reader, error) {
@@ -43,30 +46,25 @@ func newReader(reading Reading, needsMasks bool, warn func(string)) (reader, err
 	return reader{Reading: reading, store: store, needsMasks: needsMasks, warn: warn}, err
 }
 
-// annotatedFrames lists the frames whose saved masks a person made or accepted.
-func annotatedFrames(record *annotation.Record) []int {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(record.Frames)), func(i int) bool {
-		return !edit.IsOpinion(record, i) && record.Frames[i].Origin != annotation.Consensus
-	})
-}
+func (r reader) standard() edit.Standard { return edit.Standard{Unaccepted: r.Unaccepted} }
 
-// known keeps the cases whose lesions are known. A scan that nobody has outlined must not be taught as healthy.
-func (r reader) known(cases []study.Case) (known []study.Case, anyMask bool) {
-	summaries, _ := r.store.Summaries(cases) // an unreadable record is reported when its case is read
-	for i, c := range cases {
-		record := &annotation.Record{Review: summaries[i].Review, Frames: summaries[i].Frames}
-		hasMask := len(c.MaskPaths) > 0 || len(annotatedFrames(record)) > 0
-		if anyMask = anyMask || hasMask; hasMask || c.Class == "normal" || record.State == annotation.Done {
-			known = append(known, c)
-		}
-	}
-	return known, anyMask
+// known keeps the cases whose lesions are known.
+func (r reader) known(cases []study.Case) []study.Case {
+	known, _ := r.standard().KnownAmong(r.store, cases)
+	return known
 }
 
 // labelled is known for the cases to learn from, which must have masks.
 func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error) {
-	known, anyMask := r.known(cases)
-	if !anyMask {
+	known, leftOut := r.standard().KnownAmong(r.store, cases)
+	if leftOut > 0 && !r.released {
+		r.warn(fmt.Sprintf("%s: %s, or train with them included (--include-unaccepted)", folder, edit.LeftOutMessage(leftOut)))
+	}
+	hasMask := func(c study.Case) bool {
+		c.Class = ""
+		return len(r.known([]study.Case{c})) > 0
+	}
+	if !slices.ContainsFunc(known, hasMask) {
 		return nil, fmt.Errorf("%s has no masks for training", folder)
 	}
 	if left := len(cases) - len(known); left > 0 {
@@ -103,7 +101,7 @@ func readCases[T any](ctx context.Context, r reader, cases []study.Case, convert
 	return all, nil
 }
 
-// visit shows each annotated frame of a case, or else its first with the masks that it came with.
+// visit shows each frame of a case that has a true mask, or else its first.
 func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 	source, setup, err := pipeline.OpenWithSetup(c)
 	if err != nil {
@@ -114,7 +112,7 @@ func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 	if r.HideText {
 		setup = setup.ForSharing()
 	}
-	masks, err := r.masks(c, source.Size)
+	masks, err := r.masks(source)
 	if err != nil && r.needsMasks {
 		return err
 	} else if err != nil {
@@ -135,21 +133,34 @@ func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 }
 
 // masks returns the lesions of each frame to learn from.
-func (r reader) masks(c study.Case, size image.Point) (map[int]*mask.Mask, error) {
-	record, err := r.store.Load(c, size)
+func (r reader) masks(source *pipeline.Source) (map[int]*mask.Mask, error) {
+	record, err := r.store.Load(source.Case, source.Size)
 	if err != nil {
 		return nil, err
 	}
+	truth, err := r.standard().TruthOf(source.Case, record, source.Frames)
+	frames := truth.Outlined()
+	if r.released && err == nil {
+		frames = releasedFrames(record, truth)
+	}
+	if len(frames) == 0 {
+		frames = []int{0}
+	}
 	masks := map[int]*mask.Mask{}
-	for _, i := range annotatedFrames(record) {
-		masks[i] = record.Frames[i].Layers.Union(size)
+	for _, i := range frames {
+		masks[i] = truth.Frames[i].Layers.Union(source.Size)
 	}
-	if len(masks) > 0 {
-		return masks, nil
-	}
-	supplied, err := edit.Supplied(c, size, 0)
-	masks[0] = supplied.Union(size)
 	return masks, err
+}
+
+// releasedFrames are those that version 0.1.0 learned from: the annotator's, carried ones too, and of a supplied mask only the first.
+func releasedFrames(record *annotation.Record, truth edit.Truth) (frames []int) {
+	for i, f := range record.Frames {
+		if f.Origin != annotation.ModelLabelled || record.State == annotation.Done {
+			frames, truth.Frames[i] = append(frames, i), f
+		}
+	}
+	return frames
 }
 
 // patches covers a picture with the fewest evenly spaced squares of the given side, or of its own shorter one.

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"image"
-	"maps"
 	"slices"
 
 	"sonolens/app/annotation"
@@ -67,6 +66,9 @@ func survey(ctx context.Context, set *imageset.Set, label int, warn func(string)
 	if err := imageset.Forgive(ctx, problems, len(s.samples), warn); err != nil {
 		return nil, err
 	}
+	if _, leftOut := (edit.Standard{}).KnownAmong(store, set.Cases); leftOut > 0 {
+		warn(set.Root + ": " + edit.LeftOutMessage(leftOut))
+	}
 	switch unlabelled := len(set.Cases) - len(problems) - len(slices.DeleteFunc(byCase, func(s []*sample) bool { return s == nil })); {
 	case len(s.samples) == 0:
 		return nil, fmt.Errorf("%s has no masks", set.Root)
@@ -84,44 +86,24 @@ func surveyCase(store *annotation.Store, c *study.Case, label int) ([]*sample, e
 		return nil, err
 	}
 	defer func() { _ = scan.Close() }()
-	masks, err := knownMasks(store, scan)
+	record, err := store.Load(*c, scan.Size)
+	if err != nil {
+		return nil, err
+	}
+	truth, err := edit.Standard{}.TruthOf(*c, record, scan.Frames)
 	if err != nil {
 		return nil, err
 	}
 	var samples []*sample
-	for _, i := range slices.Sorted(maps.Keys(masks)) {
+	for _, i := range truth.Outlined() {
 		in, err := scan.Input(i, setup)
 		if err != nil {
 			return nil, err
 		}
-		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: masks[i].Of(label, scan.Size), area: in.Area}
+		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: truth.Frames[i].Layers.Of(label, scan.Size), area: in.Area}
 		s.pixels = sha256.Sum256(in.Prepared.Gray(frame.Luma).Pix)
 		s.digest = fmt.Sprintf("%x %v %x", s.pixels, in.Area, sha256.Sum256(s.truth.Gray().Pix))
 		samples = append(samples, s)
 	}
 	return samples, nil
-}
-
-// knownMasks returns the masks that came with a scan, under those that a person made or accepted.
-func knownMasks(store *annotation.Store, scan *pipeline.Source) (map[int]annotation.Layers, error) {
-	supplied, err := edit.SuppliedFrames(scan.Case, scan.Size)
-	if err != nil {
-		return nil, err
-	}
-	record, err := store.Load(scan.Case, scan.Size)
-	if err != nil {
-		return nil, err
-	}
-	masks := map[int]annotation.Layers{}
-	for i, layers := range supplied {
-		if len(layers) > 0 || scan.Frames == 1 { // a cine's mask is blank where nobody outlined it
-			masks[i] = layers
-		}
-	}
-	for i, f := range record.Frames {
-		if edit.IsOpinion(record, i) || f.Origin == annotation.Consensus {
-			masks[i] = f.Layers
-		}
-	}
-	return masks, nil
 }
