@@ -65,7 +65,7 @@ func (p *panel) addScored() {
 		return "Scored in Evaluate, in magenta: " + s.Scored().Title
 	})
 	buttons := container.NewGridWithRows(1)
-	p.addWhen(func() bool { return s.Scored() != nil && len(s.Scored().Clicks) > 0 }, buttons, widget.NewButton("Tune from its click", s.TuneScored))
+	p.addWhen(func() bool { return s.Scored() != nil && s.Scored().On != "" }, buttons, widget.NewButton("Tune from its click", s.TuneScored))
 	buttons.Add(widget.NewButton("Hide it", s.HideScored))
 	p.addWhen(func() bool { return s.Scored() != nil }, p.options, container.NewVBox(title, buttons, widget.NewSeparator()))
 }

@@ -77,7 +77,12 @@ func (p *panel) newLesions() fyne.CanvasObject {
 		list.Refresh()
 	})
 	top := container.NewVBox(widget.NewSeparator(), labelRow, styleRow)
-	return container.NewPadded(container.NewBorder(top, p.text(smallLine(), func() string { return describeMask(s) }), nil, nil, stack))
+	trial := smallLine()
+	trial.Text, trial.Importance = "Enter or F accepts it in place of the supplied mask", widget.WarningImportance
+	bottom := tight(p.text(smallLine(), func() string { return describeMask(s) }), trial)
+	all := container.NewBorder(top, bottom, nil, nil, stack)
+	p.showWhen(s.OnTrial, all, trial)
+	return container.NewPadded(all)
 }
 
 var originWords = map[annotation.Origin]string{

@@ -6,20 +6,20 @@ import (
 	"sonolens/app/annotation"
 )
 
-// SetLesions makes some lesions a frame's mask, by hand. Calls in a row with the same gesture, unless that is nil,
+// SetLesions makes some lesions a frame's mask. Calls in a row with the same gesture, unless that is nil,
 // are one step and one event: a slider's drag is undone whole.
-func (d *Document) SetLesions(lesions Lesions, event annotation.Event, gesture any) error {
+func (d *Document) SetLesions(lesions Lesions, origin annotation.Origin, event annotation.Event, gesture any) error {
 	return d.change(func(record *annotation.Record) bool {
 		if h := &d.history; gesture != nil && h.done > 0 && h.done == len(h.steps) && h.steps[h.done-1].gesture == gesture {
 			earlier, _ := h.back()
 			earlier.frames[0].apply(record, before)
 			record.History = record.History[:len(record.History)-1]
 		}
-		changed := annotation.Frame{Layers: lesions.Layers(), Lesions: lesions.All, Origin: annotation.ByHand}
+		changed := annotation.Frame{Layers: lesions.Layers(), Lesions: lesions.All, Origin: origin}
 		change := diffFrame(event.Frame, record.Frames[event.Frame], changed, d.Size)
 		d.history.add(step{frame: event.Frame, frames: []frameChange{change}, gesture: gesture})
 		record.Frames[event.Frame] = changed
-		if record.State == annotation.ToDo {
+		if record.State == annotation.ToDo && origin != annotation.ModelLabelled {
 			record.State = annotation.InProgress
 		}
 		record.Log(event)

@@ -65,10 +65,10 @@ func (s *Session) Revert() {
 	})
 }
 
-// Save writes at once, as autosave would within a moment.
+// Save accepts an outline on trial and writes at once, as autosave would within a moment.
 func (s *Session) Save() {
 	s.act(func() {
-		if !s.edited {
+		if s.acceptTrial(); !s.edited {
 			s.Say("Nothing has been edited")
 			return
 		}

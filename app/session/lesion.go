@@ -187,10 +187,29 @@ func (s *Session) unguarded() []annotation.Lesion {
 }
 
 // commit saves lesions as the frame's mask, and reports whether that was allowed. See SetLesions for gesture.
+//
+// Whoever tries clicks and settings on a scan that came with a mask is not yet correcting that mask. The outline is
+// saved as a model's, so exports and training keep the mask that came until it is accepted or touched by hand.
 func (s *Session) commit(lesions edit.Lesions, event annotation.Event, gesture any) bool {
 	event.Frame, event.Label = s.FrameIndex(), s.label
+	origin := annotation.ByHand
+	if old := s.Origin(); event.Tool == outlineTool && s.shown.reference != nil && (old == annotation.Supplied || old == annotation.ModelLabelled) {
+		origin = annotation.ModelLabelled
+	}
 	s.showMasks()
-	return s.changed(s.shown.doc.SetLesions(lesions, event, gesture))
+	return s.changed(s.shown.doc.SetLesions(lesions, origin, event, gesture))
+}
+
+// OnTrial reports whether the mask on screen is an outline that has yet to be accepted in place of the one that came with the scan.
+func (s *Session) OnTrial() bool {
+	return s.Origin() == annotation.ModelLabelled && s.shown.reference != nil && s.Review().State != annotation.Done
+}
+
+func (s *Session) acceptTrial() {
+	if s.OnTrial() && s.request == nil && s.seen(annotation.Done) {
+		s.dropRequest()
+		s.commit(s.lesions, annotation.Event{Tool: "accept"}, nil)
+	}
 }
 
 // commitByHand is commit for tools that may have done nothing, which is then no edit and no undo step.

@@ -14,6 +14,9 @@ import (
 	"sonolens/segmenter/mask"
 )
 
+// outlineTool is the history's name for outlining a lesion from its source.
+const outlineTool = "contour"
+
 var errNoAssistant = errors.New("the click assistant cannot be used")
 
 type outlineState struct {
@@ -87,7 +90,7 @@ func (s *Session) fromSource(lesion annotation.Lesion, gesture *gestureID) *requ
 	method, prompt := outline.MethodName(lesion.Source.Method), promptOf(lesion.Source)
 	start := lesion.Source.Start
 	return &request{
-		lesion: lesion, tool: "contour", gesture: gesture, usesPicture: method.Uses(outline.UsesPicture),
+		lesion: lesion, tool: outlineTool, gesture: gesture, usesPicture: method.Uses(outline.UsesPicture),
 		find: func(ctx context.Context, r outline.Request, assistant *assistantModel) (outline.Result, error) {
 			if r.Prompt = within(prompt, r.Input); len(start) > 0 {
 				r.Start = start.Mask(r.Input.Frame.Size())
@@ -157,7 +160,7 @@ func (s *Session) answer(r *request, made *outcome, err error) {
 		s.Say("Not outlined: %v", err)
 	case s.commit(r.merge(s.run.before, made.Mask), annotation.Event{Tool: r.tool, Prompt: made.Prompt, Contour: made.Contour}, r.gesture):
 		s.run.last = made
-		if r.lesion.Source == nil || r.tool != "contour" {
+		if r.lesion.Source == nil || r.tool != outlineTool {
 			s.run = nil // it cannot be made again, so the next request builds on it
 		}
 	}

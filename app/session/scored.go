@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"sonolens/app/outline"
+	"sonolens/app/pipeline"
 	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer"
@@ -14,6 +15,7 @@ type Scored struct {
 	Title  string
 	Mask   *mask.Mask
 	Clicks []image.Point
+	On     pipeline.Picture // that a contour from seeds ran on; empty for any other outline
 }
 
 // ShowScored draws an evaluation's outline on a case, if that is still the current one.
@@ -34,11 +36,11 @@ func (s *Session) Scored() *Scored {
 	return s.scored
 }
 
-// TuneScored grows a contour from the scored clicks, as a lesion that the sliders move.
+// TuneScored grows a contour from the first scored click, as a lesion that the sliders move.
 func (s *Session) TuneScored() {
 	s.edit(func() {
 		scored := s.Scored()
-		if scored == nil || len(scored.Clicks) == 0 {
+		if scored == nil || scored.On == "" || len(scored.Clicks) == 0 {
 			return
 		}
 		lesion, ok := s.lesions.At(scored.Clicks[0])
@@ -47,7 +49,7 @@ func (s *Session) TuneScored() {
 		}
 		if s.free(lesion) {
 			s.dropRequest()
-			s.tool, s.scored, lesion.Painted, lesion.Erased = ContourTool, nil, nil, nil
+			s.tool, s.contour.On, s.scored, lesion.Painted, lesion.Erased = ContourTool, scored.On, nil, nil, nil
 			s.ask(s.fromSource(withPrompt(lesion, outline.MorphGAC, inference.Prompt{Positive: scored.Clicks[:1]}), &gestureID{}))
 		}
 	})

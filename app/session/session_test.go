@@ -116,6 +116,10 @@ func TestClickTuneAndReopen(t *testing.T) {
 		t.Error("the tuning was not undone in one step")
 	}
 	d.Redo()
+	if d.Origin() != annotation.ModelLabelled || d.Review().State != annotation.ToDo {
+		t.Error("trying settings replaced the mask that came with the scan")
+	}
+	d.Accept()
 	d.Step(1)
 	d.settle()
 	apptest.Check(t, d.Close())
@@ -373,7 +377,7 @@ func TestBadModelAndBadFileLeaveTheRestWorking(t *testing.T) {
 		t.Errorf("a click says %q", d.Notice())
 	}
 	d.growContour(seed)
-	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || d.Origin() != annotation.ByHand || apptest.Dice(t, truth, d.Mask()) < 0.85 {
+	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || !d.OnTrial() || apptest.Dice(t, truth, d.Mask()) < 0.85 {
 		t.Errorf("the pane says %q", d.Panes()[1].Absence)
 	}
 }

@@ -226,6 +226,7 @@ func (s *Session) Accept() {
 	drawing := s.gesture != nil || len(s.polygon.corners) > 0
 	s.act(func() {
 		if !drawing {
+			s.acceptTrial()
 			s.selected = 0
 		}
 	})

@@ -3,6 +3,8 @@ package evaluation
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -12,7 +14,9 @@ import (
 
 	"sonolens/app/background"
 	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 	"sonolens/app/report"
+	"sonolens/app/session"
 	"sonolens/ui/control"
 	"sonolens/ui/workspace"
 )
@@ -23,12 +27,12 @@ const hintScores = "Press Run to score each scan's outline against its traced ma
 
 // scoresPage shows an evaluation, and makes it again when the settings change.
 type scoresPage struct {
-	w            *Workspace
-	result, kept *evaluate.Result // either may be nil
-	made, asked  choices          // those of the result, and of the last run that was started
-	wanted       viewOptions
-	sheet        *sheet
-	preparing    *background.Job
+	w                  *Workspace
+	result, kept       *evaluate.Result // either may be nil
+	made, asked        choices          // those of the result, and of the last run that was started
+	wanted             viewOptions
+	sheet              *sheet
+	preparing, opening *background.Job
 
 	kind                  *control.Choice[plotKind]
 	metric                *control.Choice[evaluate.Metric]
@@ -43,7 +47,7 @@ type scoresPage struct {
 }
 
 func newScoresPage(w *Workspace) *scoresPage {
-	p := &scoresPage{w: w, wanted: viewOptions{kind: violins, reference: evaluate.Traced, column: 1}, preparing: w.host.Workers.NewJob()}
+	p := &scoresPage{w: w, wanted: viewOptions{kind: violins, reference: evaluate.Traced, column: 1}, preparing: w.host.Workers.NewJob(), opening: w.host.Workers.NewJob()}
 	kinds := []plotKind{violins, histograms, paired, blandAltman, byClass}
 	p.kind = control.NewChoice(kinds, func(kind plotKind) string { return string(kind) }, setter(&p.wanted.kind, p.prepare))
 	p.metric = control.NewChoice(nil, evaluate.Metric.Title, setter(&p.wanted.metric, p.prepare))
@@ -55,10 +59,10 @@ func newScoresPage(w *Workspace) *scoresPage {
 	p.bar = container.NewHBox(
 		control.Width(140, p.kind), control.Width(180, p.metric), control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
 
-	p.figure = control.NewFigure(w.host.Workers, w.openCase)
+	p.figure = control.NewFigure(w.host.Workers, p.open)
 	p.table, p.verdict, p.cases = control.NewTable(), control.NewTable(), control.NewTable()
 	p.verdict.Whole = true
-	p.cases.OnRow, p.cases.OnHeading = func(row int) { w.openCase(p.sheet.cases[row].Index) }, p.sortBy
+	p.cases.OnRow, p.cases.OnHeading = func(row int) { p.open(p.sheet.cases[row].Index) }, p.sortBy
 	p.remarks = &widget.Label{Wrapping: fyne.TextWrapWord, SizeName: theme.SizeNameCaptionText}
 	p.plot = container.NewStack(p.figure, p.table)
 	p.middle = container.NewBorder(nil, container.NewVBox(p.verdict, p.remarks), nil, nil, p.plot)
@@ -72,6 +76,7 @@ func newScoresPage(w *Workspace) *scoresPage {
 
 func (p *scoresPage) clear(problem string) {
 	p.preparing.Drop()
+	p.opening.Drop()
 	p.result, p.kept, p.sheet = nil, nil, nil
 	p.figure.Display(nil)
 	p.hint.SetText(cmp.Or(problem, hintScores))
@@ -126,6 +131,37 @@ func (p *scoresPage) start(following bool, earlier *evaluate.Record) {
 			p.w.sayIfSame(result, earlier)
 			p.w.follow()
 		}, nil
+	})
+}
+
+// open shows one of the study's cases in Inspect, with the clicks and the outline that were scored, by the method that the cases are sorted by.
+func (p *scoresPage) open(index int) {
+	host, result, reference := p.w.host, p.sheet.result, p.sheet.reference
+	host.Session.Select(index)
+	host.ShowInspect()
+	place := slices.IndexFunc(result.Cases, func(c evaluate.Case) bool { return c.Index == index })
+	if place < 0 {
+		return
+	}
+	c, method := &result.Cases[place], result.MethodsAgainst(reference)[max(p.sheet.column-1, 0)]
+	scored := session.Scored{Title: fmt.Sprintf("%s, Dice %.3f", method.Title(), c.Score(reference, method, evaluate.Dice))}
+	if size := result.Protocol.Size; size != 0 {
+		scored.Title += " at " + sizeName(size)
+	}
+	if method.Uses(outline.UsesClicks) {
+		scored.Clicks = c.Clicks
+	}
+	if method.GrowsFromSeeds() {
+		scored.On = method.Spec().On
+	}
+	p.opening.Start(func(ctx context.Context) func() {
+		var err error
+		scored.Mask, err = result.Outline(ctx, c, method)
+		return func() {
+			if !host.Session.Warn(err) && scored.Mask != nil {
+				host.Session.ShowScored(index, scored)
+			}
+		}
 	})
 }
 

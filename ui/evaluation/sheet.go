@@ -41,6 +41,7 @@ type viewOptions struct {
 // sheet is a result made ready to show, off the UI goroutine.
 type sheet struct {
 	viewOptions // as far as the result allows
+	result      *evaluate.Result
 	metrics     []evaluate.Metric
 	others      []string // the labels that versus can have
 
@@ -53,7 +54,7 @@ type sheet struct {
 
 // newSheet takes kept, which may be nil, for a further side.
 func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
-	s := &sheet{viewOptions: wanted, metrics: result.Metrics(), remarks: result.Census()}
+	s := &sheet{viewOptions: wanted, result: result, metrics: result.Metrics(), remarks: result.Census()}
 	if !slices.Contains(s.metrics, s.metric) {
 		s.metric = evaluate.Dice
 	}

@@ -131,12 +131,6 @@ func (w *Workspace) job(chosen choices) evaluate.Job {
 	}
 }
 
-// openCase shows one of the study's cases in Inspect.
-func (w *Workspace) openCase(index int) {
-	w.host.Session.Select(index)
-	w.host.ShowInspect()
-}
-
 // journal lets a long run go on after a cancellation, or after the window was closed.
 func journal() evaluate.Journal {
 	return evaluate.Journal{Folder: filepath.Join(app.Home(), "progress")}

@@ -16,6 +16,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 
+	"sonolens/app/apptest"
 	"sonolens/app/evaluate"
 	"sonolens/app/outline"
 	"sonolens/app/preset"
@@ -133,6 +134,11 @@ func TestTheWorstCaseIsFirstAndAClickOpensIt(t *testing.T) {
 	}
 	if r.tapCase(1); r.Inspected != 1 || r.inspected() != "val/b.png" || r.host.Window.Canvas().Focused() != nil {
 		t.Errorf("opened %v, and the focus is on %T", r.inspected(), r.host.Window.Canvas().Focused())
+	}
+	r.Settle()
+	scored, scores := r.Session.Scored(), r.scores.sheet.cases[0]
+	if want := scores.Score(evaluate.Traced, r.scores.result.Protocol.Methods[0], evaluate.Dice); scored == nil || len(scored.Clicks) != 1 || apptest.Dice(t, r.Session.Mask(), scored.Mask) != want {
+		t.Errorf("the case was scored %v, and shows %+v", want, scored)
 	}
 	for _, want := range []string{"val/a.png", "val/untraced.png"} {
 		if r.tapCase(0); cases.Lines()[1][0] != want {
