@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sonolens/app/output"
+	"sonolens/app/study"
 )
 
 // FormatVersion is written into every JSON file. Files with a higher one are left alone.
@@ -34,7 +35,10 @@ type Header struct {
 
 // A place is the two folders in which a file may be: beside the scans, and
 // among the user's own files for when that cannot be written.
-type place struct{ beside, spare string }
+type place struct {
+	beside, spare string
+	owner         *study.Case // nil for the files about a whole study
+}
 
 // newest returns the path of the later saved copy of a JSON file, or "" if there is none.
 // An unreadable copy loses to a readable one, and one from a newer version wins.
@@ -133,6 +137,11 @@ func (s *Store) save(p place, name string, write func(folder string, header Head
 				return err
 			}
 			receipt.Notice = "The file there was damaged or changed by another window; it is kept as " + kept
+		}
+		if p.owner != nil {
+			if err := p.owner.KeepIdentity(folder); err != nil {
+				return err
+			}
 		}
 		return write(folder, header, foreign)
 	}

@@ -2,6 +2,7 @@ package annotation
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"maps"
 	"os"
@@ -68,7 +69,7 @@ func (s Setup) WithFill(marked *mask.Mask) Setup {
 // LoadSetup reads a case's setup, which is zero if there is none or on an error.
 func (s *Store) LoadSetup(c study.Case) (Setup, error) {
 	var setup Setup
-	_, err := s.load(s.casePlace(c), "scan.json", &setup, &setup.Header, func(path string) error {
+	path, err := s.load(s.casePlace(c), "scan.json", &setup, &setup.Header, func(path string) error {
 		if setup.MMPerPixel < 0 {
 			return damaged(path, errors.New("its pixel size is negative"))
 		}
@@ -76,6 +77,11 @@ func (s *Store) LoadSetup(c study.Case) (Setup, error) {
 	})
 	if err != nil {
 		return Setup{}, err
+	}
+	// If it is the same scan after all, a name that was hidden would show again.
+	var former Setup
+	if old := c.Annotations.OfAnother; path == "" && old != "" && readJSON(filepath.Join(old, "scan.json"), &former) == nil && len(former.Fill) > 0 {
+		return Setup{}, fmt.Errorf("%s had text hidden before it was changed or replaced; %s", c.Path, c.Annotations.Remedy())
 	}
 	return setup, nil
 }

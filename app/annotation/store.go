@@ -1,6 +1,7 @@
 package annotation
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -50,12 +51,12 @@ func (s *Store) folderPlace(folder string) place {
 	return p
 }
 
-// casePlace is named after the scan's whole file name, so "a.png" and "a.jpg" differ.
+// casePlace is named after the scan's whole file name, so "a.png" and "a.jpg" differ, unless the study found its annotations elsewhere.
 func (s *Store) casePlace(c study.Case) place {
 	p := s.folderPlace(filepath.Dir(c.Path))
-	p.beside = filepath.Join(p.beside, filepath.Base(c.Path))
+	p.beside, p.owner = cmp.Or(c.Annotations.Beside, filepath.Join(p.beside, filepath.Base(c.Path))), &c
 	if p.spare != "" {
-		p.spare = filepath.Join(p.spare, filepath.Base(c.Path))
+		p.spare = cmp.Or(c.Annotations.Spare, filepath.Join(p.spare, filepath.Base(c.Path)))
 	}
 	return p
 }

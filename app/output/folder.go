@@ -98,7 +98,7 @@ func (r Run) digest(folder string) string {
 
 func (f *Folder) admit(run Run) error {
 	for _, name := range releasedFiles(f.Path, run.Command) {
-		if err := f.list(entry{f.command, f.run, name, Result, fileDigest(f.Join(name))}); err != nil {
+		if err := f.list(entry{f.command, f.run, name, Result, FileDigest(f.Join(name))}); err != nil {
 			return err
 		}
 	}
@@ -162,7 +162,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func fileDigest(path string) string {
+// FileDigest is the SHA-256 of as much of a file as can be read.
+func FileDigest(path string) string {
 	sum := sha256.New()
 	if file, err := os.Open(path); err == nil {
 		_, _ = io.Copy(sum, file) // a part matches nothing
@@ -183,7 +184,7 @@ func (f *Folder) Lists(name string) bool {
 }
 
 func (f *Folder) isUnchanged(name string) bool {
-	digest := fileDigest(f.Join(name))
+	digest := FileDigest(f.Join(name))
 	return slices.ContainsFunc(f.earlier[name], func(e entry) bool { return e.SHA256 == digest })
 }
 
@@ -232,7 +233,7 @@ func (f *Folder) WriteJSON(name string, mark Mark, value any) error {
 // Reuse counts a file that is up to date already as written by this run.
 func (f *Folder) Reuse(name string, mark Mark) error {
 	name = filepath.ToSlash(name)
-	made := entry{f.command, f.run, name, mark, fileDigest(f.Join(name))}
+	made := entry{f.command, f.run, name, mark, FileDigest(f.Join(name))}
 	f.note(made)
 	return errors.Join(f.take(name), f.list(made))
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -181,7 +179,7 @@ func (s *Study) SaveKey() error {
 		return nil
 	}
 	paths := s.keyPaths()
-	if info, err := os.Stat(s.Root); err == nil && info.Mode()&0o222 != 0 && output.WriteJSON(paths[0], s.pseudonyms) == nil {
+	if isWritable(s.Root) && output.WriteJSON(paths[0], s.pseudonyms) == nil {
 		return nil
 	}
 	return output.WriteJSON(paths[1], s.pseudonyms)
@@ -252,18 +250,4 @@ func (s *Study) redactName(name string) string {
 		return s.pseudonyms.parts[name[:at[3]]] + name[at[3]:]
 	}
 	return s.Redact(Case{}, name)
-}
-
-// sampleDigest is the SHA-256 of a file's start, middle and end.
-func sampleDigest(path string) string {
-	const sampleLength = 16 << 10
-	sum := sha256.New()
-	if file, err := os.Open(path); err == nil {
-		length, _ := file.Seek(0, io.SeekEnd)
-		for _, at := range []int64{0, length / 2, max(length-sampleLength, 0)} {
-			_, _ = io.Copy(sum, io.NewSectionReader(file, at, sampleLength)) // a part matches nothing
-		}
-		_ = file.Close()
-	}
-	return hex.EncodeToString(sum.Sum(nil))
 }

@@ -41,8 +41,9 @@ type Case struct {
 	Path string // absolute
 	Name string // Path from the study's root, with forward slashes; for the screen and for messages
 	// Alias is Name with a pseudonym for each part that could name the patient. Every output uses it.
-	Alias     string
-	MaskPaths []string
+	Alias       string
+	MaskPaths   []string
+	Annotations Annotations
 
 	// From a table, the header or folder names; empty where unknown. They are in lower case.
 	Class, Split string
@@ -80,6 +81,7 @@ func Open(paths ...string) (*Study, error) {
 	if err := f.describe(); err != nil {
 		return nil, err
 	}
+	f.findAnnotations()
 	f.listSkipped()
 	return f.Study, nil
 }
