@@ -3,10 +3,12 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/exchange"
+	"sonolens/app/output"
 )
 
 // ExportStudy writes every case's true mask into a folder.
@@ -16,7 +18,9 @@ func (s *Session) ExportStudy(format exchange.Format, folder string, standard ed
 	}
 	library := s.loader.library
 	s.runTask("Exporting", func(ctx context.Context, progress progressFunc) (string, []error) {
-		return outcomeOf(exchange.ExportBy(ctx, library, standard, format, folder, progress))
+		result, err := exchange.ExportBy(ctx, library, standard, format, folder, progress)
+		outcome := fmt.Sprintf("Exported %v, of the study's %d, as %v to %s", result, len(library.Study.Cases), format, output.Resolved(folder))
+		return outcomeOf(outcome, result, err)
 	}, nil)
 }
 
@@ -31,7 +35,7 @@ func (s *Session) Import(format exchange.Format, folder string, options exchange
 		result, err := exchange.Import(ctx, library, format, folder, options, progress)
 		err = errors.Join(err, library.Flush())
 		summaries, _ = library.Store.Summaries(library.Study.Cases) // the import has named the unreadable ones
-		return outcomeOf(result, err)
+		return outcomeOf(fmt.Sprintf("Imported %v from %s", result, output.Resolved(folder)), result, err)
 	}, func() {
 		for index, summary := range summaries {
 			s.noteChanged(library, index, summary)
@@ -39,12 +43,12 @@ func (s *Session) Import(format exchange.Format, folder string, options exchange
 	})
 }
 
-func outcomeOf(result exchange.Result, err error) (string, []error) {
+func outcomeOf(outcome string, result exchange.Result, err error) (string, []error) {
 	if err != nil {
 		return "", []error{err}
 	}
 	for _, notice := range result.Notices {
 		result.Problems = append(result.Problems, errors.New(notice))
 	}
-	return result.String(), result.Problems
+	return outcome, result.Problems
 }
