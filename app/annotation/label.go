@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"slices"
 	"strings"
+
+	"sonolens/app/study"
 )
 
 // MaxLabel is the highest ID that an 8-bit label image can hold.
@@ -66,9 +68,9 @@ func (ls Labels) ByID(id int) Label {
 	return DefaultLabel(id)
 }
 
-// Named finds a label by name, in any letter case.
+// Named finds a label by name, in any letter case and Unicode form.
 func (ls Labels) Named(name string) (Label, bool) {
-	at := slices.IndexFunc(ls, func(l Label) bool { return strings.EqualFold(l.Name, name) })
+	at := slices.IndexFunc(ls, func(l Label) bool { return study.NameKey(l.Name) == study.NameKey(name) })
 	if at < 0 {
 		return Label{}, false
 	}

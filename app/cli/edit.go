@@ -39,7 +39,10 @@ func newEditCommand() *cobra.Command {
 				} else if !found {
 					return fmt.Errorf("there is no label called %q; see sonolens labels", label)
 				}
-				m, tool, err := editMask(layers.Of(chosen.ID, c.source.Size).Clone(), add, subtract, args[1:])
+				read := func(path string) (*mask.Mask, error) {
+					return edit.ReadMaskFor(c.source.Case, c.source.Size, frameIndex, path)
+				}
+				m, tool, err := editMask(layers.Of(chosen.ID, c.source.Size).Clone(), read, add, subtract, args[1:])
 				if err == nil {
 					err = c.doc.SetLayers(layers.With(chosen.ID, m), annotation.ByHand, annotation.Event{Tool: tool, Frame: frameIndex, Label: chosen.ID})
 				}
@@ -59,10 +62,10 @@ func newEditCommand() *cobra.Command {
 }
 
 // editMask also returns what it did, for the case's history.
-func editMask(m *mask.Mask, add, subtract, operations []string) (*mask.Mask, string, error) {
+func editMask(m *mask.Mask, read func(path string) (*mask.Mask, error), add, subtract, operations []string) (*mask.Mask, string, error) {
 	var done []string
 	for i, path := range append(add, subtract...) {
-		other, err := readMaskOfSize(path, m.Size())
+		other, err := read(path)
 		if err != nil {
 			return nil, "", err
 		}

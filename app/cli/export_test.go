@@ -27,5 +27,5 @@ func TestExportThenImport(t *testing.T) {
 	}
 	mustFail(t, "never written to", "export", root, "--format", "png", "-o", root, "--annotator", "second")
 	mustFail(t, "holds no masks in the coco format", "import", root, out, "--format", "coco")
-	mustFail(t, "is not one of: png, nifti", "export", root, "--format", "yolo", "-o", out)
+	mustFail(t, "is not one of: png, nifti", "export", root, "--format", "voc", "-o", out)
 }

@@ -26,6 +26,7 @@ func newLabelsCommand() *cobra.Command {
 				if library.Problem != nil {
 					return library.Problem
 				}
+				library.Study.MaskKey.Survey()
 				if mode == editing {
 					old := library.Labels().Next()
 					if given.ID != 0 {

@@ -103,7 +103,7 @@ func measureLesions(c openCase, frameIndex int, maskPath string) ([]measuredLesi
 	found, err := c.doc.Lesions(frameIndex)
 	if maskPath != "" {
 		given := annotation.Frame{Layers: annotation.Layers{}}
-		if given.Layers[1], err = readMaskOfSize(maskPath, c.source.Size); err == nil {
+		if given.Layers[1], err = edit.ReadMaskFor(c.source.Case, c.source.Size, frameIndex, maskPath); err == nil {
 			found = edit.LesionsOf(given, c.source.Size)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,8 +13,6 @@ import (
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference"
-	"sonolens/segmenter/mask"
-	"sonolens/viewer/scan"
 )
 
 // access is how a command uses a study's annotations.
@@ -154,15 +151,6 @@ func withAssistant(options inference.Options, use func(*inference.Assistant) err
 		return err
 	}
 	return errors.Join(use(assistant), assistant.Close())
-}
-
-// readMaskOfSize reads a mask that must fit a scan.
-func readMaskOfSize(path string, size image.Point) (*mask.Mask, error) {
-	m, err := scan.ReadMask(path)
-	if err == nil && m.Size() != size {
-		return nil, fmt.Errorf("%s is %d×%d but the scan is %d×%d", path, m.W, m.H, size.X, size.Y)
-	}
-	return m, err
 }
 
 // batchError prints a batch's failures, and returns the error that the command ends with.

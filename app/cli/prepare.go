@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
 )
@@ -45,7 +46,7 @@ func newPrepareCommand() *cobra.Command {
 }
 
 func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
-	setup, err := f.apply(cmd, c.doc.Setup(), c.source.Size)
+	setup, err := f.apply(cmd, c)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,8 @@ func (f prepareFlags) run(cmd *cobra.Command, c openCase, mode access) error {
 		"scan area %s, %d pixels filled in", area, filled)
 }
 
-func (f prepareFlags) apply(cmd *cobra.Command, setup annotation.Setup, size image.Point) (annotation.Setup, error) {
+func (f prepareFlags) apply(cmd *cobra.Command, c openCase) (annotation.Setup, error) {
+	setup, size := c.doc.Setup(), c.source.Size
 	if f.reset {
 		setup = annotation.Setup{}
 	}
@@ -80,7 +82,7 @@ func (f prepareFlags) apply(cmd *cobra.Command, setup annotation.Setup, size ima
 		marked.Rectangle(box, true)
 	}
 	if f.fillMask != "" {
-		more, err := readMaskOfSize(f.fillMask, size)
+		more, err := edit.ReadMaskFor(c.source.Case, size, 0, f.fillMask)
 		if err != nil {
 			return setup, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
@@ -130,7 +131,7 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 	defer func() { _ = source.Close() }()
 	request := outline.Request{Prompt: f.prompt, Assistant: f.assistant, Channel: f.channel, Params: f.params, Memo: &outline.Memo{}}
 	if f.from != "" {
-		if request.Start, err = readMaskOfSize(f.from, source.Size); err != nil {
+		if request.Start, err = edit.ReadMaskFor(source.Case, source.Size, f.frame, f.from); err != nil {
 			return err
 		}
 	}

@@ -154,7 +154,7 @@ func (l *Library) write(d *Document, record *annotation.Record, setup *annotatio
 func (l *Library) Labels() annotation.Labels {
 	l.labelling.Lock()
 	defer l.labelling.Unlock()
-	return l.labels
+	return withSuppliedNames(l.labels, l.Study.MaskKey)
 }
 
 // SetLabel adds a label to the study, or changes the one with its ID.

@@ -1,9 +1,10 @@
 package edit
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"image"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -25,7 +26,7 @@ func Supplied(c study.Case, size image.Point, frameIndex int) (annotation.Layers
 
 // SuppliedFrames is Supplied for every frame that came with a mask. The result is shared, and must not be changed.
 func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error) {
-	key := fmt.Sprint(size)
+	key := fmt.Sprintf("%s %v %p", c.Path, size, c.MaskKey)
 	for _, path := range c.MaskPaths {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -38,11 +39,11 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 	}
 	var frames []annotation.Layers
 	for _, path := range c.MaskPaths {
-		read, err := readSupplied(path, size)
+		read, err := ReadMasks(c, size, path)
 		if err != nil {
 			return nil, err
 		}
-		for i, layers := range read {
+		for i, layers := range read.Frames {
 			if i == len(frames) {
 				frames = append(frames, layers)
 			} else {
@@ -60,73 +61,67 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 func Tracings(c study.Case, size image.Point) ([]*mask.Mask, error) {
 	var tracings []*mask.Mask
 	for _, path := range c.MaskPaths {
-		frames, err := readSupplied(path, size)
+		read, err := ReadMasks(c, size, path)
 		if err != nil {
 			return nil, err
 		}
-		tracings = append(tracings, annotation.Layers(frames[0]).Union(size))
+		tracings = append(tracings, read.Union(0))
 	}
 	return tracings, nil
 }
 
-func readSupplied(path string, size image.Point) ([]scan.LabelMasks, error) {
-	file, err := scan.Open(path)
-	if errors.Is(err, scan.ErrNoImage) {
-		return readSuppliedSegmentation(path, size)
-	} else if err != nil {
+// ReadMasks reads a file of masks onto a case's scan, which has the given size, under the study's labels.
+func ReadMasks(c study.Case, size image.Point, path string) (*scan.Masks, error) {
+	masks, err := scan.ReadMasks(path, c.MaskKey)
+	if err != nil {
+		return nil, err
+	}
+	if masks.IsPlain() { // as most are, which saves opening the scan
+		return masks.On(scan.Space{Size: size, Frames: 1})
+	}
+	file, err := scan.Open(c.Path)
+	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if err := checkSuppliedSize(path, file.Size, size); err != nil {
-		return nil, err
-	}
-	frames, _, err := file.ReadLabels()
-	return frames, err
+	return masks.On(file.Space())
 }
 
-// readSuppliedSegmentation takes each segment's number for its label.
-func readSuppliedSegmentation(path string, size image.Point) ([]scan.LabelMasks, error) {
-	instances, err := scan.SegmentedInstances(path)
-	if err != nil {
+// ReadMaskFor reads the mask that a file has for one frame of a case, with its labels together. A lone picture serves any frame.
+func ReadMaskFor(c study.Case, size image.Point, frameIndex int, path string) (*mask.Mask, error) {
+	masks, err := ReadMasks(c, size, path)
+	switch {
+	case err != nil:
 		return nil, err
+	case len(masks.Frames) == 1:
+		return masks.Union(0), nil
+	case frameIndex >= len(masks.Frames):
+		return nil, fmt.Errorf("%s has no mask for frame %d", path, frameIndex)
 	}
-	seg, err := scan.ReadSegmentation(path, instances[0])
-	if err != nil {
-		return nil, err
-	}
-	if err := checkSuppliedSize(path, seg.Size, size); err != nil {
-		return nil, err
-	}
-	frames := []scan.LabelMasks{{}}
-	for _, plane := range seg.Planes {
-		if len(instances) > 1 || plane.Segment < 1 || plane.Segment > annotation.MaxLabel {
-			return nil, fmt.Errorf("%s is not of one image, with segments from 1 to %d; import it as dicom-seg", path, annotation.MaxLabel)
-		}
-		index := max(plane.Frame, 0)
-		for len(frames) <= index {
-			frames = append(frames, scan.LabelMasks{})
-		}
-		frames[index] = Overlay(frames[index], annotation.Layers{plane.Segment: plane.Mask})
-	}
-	return frames, nil
+	return masks.Union(frameIndex), nil
 }
 
-func checkSuppliedSize(path string, found, size image.Point) error {
-	if found != size {
-		return fmt.Errorf("%s is %d×%d but its scan is %d×%d", path, found.X, found.Y, size.X, size.Y)
-	}
-	return nil
-}
-
-// Overlay returns under with the pixels of over added, each to its label.
+// Overlay returns under with the pixels of over added, each to its label. A lesion keeps its own inside an organ.
 func Overlay(under, over annotation.Layers) annotation.Layers {
-	for id, m := range over {
-		if old := under[id]; old != nil {
-			m = old.Clone().Union(m)
-		}
-		under = under.With(id, m)
+	joined := annotation.Layers{}
+	for id, m := range under {
+		joined[id] = m.Clone()
 	}
-	return under
+	for _, id := range slices.Sorted(maps.Keys(over)) {
+		scan.Paint(joined, id, over[id].Clone())
+	}
+	return joined
+}
+
+// withSuppliedNames gives the labels that nobody has named the names and colours that the study's masks have for them.
+func withSuppliedNames(labels annotation.Labels, key *scan.Key) annotation.Labels {
+	for _, supplied := range key.Labels() {
+		if unnamed := annotation.DefaultLabel(supplied.ID); labels.ByID(supplied.ID) == unnamed {
+			supplied.Color = cmp.Or(supplied.Color, unnamed.Color)
+			labels, _ = labels.With(annotation.Label(supplied)) // a name that is taken stays with its label
+		}
+	}
+	return labels
 }
 
 // suppliedVolumes keeps the last masks of many frames, which must be read whole, for stepping through them.

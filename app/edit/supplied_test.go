@@ -41,7 +41,7 @@ func greys(levels ...uint8) *image.Gray {
 
 func wantSupplied(t *testing.T, path string, frameIndex int, want ...int) {
 	t.Helper()
-	layers, err := edit.Supplied(study.Case{MaskPaths: []string{path}}, suppliedBounds.Max, frameIndex)
+	layers, err := edit.Supplied(study.Case{Path: path, MaskPaths: []string{path}}, suppliedBounds.Max, frameIndex)
 	if err != nil || !slices.Equal(layers.IDs(), want) {
 		t.Errorf("%s, frame %d: labels %v and %v, want %v", filepath.Base(path), frameIndex, layers.IDs(), err, want)
 	}

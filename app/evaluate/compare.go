@@ -14,6 +14,7 @@ import (
 	"sonolens/app/report"
 	"sonolens/inference"
 	"sonolens/segmenter"
+	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/scan"
 )
@@ -23,16 +24,15 @@ func CompareFiles(referencePath, maskPath string, mmPerPixel float64) (Scores, e
 	if !(mmPerPixel >= 0 && mmPerPixel <= 1000) {
 		return Scores{}, fmt.Errorf("a pixel's size must be from 0 to 1000 mm, not %v", mmPerPixel)
 	}
-	reference, err := scan.ReadMask(referencePath)
+	first, second, err := scan.ReadMaskPair(referencePath, maskPath)
 	if err != nil {
 		return Scores{}, err
 	}
-	found, err := scan.ReadMask(maskPath)
-	if err != nil {
-		return Scores{}, err
-	}
-	if _, err := metrics.Compare(reference, found); err != nil {
-		return Scores{}, fmt.Errorf("%s against %s: %w", maskPath, referencePath, err)
+	reference, found := first.Union(0), second.Union(0)
+	for _, ignored := range []*mask.Mask{first.Ignored[0], second.Ignored[0]} {
+		if ignored != nil {
+			reference, found = reference.Subtract(ignored), found.Subtract(ignored)
+		}
 	}
 	scores := overlap(reference, found)
 	scores.addDistances(metrics.BoundaryOf(reference), metrics.BoundaryOf(found), scale{pixels: r2.Vec{X: 1, Y: 1}, millimetres: r2.Vec{X: mmPerPixel, Y: mmPerPixel}})

@@ -105,7 +105,7 @@ func TestMasksFromAFolder(t *testing.T) {
 	}
 
 	writePNG(t, filepath.Join(theirs, "one.png"), mask.New(9, 9).Gray())
-	if failures := run(t, job).Failures(); !slices.Contains(failures, "theirs/one.png is 9×9 but its scan is 96×96") {
+	if failures := run(t, job).Failures(); !slices.Contains(failures, "theirs/one.png: the mask is 9×9 but its scan is 96×96") {
 		t.Errorf("failures %q", failures)
 	}
 	job.MaskFolder = t.TempDir()

@@ -12,6 +12,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
@@ -159,14 +160,18 @@ func (f *cocoFile) entries(source string) ([]entry, error) {
 	var entries []entry
 	for _, picture := range f.Images {
 		e := entry{source: fmt.Sprintf("%s, image %q", source, picture.FileName), names: pictureNames(picture.FileName)}
-		e.read = func(target *scan.Scan, firstFrame int) (*drawing, error) {
-			d, frameIndex, err := startFrame(picture.Width, picture.Height, target, firstFrame)
+		e.read = func(target *pipeline.Source, firstFrame int) (*drawing, error) {
+			d, frameIndex, err := startFrame(picture.Width, picture.Height, target.Scan, firstFrame)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", e.source, err)
 			}
 			d.labels, d.mmX, d.mmY = labels, picture.Spacing[0], picture.Spacing[1]
 			for _, lesion := range lesions[picture.ID] {
-				shape, err := cocoShape(lesion.Segmentation, target)
+				shape, err := cocoShape(lesion.Segmentation, target.Scan)
+				if errors.Is(err, errBoxAlone) && d.boxes+1 < len(lesions[picture.ID]) {
+					d.boxes++
+					continue
+				}
 				if values[lesion.Category] == 0 {
 					err = fmt.Errorf("its category %q is not listed", lesion.Category)
 				}
@@ -190,7 +195,7 @@ func cocoShape(segmentation json.RawMessage, target *scan.Scan) (*mask.Mask, err
 			return nil, fmt.Errorf("its segmentation is neither polygons nor runs: %w", err)
 		}
 		if len(polygons) == 0 {
-			return nil, errors.New("it has no segmentation, and a box alone is not a mask")
+			return nil, errBoxAlone
 		}
 		return fillCOCOPolygons(polygons, target.Size)
 	}

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"math"
 
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan"
 )
@@ -17,13 +19,15 @@ const noFrame = -1
 // maxCoordinate is far outside any picture, and keeps arithmetic on a shape exact.
 const maxCoordinate = 1 << 20
 
+var errBoxAlone = errors.New("it has no segmentation, and a box alone is not a mask")
+
 // An entry is what a file holds for one scan, before it has been matched with a case.
 type entry struct {
-	source   string   // for messages
-	names    []string // what the scan may be called, likeliest first, with forward slashes
-	instance string   // the scan's DICOM UID, if the file gives it
-	further  bool     // it adds a lesion to another entry's
-	read     func(target *scan.Scan, firstFrame int) (*drawing, error)
+	source  string          // for messages
+	names   []string        // what the scan may be called, likeliest first, with forward slashes
+	dicom   scan.DICOMNames // the scan's UIDs, if the file gives them
+	further bool            // it adds a lesion to another entry's
+	read    func(target *pipeline.Source, firstFrame int) (*drawing, error)
 }
 
 // A drawing is an entry's masks under the file's own values.
@@ -32,6 +36,8 @@ type drawing struct {
 	labels   map[int]annotation.Label // what the file says of a value, with the ID that it would like
 	mmX, mmY float64
 	overlaps bool
+	ignores  bool // it marks pixels as "ignore", which a study has no label for
+	boxes    int  // annotations that were left out for having only a box
 }
 
 func newDrawing() *drawing {
@@ -41,22 +47,11 @@ func newDrawing() *drawing {
 // paint gives a shape's pixels to a value, or to the background for 0. The drawing keeps shape.
 func (d *drawing) paint(frameIndex, value int, shape *mask.Mask) {
 	layers := d.frames[frameIndex]
-	for other, m := range layers {
-		if other == value {
-			continue
-		}
-		before := m.Area()
-		after := m.Subtract(shape).Area()
-		d.overlaps = d.overlaps || value != 0 && after < before
-		if after == 0 {
-			delete(layers, other)
-		}
+	if value != 0 {
+		d.overlaps = scan.Paint(layers, value, shape) || d.overlaps
+		return
 	}
-	if m := layers[value]; m != nil {
-		m.Union(shape)
-	} else if value != 0 && !shape.Empty() {
-		layers[value] = shape
-	}
+	maps.DeleteFunc(layers, func(_ int, m *mask.Mask) bool { return m.Subtract(shape).Empty() })
 }
 
 // startFrame begins the drawing of one picture, whose size the file gives unless it is zero.

@@ -19,11 +19,16 @@ const (
 	COCO     Format = "coco"
 	Labelme  Format = "labelme"
 	NNUNet   Format = "nnunet"
+	YOLO     Format = "yolo"
 	DICOMSEG Format = "dicom-seg"
+	// AttachedSEG joins the original scan in its archive, and so names the patient.
+	AttachedSEG Format = "dicom-seg-attached"
 )
 
 // Formats lists every format.
-func Formats() []Format { return []Format{PNG, NIfTI, NRRD, COCO, Labelme, NNUNet, DICOMSEG} }
+func Formats() []Format {
+	return []Format{PNG, NIfTI, NRRD, COCO, Labelme, YOLO, NNUNet, DICOMSEG, AttachedSEG}
+}
 
 func (f Format) String() string { return string(f) }
 
@@ -35,13 +40,15 @@ type codec struct {
 
 func (f Format) codec() (codec, error) {
 	found, ok := map[Format]codec{
-		PNG:      {startPNG, listMaskFiles(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")},
-		NIfTI:    {startNIfTI, listMaskFiles(".nii.gz", ".nii")},
-		NRRD:     {startNRRD, listMaskFiles(".nrrd", ".nhdr")},
-		COCO:     {startCOCO, listCOCO},
-		Labelme:  {startLabelme, listLabelme},
-		NNUNet:   {startNNUNet, listNNUNet},
-		DICOMSEG: {startSEG, listSEG},
+		PNG:         {startPNG, listMaskFiles(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")},
+		NIfTI:       {startNIfTI, listMaskFiles(".nii.gz", ".nii")},
+		NRRD:        {startNRRD, listMaskFiles(".nrrd", ".nhdr")},
+		COCO:        {startCOCO, listCOCO},
+		Labelme:     {startLabelme, listLabelme},
+		NNUNet:      {startNNUNet, listNNUNet},
+		YOLO:        {startYOLO, listYOLO},
+		DICOMSEG:    {startSEG, listSEG},
+		AttachedSEG: {startAttachedSEG, listSEG},
 	}[f]
 	if !ok {
 		return codec{}, fmt.Errorf("there is no format %q", f)

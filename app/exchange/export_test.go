@@ -52,6 +52,9 @@ func TestRoundTripsAreExact(t *testing.T) {
 	check(t, document(lib, "a.png").SetSetup(annotation.Setup{MMPerPixel: 0.0625}, 0))
 
 	for _, format := range Formats() {
+		if format == AttachedSEG { // which takes only DICOM
+			continue
+		}
 		t.Run(format.String(), func(t *testing.T) {
 			t.Parallel()
 			fresh := openLibrary(t, copyOf())
@@ -73,7 +76,7 @@ func TestRoundTripsAreExact(t *testing.T) {
 			if empty, none := document(fresh, "empty.png").Record(), document(fresh, "none.png").Record(); empty.Frames[0].Origin != annotation.Imported || len(none.Frames) > 0 {
 				t.Error("an empty mask and no mask were not kept apart")
 			}
-			if mm := document(fresh, "a.png").Setup().MMPerPixel; mm != 0.0625 {
+			if mm := document(fresh, "a.png").Setup().MMPerPixel; mm != 0.0625 && format != YOLO {
 				t.Errorf("the pixel size became %v", mm)
 			}
 		})

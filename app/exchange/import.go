@@ -62,6 +62,11 @@ func Import(ctx context.Context, lib *edit.Library, format Format, dir string, o
 	}
 	t := &intake{inbox: in, lib: lib, format: format, options: options, labeller: newLabeller(ctx, lib, legend, &in.notices)}
 	byCase := t.matchAll(entries)
+	var sources []string
+	for _, e := range entries {
+		sources = append(sources, e.source)
+	}
+	lib.Study.MaskKey.Expect(sources)
 	// One case at a time, so that new labels get the same numbers on every run.
 	for done, index := range slices.Sorted(maps.Keys(byCase)) {
 		if err := t.take(lib.Study.Cases[index], byCase[index]); ctx.Err() != nil {
@@ -102,7 +107,7 @@ func (t *intake) take(c study.Case, entries []matched) error {
 	defer func() { _ = source.Close() }()
 	drawings, problems := make([]*drawing, len(entries)), make([]error, len(entries))
 	batch.ForEach(t.ctx, len(entries), nil, func(i int) error {
-		drawings[i], problems[i] = entries[i].read(source.Scan, entries[i].firstFrame)
+		drawings[i], problems[i] = entries[i].read(source, entries[i].firstFrame)
 		return nil
 	})
 	if err := cmp.Or(t.ctx.Err(), cmp.Or(problems...)); err != nil {
@@ -117,7 +122,13 @@ func (t *intake) take(c study.Case, entries []matched) error {
 			return fmt.Errorf("%s: %w", entries[i].source, err)
 		}
 		if d.overlaps {
-			t.notice("%s: labels overlap, and the later one got the shared pixels", entries[i].source)
+			t.notice("%s: labels overlap; what lies inside a larger shape kept its pixels, and else the later label got them", entries[i].source)
+		}
+		if d.boxes > 0 {
+			t.notice("%s: left out %s with only a box, which is not a mask", entries[i].source, counted(d.boxes, "annotation"))
+		}
+		if d.ignores {
+			t.notice("%s: its pixels marked \"ignore\" became background", entries[i].source)
 		}
 	}
 	// A volume has a slice for every frame, so its empty ones say nothing where there is no mask to clear.
@@ -222,11 +233,11 @@ func (t *intake) store(d *edit.Document, frames map[int]annotation.Layers) (bool
 	return offered > kept, nil
 }
 
-// calibrate gives a case that has no pixel size that of its mask. A setup holds only square pixels.
+// calibrate gives a case that has no pixel size that of its mask. Their pixels must have one shape.
 func (t *intake) calibrate(d *edit.Document, source *pipeline.Source, from *drawing) error {
 	setup := d.Setup()
 	calibrated := setup.MMPerPixel > 0 || d.Case.MMPerPixel > 0 || len(source.Regions) > 0
-	if calibrated || from.mmX <= 0 || from.mmX > maxMMPerPixel || from.mmX == 1 || math.Abs(from.mmX-from.mmY) > 1e-6*from.mmX {
+	if calibrated || from.mmX <= 0 || from.mmX > maxMMPerPixel || from.mmX == 1 || math.Abs(from.mmX*source.PixelAspect-from.mmY) > 1e-4*from.mmY {
 		return nil
 	}
 	setup.MMPerPixel = from.mmX

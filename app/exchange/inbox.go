@@ -13,11 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"sonolens/app/output"
 	"sonolens/app/study"
+	"sonolens/viewer/scan"
 )
 
 const maxTextBytes = 1 << 30
@@ -75,6 +73,7 @@ func (in *inbox) endingIn(endings ...string) []string {
 	})
 }
 
+// text gives the bytes as they are along with the error, if they are not UTF-8.
 func (in *inbox) text(name string) ([]byte, error) {
 	file, err := os.Open(in.path(name))
 	if err != nil {
@@ -84,7 +83,15 @@ func (in *inbox) text(name string) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxTextBytes {
 		return nil, fmt.Errorf("%s is past the limit of %d GiB for a text file", in.path(name), maxTextBytes>>30)
 	}
-	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	text, err := scan.DecodeText(content)
+	if err != nil {
+		return content, fmt.Errorf("%s: %w", in.path(name), err)
+	}
+	return text, nil
 }
 
 // numbers is a JSON list in which null is an error, not 0.

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
+	"sonolens/app/study"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
@@ -91,8 +93,8 @@ func listLabelme(in *inbox) []entry {
 		} else {
 			e.names = append(e.names, pictures...)
 		}
-		e.read = func(target *scan.Scan, firstFrame int) (*drawing, error) {
-			d, err := file.draw(target, firstFrame, func(kind string) { in.notice("%s: a %s has no area, and was left out", e.source, kind) })
+		e.read = func(target *pipeline.Source, firstFrame int) (*drawing, error) {
+			d, err := file.draw(target.Scan, firstFrame, func(kind string) { in.notice("%s: a %s has no area, and was left out", e.source, kind) })
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", e.source, err)
 			}
@@ -120,7 +122,7 @@ func (f *labelmeFile) draw(target *scan.Scan, firstFrame int, leftOut func(kind 
 		if err != nil {
 			return nil, fmt.Errorf("shape %d: %w", i+1, err)
 		}
-		name := strings.ToLower(strings.TrimSpace(shape.Label))
+		name := study.NameKey(strings.TrimSpace(shape.Label))
 		if _, seen := values[name]; !seen {
 			values[name] = len(d.labels) + 1
 			d.labels[values[name]] = annotation.Label{Name: shape.Label}
@@ -129,6 +131,9 @@ func (f *labelmeFile) draw(target *scan.Scan, firstFrame int, leftOut func(kind 
 	}
 	return d, nil
 }
+
+// polygonTypes are the shapes that list all their corners. The last two are X-AnyLabeling's.
+var polygonTypes = []string{"", "polygon", "oriented_rectangle", "rotation", "quadrilateral"}
 
 // fill draws a shape as labelme does: a point is the pixel that holds it, and the outline belongs to the shape.
 func (s labelmeShape) fill(size image.Point) (*mask.Mask, error) {
@@ -147,7 +152,7 @@ func (s labelmeShape) fill(size image.Point) (*mask.Mask, error) {
 	}
 	m := mask.New(size.X, size.Y)
 	switch {
-	case len(corners) > 2 && (s.Type == "" || s.Type == "polygon" || s.Type == "oriented_rectangle"):
+	case len(corners) > 2 && slices.Contains(polygonTypes, s.Type):
 		fillThroughPixels(m, corners)
 	case len(corners) > 1 && s.Type == "rectangle": // some programs give all four corners
 		m.Rectangle(boxAround(corners...), true)
@@ -156,6 +161,9 @@ func (s labelmeShape) fill(size image.Point) (*mask.Mask, error) {
 		radius := math.Hypot(s.Points[1][0]-x, s.Points[1][1]-y)
 		fillEllipse(m, boxAround(image.Pt(int(x-radius), int(y-radius)), image.Pt(int(x+radius), int(y+radius))))
 	case len(corners) == 2 && s.Type == "mask":
+		for i, point := range s.Points { // the one shape that labelme rounds
+			corners[i] = image.Pt(int(math.RoundToEven(point[0])), int(math.RoundToEven(point[1])))
+		}
 		return placePatch(s.Mask, boxAround(corners...), size)
 	default:
 		return nil, fmt.Errorf("a %q of %s is not a shape that labelme draws", s.Type, counted(len(corners), "point"))

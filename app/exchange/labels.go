@@ -53,7 +53,11 @@ func (l *labeller) describe(value int, said annotation.Label) annotation.Label {
 
 // id matches a label by name, or by number if it has no name.
 func (l *labeller) id(value int, said annotation.Label) (int, error) {
-	label, labels := l.describe(value, said), l.lib.Labels()
+	label := l.describe(value, said)
+	if _, isKnown := l.lib.Labels().Named(label.Name); !isKnown && label.Name != "" {
+		l.supplied() // which may have the name
+	}
+	labels := l.lib.Labels()
 	known, isKnown := labels.Named(label.Name)
 	if number := numberedName.FindStringSubmatch(label.Name); number != nil && !isKnown {
 		label.ID, _ = strconv.Atoi(number[1]) // the pattern lets in only digits

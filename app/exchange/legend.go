@@ -37,12 +37,11 @@ func (in *inbox) readLegend() (annotation.Labels, error) {
 			continue
 		}
 		text, err := in.text(name)
-		if err != nil {
-			return nil, err
-		}
 		labels := parseLegend(string(text))
-		if len(labels) == 0 {
+		if len(labels) == 0 && text != nil { // a README, in whatever encoding
 			continue
+		} else if err != nil {
+			return nil, err
 		}
 		if legend != nil && !slices.Equal(legend, labels) {
 			return nil, fmt.Errorf("%s and %s both describe the labels, and differ; remove one", in.path(legendFile), name)

@@ -1,7 +1,7 @@
 package exchange
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/output"
+	"sonolens/app/pipeline"
 	"sonolens/viewer/scan"
 )
 
@@ -38,7 +39,8 @@ func listMaskFiles(extensions ...string) func(*inbox) []entry {
 	}
 }
 
-var imageFolder = regexp.MustCompile(`(?i)^(images?|imgs?|scans|imagest[rs])$`)
+// Pascal VOC's SegmentationObject has a colour for each lesion, beside the masks of labels in SegmentationClass.
+var imageFolder = regexp.MustCompile(`(?i)^(images?|imgs?|scans|imagest[rs]|jpegimages|segmentationobject)$`)
 
 // withoutScans drops the study's own scans, and copies of them in a folder that is named for images.
 func (in *inbox) withoutScans(entries []entry) []entry {
@@ -50,27 +52,26 @@ func (in *inbox) withoutScans(entries []entry) []entry {
 // maskFile is the entry of one file. With labels, its values are known to be theirs.
 func (in *inbox) maskFile(name string, labels map[int]annotation.Label) entry {
 	e := fileEntry(in.path(name), name)
-	e.read = func(target *scan.Scan, firstFrame int) (*drawing, error) {
+	e.read = func(target *pipeline.Source, firstFrame int) (*drawing, error) {
 		file, err := scan.Open(e.source)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
-		if firstFrame, err = fit(file, target, firstFrame); err != nil {
-			return nil, fmt.Errorf("%s: %w", e.source, err)
+		key := target.Case.MaskKey
+		if labels != nil {
+			file.Labelled, key = true, nil
 		}
-		file.Labelled = file.Labelled || labels != nil
-		frames, named, err := file.ReadLabels()
+		masks, err := file.Masks(key)
+		if err == nil && firstFrame == noFrame {
+			masks, err = masks.On(target.Space())
+		}
 		if err != nil {
 			return nil, err
 		}
-		d := newDrawing()
-		d.mmX, d.mmY, _ = file.Calibration()
-		for i, layers := range frames {
-			d.frames[firstFrame+i] = layers
-		}
-		for _, label := range named {
-			d.labels[label.ID] = annotation.Label(label)
+		d, err := drawMasks(masks, target.Scan, firstFrame)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e.source, err)
 		}
 		if labels != nil {
 			d.labels = labels
@@ -78,6 +79,23 @@ func (in *inbox) maskFile(name string, labels map[int]annotation.Label) entry {
 		return d, nil
 	}
 	return e
+}
+
+// drawMasks checks that masks cover their scan, or a part of it from firstFrame.
+func drawMasks(masks *scan.Masks, target *scan.Scan, firstFrame int) (*drawing, error) {
+	firstFrame, err := checkFrames(len(masks.Frames), firstFrame, target)
+	if err = cmp.Or(checkSize(masks.Space.Size, target), err); err != nil {
+		return nil, err
+	}
+	d := newDrawing()
+	d.mmX, d.mmY, d.overlaps, d.ignores = masks.MMPerPixelX, masks.MMPerPixelY, masks.Overlapped, len(masks.Ignored) > 0
+	for i, layers := range masks.Frames {
+		d.frames[firstFrame+i] = layers
+	}
+	for _, label := range masks.Labels {
+		d.labels[label.ID] = annotation.Label(label)
+	}
+	return d, nil
 }
 
 // fileEntry is an entry that may be named as its scan is, or with a mask's ending.
@@ -94,18 +112,4 @@ func fileEntry(source, name string) entry {
 		}
 	}
 	return e
-}
-
-// fit checks that a file of labels covers its scan, or a part of it from firstFrame, and returns where it starts.
-func fit(file, target *scan.Scan, firstFrame int) (int, error) {
-	if err := checkSize(file.Size, target); err != nil {
-		return 0, err
-	}
-	if file.Slices > 0 && target.Slices > 0 && file.Slices != target.Slices {
-		return 0, fmt.Errorf("it has %d slices a volume but its scan has %d", file.Slices, target.Slices)
-	}
-	if firstFrame == noFrame && !file.Grid.LiesOver(target.Grid) {
-		return 0, errors.New("its orientation or origin is not its scan's; resample it onto the scan first")
-	}
-	return checkFrames(file.Frames, firstFrame, target)
 }

@@ -48,7 +48,7 @@ func newDestination(s *study.Study, folder *output.Folder, n *notices) *destinat
 
 // plainStem is the name under which a study looks for a scan's masks.
 func plainStem(path string) string {
-	return strings.TrimSuffix(strings.ToLower(scan.Stem(path)), nnUNetChannel)
+	return strings.TrimSuffix(study.NameKey(scan.Stem(path)), nnUNetChannel)
 }
 
 func (o *destination) file(name string, write output.Content) error {

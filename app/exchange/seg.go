@@ -1,12 +1,13 @@
 package exchange
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"image"
 	"io"
 
 	"sonolens/app/annotation"
+	"sonolens/app/pipeline"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -15,10 +16,8 @@ import (
 // so each SEG refers to a cleaned copy with fresh ones, which is written beside it.
 func startSEG(e *export) writer {
 	return writer{write: func(s *subject) error {
-		clip := scan.Clip{Frames: s.Frames, FrameRate: s.FrameRate, Regions: s.Regions, Synthetic: s.Synthetic}
-		if s.mmX > 0 {
-			clip.Regions = []scan.Region{{Bounds: image.Rectangle{Max: s.Size}, MMPerPixelX: s.mmX, MMPerPixelY: s.mmY}}
-		}
+		seg, clip := s.segmentation(e.lib.Labels()), s.Clip(s.setup)
+		clip.Frames, clip.Grid, clip.Slices, clip.Cleaning = s.Frames, seg.Grid, s.Slices, "Surround blanked, and lettering found by a network filled in"
 		clip.Frame = func(index int) (*frame.Frame, error) {
 			if err := e.ctx.Err(); err != nil {
 				return nil, err
@@ -32,13 +31,26 @@ func startSEG(e *export) writer {
 		}); err != nil {
 			return err
 		}
-		return e.out.mask(s.Case, s.stem, "_seg.dcm", func(w io.Writer) error { return scan.WriteSegmentation(w, s.segmentation(e.lib.Labels()), copied) })
+		return e.out.mask(s.Case, s.stem, "_seg.dcm", func(w io.Writer) error { return scan.WriteSegmentation(w, seg, copied) })
+	}}
+}
+
+// startAttachedSEG refers to the scan itself, for use inside the hospital that holds it.
+func startAttachedSEG(e *export) writer {
+	return writer{write: func(s *subject) error {
+		original, err := scan.ReadDICOMImage(s.Case.Path)
+		if err != nil {
+			return err
+		}
+		e.notice("these segmentations hold the patients' names and IDs, and their scans' UIDs; to share any, export as %s", DICOMSEG)
+		return e.out.mask(s.Case, s.stem, "_seg.dcm", func(w io.Writer) error { return scan.WriteSegmentation(w, s.segmentation(e.lib.Labels()), original) })
 	}}
 }
 
 // segmentation has no plane for an empty mask, unless all are empty: a SEG must have one.
 func (s *subject) segmentation(all annotation.Labels) *scan.Segmentation {
-	seg := &scan.Segmentation{Size: s.Size, MMPerPixelX: s.mmX, MMPerPixelY: s.mmY}
+	grid := cmp.Or(s.Grid, scan.PlainGrid(s.Size, s.Frames).WithSpacing(1, s.PixelAspect)).WithSpacing(s.mmX, s.mmY)
+	seg := &scan.Segmentation{Size: s.Size, Grid: grid, Slices: s.Slices}
 	labels, indices := s.labels, s.masked()
 	if len(labels) == 0 {
 		labels = annotation.Labels{all.ByID(1)}
@@ -61,50 +73,30 @@ func (s *subject) segmentation(all annotation.Labels) *scan.Segmentation {
 func listSEG(in *inbox) []entry {
 	var entries []entry
 	for _, name := range in.names {
-		instances, err := scan.SegmentedInstances(in.path(name))
+		images, err := scan.SegmentedImages(in.path(name))
 		if in.ctx.Err() != nil {
 			return nil
 		}
 		if err != nil && !errors.Is(err, scan.ErrNotSegmentation) {
 			in.fail(err)
 		}
-		for n, instance := range instances {
+		for n, of := range images {
 			e := fileEntry(in.path(name), name)
-			if e.instance = instance; len(instances) > 1 {
-				e.source, e.names = fmt.Sprintf("%s, image %d of %d", e.source, n+1, len(instances)), nil
+			if e.dicom = of; len(images) > 1 {
+				e.source, e.names = fmt.Sprintf("%s, image %d of %d", e.source, n+1, len(images)), nil
 			}
-			e.read = func(target *scan.Scan, _ int) (*drawing, error) { return readSEG(in.path(name), instance, target) }
+			e.read = func(target *pipeline.Source, _ int) (*drawing, error) {
+				masks, err := scan.ReadSegmentation(in.path(name), of.Instance, nil) // its labels match by name
+				if err == nil {
+					masks, err = masks.On(target.Space())
+				}
+				if err != nil {
+					return nil, err
+				}
+				return drawMasks(masks, target.Scan, noFrame)
+			}
 			entries = append(entries, e)
 		}
 	}
 	return entries
-}
-
-func readSEG(file, instance string, target *scan.Scan) (*drawing, error) {
-	seg, err := scan.ReadSegmentation(file, instance)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkSize(seg.Size, target); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	d := newDrawing()
-	d.mmX, d.mmY = seg.MMPerPixelX, seg.MMPerPixelY
-	for _, segment := range seg.Segments {
-		d.labels[segment.ID] = annotation.Label(segment.Label)
-	}
-	for index := range target.Frames { // writers leave empty frames out
-		d.frames[index] = annotation.Layers{}
-	}
-	for _, plane := range seg.Planes {
-		if plane.Frame < 0 && target.Frames > 1 {
-			return nil, fmt.Errorf("%s does not say which of its scan's %d frames each mask is for", file, target.Frames)
-		}
-		index, err := checkFrames(1, max(plane.Frame, 0), target)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		d.paint(index, plane.Segment, plane.Mask)
-	}
-	return d, nil
 }

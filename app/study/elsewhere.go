@@ -17,10 +17,10 @@ func (s *Study) MasksIn(folder string) (map[string][]string, error) {
 	for _, stems := range [][]string{s.WithRealNames().OutputStems(), s.OutputStems()} {
 		uses := map[string]int{}
 		for _, stem := range stems {
-			uses[fileKey(filepath.Base(stem))]++
+			uses[NameKey(filepath.Base(stem))]++
 		}
 		for i, stem := range stems {
-			key, places := fileKey(filepath.Base(stem)), []string{filepath.Join(folder, filepath.Dir(stem))}
+			key, places := NameKey(filepath.Base(stem)), []string{filepath.Join(folder, filepath.Dir(stem))}
 			if uses[key] == 1 {
 				places = append(places, folder)
 			}

@@ -39,7 +39,7 @@ func maskKeys(name string) (keys []string) {
 // scanKeys are what a scan's masks may call it, the most exact first. nnU-Net adds a channel number to its images only.
 func scanKeys(name string) []string {
 	stem := stemKey(name)
-	return []string{fileKey(name), stem, strings.TrimSuffix(stem, "_0000"), imageAffix.ReplaceAllString(stem, ""), anyPrefix + firstWord.ReplaceAllString(stem, "")}
+	return []string{NameKey(name), stem, strings.TrimSuffix(stem, "_0000"), imageAffix.ReplaceAllString(stem, ""), anyPrefix + firstWord.ReplaceAllString(stem, "")}
 }
 
 // pairing is the scans of one folder with their masks.

@@ -32,8 +32,8 @@ func (d *describer) indexCases() {
 	for i := range d.Cases {
 		c := &d.Cases[i]
 		for _, name := range slices.Compact([]string{filepath.Base(c.Path), scan.Stem(c.Path)}) {
-			pathKey := fileKey(filepath.Join(filepath.Dir(c.Path), name))
-			d.byPath[pathKey], d.byName[fileKey(name)] = append(d.byPath[pathKey], c), append(d.byName[fileKey(name)], c)
+			pathKey := NameKey(filepath.Join(filepath.Dir(c.Path), name))
+			d.byPath[pathKey], d.byName[NameKey(name)] = append(d.byPath[pathKey], c), append(d.byName[NameKey(name)], c)
 		}
 	}
 }
@@ -56,11 +56,11 @@ func (d *describer) locate(base, cell string) (cases []*Case, file string) {
 		if file = filepath.FromSlash(strings.Join(parts[skipped:], "/")); !filepath.IsAbs(file) {
 			file = filepath.Join(base, file)
 		}
-		if cases = d.byPath[fileKey(file)]; cases != nil || d.isFile(file) {
+		if cases = d.byPath[NameKey(file)]; cases != nil || d.isFile(file) {
 			return cases, file
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(d.byName[fileKey(cell)]), func(c *Case) bool { return !output.Within(base, c.Path) }), ""
+	return slices.DeleteFunc(slices.Clone(d.byName[NameKey(cell)]), func(c *Case) bool { return !output.Within(base, c.Path) }), ""
 }
 
 // isFile also accepts the name of a scan without its extension.
@@ -69,10 +69,10 @@ func (d *describer) isFile(path string) bool {
 	if home.stems == nil {
 		home.stems = map[string]bool{}
 		for _, name := range home.files {
-			home.stems[fileKey(name)], home.stems[stemKey(name)] = true, true
+			home.stems[NameKey(name)], home.stems[stemKey(name)] = true, true
 		}
 	}
-	return home.stems[fileKey(filepath.Base(path))]
+	return home.stems[NameKey(filepath.Base(path))]
 }
 
 // applyByFile applies the rows that name scans, and leaves those that name no file at all.

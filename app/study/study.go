@@ -22,6 +22,7 @@ type Study struct {
 	Cases      []Case
 	Tables     []string       // the paths of those that describe its cases
 	LabelNames map[int]string // as the data set gives them
+	MaskKey    *scan.Key      // gives the values in its masks their labels
 	Skipped    []Skipped      // every other file in its folders
 	Warnings   []string       // what the user should hear of before anything is done with it
 
@@ -44,6 +45,7 @@ type Case struct {
 	Alias       string
 	MaskPaths   []string
 	Annotations Annotations
+	MaskKey     *scan.Key `json:"-"` // the study's
 
 	// From a table, the header or folder names; empty where unknown. They are in lower case.
 	Class, Split string
@@ -83,7 +85,31 @@ func Open(paths ...string) (*Study, error) {
 	}
 	f.findAnnotations()
 	f.listSkipped()
+	f.shareMaskKey()
 	return f.Study, nil
+}
+
+// shareMaskKey numbers a lone scan's mask along with those beside it, so that it has the labels that it has in its folder.
+func (s *Study) shareMaskKey() {
+	var paths []string
+	for _, c := range s.Cases {
+		paths = append(paths, c.MaskPaths...)
+	}
+	lone, stem := len(s.Cases) == 1, scan.Stem(s.Cases[0].Path)
+	s.MaskKey = scan.NewKey(func() []string {
+		if lone && len(paths) > 0 {
+			return append(scan.Alike(paths[0], stem), paths...)
+		}
+		return paths
+	})
+	for number, name := range s.LabelNames {
+		if name == "ignore" { // as nnU-Net calls it
+			s.MaskKey.Ignore = number
+		}
+	}
+	for i := range s.Cases {
+		s.Cases[i].MaskKey = s.MaskKey
+	}
 }
 
 // Index returns the place of the case with a path, or −1.
@@ -117,22 +143,22 @@ func (s *Study) OutputStems() []string {
 	uses, hasFrames := map[string]int{}, map[string]bool{}
 	for i, c := range s.Cases {
 		stems[i] = filepath.FromSlash(strings.TrimSuffix(c.Alias, extension(c.Path)))
-		uses[fileKey(stems[i])]++
+		uses[NameKey(stems[i])]++
 		if !isStill(c.Path) {
-			hasFrames[fileKey(stems[i])] = true
+			hasFrames[NameKey(stems[i])] = true
 		}
 	}
 	for i, c := range s.Cases {
-		key := fileKey(stems[i])
+		key := NameKey(stems[i])
 		if cine := frameEnding.ReplaceAllString(key, ""); uses[key] == 1 && (cine == key || !hasFrames[cine]) {
 			continue
 		}
 		full := filepath.FromSlash(c.Alias)
 		stems[i] = full
-		for n := 2; uses[fileKey(stems[i])] > 0; n++ {
+		for n := 2; uses[NameKey(stems[i])] > 0; n++ {
 			stems[i] = fmt.Sprintf("%s-%d", full, n)
 		}
-		uses[fileKey(stems[i])] = 2
+		uses[NameKey(stems[i])] = 2
 	}
 	return stems
 }

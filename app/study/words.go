@@ -92,10 +92,10 @@ func (n folderName) split() string {
 // isStructure is true for a folder such as images or test, which is neither a class nor a patient.
 func (n folderName) isStructure() bool { return n.rest == "" || n.split() != "" }
 
-// fileKey is the same for a name in any letter case, and with its accents stored apart from their letters, as on a Mac.
-func fileKey(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// NameKey is the same for a name in any letter case, and with its accents stored apart from their letters, as on a Mac.
+func NameKey(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
-func stemKey(name string) string { return fileKey(scan.Stem(name)) }
+func stemKey(name string) string { return NameKey(scan.Stem(name)) }
 
 // compareNatural orders names as people do: "scan 2" before "Scan 10".
 func compareNatural(a, b string) int {

@@ -218,14 +218,14 @@ func readVoxels(path string) (voxels heart.Voxels, err error) {
 		return voxels, fmt.Errorf("%s has more than %d voxels", path, heart.MaxVoxels)
 	}
 	file.Labelled = true
-	frames, _, err := file.ReadLabels()
+	read, err := file.Masks(nil)
 	if err != nil {
 		return voxels, err
 	}
 	size := file.Size
 	voxels = heart.Voxels{Size: [3]int{size.X, size.Y, file.Slices}, Origin: file.Grid.Origin, Steps: file.Grid.Steps}
 	voxels.Tags = make([]uint8, size.X*size.Y*file.Slices)
-	for z, masks := range frames {
+	for z, masks := range read.Frames {
 		for tag, m := range masks {
 			for run := range m.Runs() {
 				row := voxels.Tags[(z*size.Y+run.Y)*size.X:]

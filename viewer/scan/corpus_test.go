@@ -153,8 +153,8 @@ func TestEchoVolumeAndItsLabels(t *testing.T) {
 	if got := 255 * mustRead(t, s.path, 2*38+19).Plane(frame.Luma).Pix[17*38+20]; math.Abs(got-66.0305) > 0.01 {
 		t.Errorf("voxel 20,17,19,2 is %g", got)
 	}
-	labels, err := ReadMaskFrame(sharedtest.Path(t, "volumes/seg4d_11f.nii.gz"), 166)
-	if err != nil || labels.Area() != 19 {
+	labels, err := ReadMasks(sharedtest.Path(t, "volumes/seg4d_11f.nii.gz"), nil)
+	if err != nil || labels.Union(166).Area() != 19 {
 		t.Errorf("labels: %v, %v", labels, err)
 	}
 }

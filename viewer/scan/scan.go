@@ -52,7 +52,7 @@ type Scan struct {
 	Loss        Loss
 	Synthetic   string // what the file's metadata says made it; empty for a real scan
 	Grid        *Grid  // where the voxels lie; nil unless the file says so
-	Labelled    bool   // the values are known to be the numbers of labels; a caller may set it for ReadLabels
+	Labelled    bool   // the values are known to be the numbers of labels; a caller may set it for Masks
 
 	path   string
 	file   *os.File

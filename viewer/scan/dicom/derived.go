@@ -3,10 +3,12 @@ package dicom
 import (
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"strconv"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan/internal/source"
@@ -34,15 +36,14 @@ func WriteDerived(w io.Writer, clip source.Clip) error {
 	return err
 }
 
-// Image is what it takes to refer to an image that was written.
-type Image struct {
-	study, series, class, instance string
-	frames                         int
-}
-
 // WriteAnonymous is WriteDerived for a clip that need not be synthetic.
 func WriteAnonymous(w io.Writer, clip source.Clip) (Image, error) {
-	written := Image{study: newUID(), series: newUID(), class: ultrasoundImage, instance: newUID(), frames: clip.Frames}
+	written := Image{
+		Names: Names{newUID(), newUID()}, study: newUID(), series: newUID(), class: ultrasoundImage, frames: clip.Frames, loss: clip.Loss, patient: attributes{},
+	}
+	if clip.Cleaning != "" {
+		written.patient = attributes{tag.PatientIdentityRemoved: "YES", tag.DeidentificationMethod: []string{"New header with no patient, dates or source UIDs", clip.Cleaning}}
+	}
 	if clip.Frames > 1 {
 		written.class = ultrasoundMultiFrame
 	}
@@ -83,16 +84,18 @@ func storedBytes(f *frame.Frame, l layout) []byte {
 	return stored
 }
 
-// anonymousAttributes start an object that has no patient and no study date.
-func anonymousAttributes(study, series, instance string) attributes {
+// attributesIn start an object in an image's study.
+func attributesIn(of Image, series, instance string) attributes {
 	set := attributes{
 		tag.SpecificCharacterSet: "ISO_IR 192", tag.ManufacturerModelName: programName,
-		tag.StudyInstanceUID: study, tag.SeriesInstanceUID: series, tag.SeriesNumber: "1", tag.InstanceNumber: "1",
+		tag.StudyInstanceUID: of.study, tag.SeriesInstanceUID: series, tag.SeriesNumber: "1", tag.InstanceNumber: "1",
 		tag.SOPInstanceUID: instance, tag.MediaStorageSOPInstanceUID: instance,
 	}
 	for _, t := range requiredButEmpty {
 		set[t] = ""
 	}
+	maps.Copy(set, of.patient)
+	set.addLoss(of.loss)
 	return set
 }
 
@@ -109,8 +112,29 @@ func (a attributes) addLoss(loss source.Loss) {
 	}
 }
 
+func vectorText(vectors ...r3.Vec) (texts []string) {
+	for _, v := range vectors {
+		texts = append(texts, decimalText(v.X), decimalText(v.Y), decimalText(v.Z))
+	}
+	return texts
+}
+
+// addPlace gives an image the position that viewers need in order to lay a segmentation over it.
+func (a attributes) addPlace(clip source.Clip, frameOfReference string) {
+	across, down := clip.Grid.Steps[0], clip.Grid.Steps[1]
+	a[tag.FrameOfReferenceUID], a[tag.PositionReferenceIndicator] = frameOfReference, ""
+	a[tag.ImagePositionPatient], a[tag.ImageOrientationPatient] = vectorText(clip.Grid.Origin), vectorText(r3.Unit(across), r3.Unit(down))
+	if len(clip.Regions) == 1 && clip.Regions[0].MMPerPixelX > 0 {
+		a[tag.PixelSpacing] = []string{decimalText(r3.Norm(down)), decimalText(r3.Norm(across))}
+		delete(a, tag.PixelAspectRatio)
+	}
+	if clip.Slices == clip.Frames {
+		a[tag.SpacingBetweenSlices] = decimalText(r3.Dot(clip.Grid.Steps[2], r3.Unit(r3.Cross(across, down))))
+	}
+}
+
 func derivedAttributes(clip source.Clip, written Image) attributes {
-	set := anonymousAttributes(written.study, written.series, written.instance)
+	set := attributesIn(written, written.series, written.Instance)
 	set[tag.Modality], set[tag.ImageType] = "US", []string{"DERIVED", "SECONDARY"}
 	if clip.Synthetic != "" {
 		set[tag.SeriesDescription], set[syntheticData] = "SYNTHETIC, not for diagnosis", "YES"
@@ -125,7 +149,9 @@ func derivedAttributes(clip source.Clip, written Image) attributes {
 	if ratio := aspectRatio(clip.PixelAspect); ratio.Y > 0 && ratio.X != ratio.Y {
 		set[tag.PixelAspectRatio] = []string{strconv.Itoa(ratio.Y), strconv.Itoa(ratio.X)}
 	}
-	set.addLoss(clip.Loss)
+	if clip.Grid != nil {
+		set.addPlace(clip, written.FrameOfReference)
+	}
 	var items []attributes
 	for _, region := range clip.Regions {
 		const tissue = 1

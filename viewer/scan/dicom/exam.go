@@ -2,9 +2,7 @@ package dicom
 
 import (
 	"io"
-	"strings"
 
-	"github.com/suyashkumar/dicom/pkg/charset"
 	"github.com/suyashkumar/dicom/pkg/tag"
 )
 
@@ -21,20 +19,7 @@ var wantedOfExam = map[tag.Tag]interest{
 
 // ReadExam is zero for a file that is not DICOM.
 func ReadExam(r io.ReaderAt, length int64) Exam {
-	head := make([]byte, preambleLength+len(magic))
-	if n, _ := r.ReadAt(head, 0); !Matches(head[:n]) {
-		return Exam{}
-	}
-	f := &file{}
-	defer func() { _ = f.close() }()
-	_ = f.readElements(r, length, keep{maxKeptBytes, wantedOfExam}) // these come early, so they are there even if the rest is damaged
-	coding, _ := charset.ParseSpecificCharacterSet(strings.Split(f.set.text(tag.SpecificCharacterSet), `\`))
-	text := func(t tag.Tag) string {
-		if coding.Ideographic == nil {
-			return strings.ToValidUTF8(f.set.text(t), "")
-		}
-		decoded, _ := coding.Ideographic.String(f.set.text(t)) // what does not decode is replaced
-		return decoded
-	}
-	return Exam{text(tag.PatientName), text(tag.PatientID), f.set.text(tag.StudyInstanceUID), f.set.text(tag.StudyDate), text(tag.StudyDescription)}
+	set := earlyElements(r, length, wantedOfExam)
+	text := func(t tag.Tag) string { return set.decoded(set.text(t)) }
+	return Exam{text(tag.PatientName), text(tag.PatientID), set.text(tag.StudyInstanceUID), set.text(tag.StudyDate), text(tag.StudyDescription)}
 }

@@ -9,11 +9,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/lucasb-eyer/go-colorful"
-	"github.com/suyashkumar/dicom/pkg/charset"
 	"github.com/suyashkumar/dicom/pkg/tag"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/scan/internal/source"
@@ -33,6 +32,10 @@ type Segmentation struct {
 	MMPerPixelX, MMPerPixelY float64 // 0 if unknown
 	Segments                 []Segment
 	Planes                   []SegmentPlane
+
+	// For writing: where the image's frames lie, and how many make a volume. A cine's are stacked, as ITK reads it.
+	Grid   *source.Grid
+	Slices int
 }
 
 // Segment is a label. To be written, segments are numbered from 1 without gaps.
@@ -45,44 +48,36 @@ type Segment struct {
 type SegmentPlane struct {
 	Segment, Frame int
 	Mask           *mask.Mask
+
+	// The rest is only read, and is zero where the file does not say.
+	Instance     string // of the image
+	Preserved    bool   // each pixel lies on the image's of the same number
+	Position     *r3.Vec
+	Across, Down r3.Vec
+	Spacing      r3.Vec // in millimetres: across, down, and to the next plane
 }
 
 var wantedOfSegmentation = func() map[tag.Tag]interest {
 	kinds := maps.Clone(wanted)
 	for _, t := range []tag.Tag{
 		tag.SegmentSequence, tag.PerFrameFunctionalGroupsSequence, tag.DerivationImageSequence,
-		tag.SourceImageSequence, tag.SegmentIdentificationSequence,
+		tag.SourceImageSequence, tag.SegmentIdentificationSequence, tag.ReferencedSeriesSequence, tag.ReferencedInstanceSequence,
 	} {
 		kinds[t] = wantedSequence
 	}
 	for _, t := range []tag.Tag{
 		tag.SpecificCharacterSet, tag.ManufacturerModelName, tag.SegmentationType, tag.MaximumFractionalValue,
 		tag.SegmentNumber, tag.SegmentLabel, tag.SegmentDescription, tag.RecommendedDisplayCIELabValue,
-		tag.ReferencedSegmentNumber, tag.ReferencedSOPInstanceUID, tag.ReferencedFrameNumber,
+		tag.ReferencedSegmentNumber, tag.ReferencedSOPInstanceUID, tag.ReferencedFrameNumber, tag.SpatialLocationsPreserved, tag.FrameOfReferenceUID,
 	} {
 		kinds[t] = wantedValue
 	}
 	return kinds
 }()
 
-// InstanceUID reads a file's own UID, or gives "" if it is not DICOM.
-func InstanceUID(r io.ReaderAt, length int64) string {
-	head := make([]byte, preambleLength+len(magic))
-	if n, _ := r.ReadAt(head, 0); !Matches(head[:n]) {
-		return ""
-	}
-	f := &file{}
-	defer func() { _ = f.close() }()
-	// The UID comes early, so it is there even if the rest is damaged.
-	_ = f.readElements(r, length, keep{maxKeptBytes, map[tag.Tag]interest{
-		tag.TransferSyntaxUID: wantedValue, tag.SOPInstanceUID: wantedValue, tag.MediaStorageSOPInstanceUID: wantedValue,
-	}})
-	return cmp.Or(f.set.text(tag.SOPInstanceUID), f.set.text(tag.MediaStorageSOPInstanceUID))
-}
-
 func (f *file) readSegmentationHeader(r io.ReaderAt, length int64) error {
 	err := f.readElements(r, length, keep{maxKeptBytes, wantedOfSegmentation})
-	class := f.set.text(tag.MediaStorageSOPClassUID)
+	class := f.set.class()
 	switch {
 	case class != segmentationClass && class != labelMapClass && f.set.text(tag.SegmentationType) == "":
 		return ErrNotSegmentation
@@ -94,12 +89,20 @@ func (f *file) readSegmentationHeader(r io.ReaderAt, length int64) error {
 	return nil
 }
 
+// sourceImage is the image that a frame refers to, or else the only one that the file does.
 func (d dataset) sourceImage(frame int) dataset {
-	return d.group(frame, tag.DerivationImageSequence).item(tag.SourceImageSequence)
+	listed := d.group(frame, tag.DerivationImageSequence)[tag.SourceImageSequence].items
+	if len(listed) == 0 {
+		listed = d.item(tag.ReferencedSeriesSequence)[tag.ReferencedInstanceSequence].items
+	}
+	if len(listed) != 1 {
+		return nil
+	}
+	return listed[0]
 }
 
-// SegmentedInstances lists the images that a segmentation's frames refer to.
-func SegmentedInstances(r io.ReaderAt, length int64) ([]string, error) {
+// SegmentedImages lists the images that a segmentation's frames refer to.
+func SegmentedImages(r io.ReaderAt, length int64) (images []Names, err error) {
 	f := &file{}
 	defer func() { _ = f.close() }()
 	if err := f.readSegmentationHeader(r, length); err != nil {
@@ -109,10 +112,21 @@ func SegmentedInstances(r io.ReaderAt, length int64) ([]string, error) {
 	for i := range f.set.frameGroups() {
 		instances[f.set.sourceImage(i).text(tag.ReferencedSOPInstanceUID)] = true
 	}
-	return slices.Sorted(maps.Keys(instances)), nil
+	for _, instance := range slices.Sorted(maps.Keys(instances)) {
+		images = append(images, Names{instance, f.set.text(tag.FrameOfReferenceUID)})
+	}
+	return images, nil
 }
 
-// ReadSegmentation reads the masks of one image from a binary, fractional or label-map segmentation.
+// ReadSegments reads a segmentation's labels alone.
+func ReadSegments(r io.ReaderAt, length int64) ([]Segment, error) {
+	f := &file{}
+	defer func() { _ = f.close() }()
+	err := f.readSegmentationHeader(r, length)
+	return f.segments(), err
+}
+
+// ReadSegmentation reads a binary, fractional or label-map segmentation: the masks of one image, or all if instance is empty.
 func ReadSegmentation(r io.ReaderAt, length int64, instance string) (*Segmentation, error) {
 	f := &file{}
 	defer func() { _ = f.close() }()
@@ -125,18 +139,12 @@ func ReadSegmentation(r io.ReaderAt, length int64, instance string) (*Segmentati
 	if err != nil {
 		return nil, err
 	}
-	taken := map[[2]int]bool{}
 	for i := range f.set.frameGroups() {
-		from, number := f.set.sourceImage(i), f.set.group(i, tag.SegmentIdentificationSequence).integer(tag.ReferencedSegmentNumber)
-		if from.text(tag.ReferencedSOPInstanceUID) != instance {
+		plane := f.set.plane(i)
+		if instance != "" && plane.Instance != instance {
 			continue
 		}
-		index := int(min(from.decimal(tag.ReferencedFrameNumber), source.MaxFrames+1)) - 1
-		if taken[[2]int{number, index}] || len(from.decimals(tag.ReferencedFrameNumber)) > 1 {
-			return nil, errors.New("its masks do not each name a frame of the image; one that places them only by position is not supported")
-		}
-		taken[[2]int{number, index}] = true
-		masks, err := read(i, number)
+		masks, err := read(i, f.set.group(i, tag.SegmentIdentificationSequence).integer(tag.ReferencedSegmentNumber))
 		if err != nil {
 			return nil, err
 		}
@@ -144,26 +152,45 @@ func ReadSegmentation(r io.ReaderAt, length int64, instance string) (*Segmentati
 			if !slices.ContainsFunc(seg.Segments, func(s Segment) bool { return s.ID == id }) {
 				return nil, fmt.Errorf("frame %d is of segment %d, which is not listed", i, id)
 			}
-			seg.Planes = append(seg.Planes, SegmentPlane{id, index, masks[id]})
+			plane.Segment, plane.Mask = id, masks[id]
+			seg.Planes = append(seg.Planes, plane)
 		}
 	}
 	return seg, nil
 }
 
+// plane says where a frame of a segmentation lies.
+func (d dataset) plane(frame int) SegmentPlane {
+	of := d.sourceImage(frame)
+	plane := SegmentPlane{Frame: -1, Instance: of.text(tag.ReferencedSOPInstanceUID), Preserved: of.text(tag.SpatialLocationsPreserved) == "YES"}
+	if numbers := of.decimals(tag.ReferencedFrameNumber); len(numbers) == 1 && numbers[0] >= 1 {
+		plane.Frame = int(min(numbers[0], source.MaxFrames+1)) - 1
+	}
+	if position, ok := d.position(frame); ok {
+		plane.Position = &position
+	}
+	if across, down, ok := d.orientation(frame); ok {
+		plane.Across, plane.Down = across, down
+	}
+	mmX, mmY, mmZ := d.spacing(frame)
+	plane.Spacing = r3.Vec{X: mmX, Y: mmY, Z: math.Abs(mmZ)}
+	return plane
+}
+
 func (f *file) segments() []Segment {
-	coding, err := charset.ParseSpecificCharacterSet(strings.Split(f.set.text(tag.SpecificCharacterSet), `\`))
 	var segments []Segment
 	for _, item := range f.set[tag.SegmentSequence].items {
 		label := source.Label{ID: item.integer(tag.SegmentNumber), Name: item.text(tag.SegmentLabel)}
 		if f.set.text(tag.ManufacturerModelName) == programName {
 			label.Name = cmp.Or(item.text(tag.SegmentDescription), label.Name)
-		} else if err == nil && coding.Ideographic != nil {
-			label.Name, _ = coding.Ideographic.String(label.Name) // decoders replace what they cannot read
 		}
+		label.Name = f.set.decoded(label.Name)
 		if lab := item.words(tag.RecommendedDisplayCIELabValue); len(lab) == 3 {
 			label.Color = colorful.Lab(float64(lab[0])/math.MaxUint16, float64(lab[1])/labScale-labZero, float64(lab[2])/labScale-labZero).Clamped().Hex()
 		}
-		segments = append(segments, Segment{Label: label})
+		if label.ID > 0 { // a label map lists its background too
+			segments = append(segments, Segment{Label: label})
+		}
 	}
 	return segments
 }

@@ -1,10 +1,12 @@
 package dicom
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/lucasb-eyer/go-colorful"
 	"github.com/suyashkumar/dicom/pkg/tag"
+	"gonum.org/v1/gonum/spatial/r3"
 )
 
 const (
@@ -27,7 +30,7 @@ func code(value, scheme, meaning string) []attributes {
 
 func pointer(t tag.Tag) []int { return []int{int(t.Group), int(t.Element)} }
 
-func decimalText(value float64) string { return strconv.FormatFloat(value, 'g', 10, 64) }
+func decimalText(value float64) string { return strconv.FormatFloat(value, 'g', 9, 64) } // at most 16 characters
 
 func cutTo(text string, length int) string {
 	return strings.ToValidUTF8(text[:min(len(text), length)], "")
@@ -62,32 +65,37 @@ func WriteSegmentation(w io.Writer, seg *Segmentation, of Image) error {
 
 func segmentationAttributes(seg *Segmentation, of Image) attributes {
 	now, dimensions := time.Now(), newUID()
-	set := anonymousAttributes(of.study, newUID(), newUID())
+	set, grid := attributesIn(of, newUID(), newUID()), seg.Grid
 	delete(set, tag.Laterality) // a segment has its own
-	shared := attributes{}
-	if seg.MMPerPixelX > 0 {
-		shared[tag.PixelMeasuresSequence] = []attributes{{tag.PixelSpacing: []string{decimalText(seg.MMPerPixelY), decimalText(seg.MMPerPixelX)}}}
+	across, down := grid.Steps[0], grid.Steps[1]
+	thickness := decimalText(math.Abs(r3.Dot(grid.Steps[2], r3.Unit(r3.Cross(across, down)))))
+	shared := attributes{
+		tag.PixelMeasuresSequence: []attributes{{
+			tag.PixelSpacing: []string{decimalText(r3.Norm(down)), decimalText(r3.Norm(across))}, tag.SliceThickness: thickness, tag.SpacingBetweenSlices: thickness,
+		}},
+		tag.PlaneOrientationSequence: []attributes{{tag.ImageOrientationPatient: vectorText(r3.Unit(across), r3.Unit(down))}},
 	}
-	var segments, frames []attributes
+	var segments []attributes
 	for _, segment := range seg.Segments {
 		segments = append(segments, segmentAttributes(segment))
-	}
-	for _, plane := range seg.Planes {
-		frames = append(frames, planeAttributes(plane, of))
 	}
 	dimension := func(index, group tag.Tag) attributes {
 		return attributes{tag.DimensionOrganizationUID: dimensions, tag.DimensionIndexPointer: pointer(index), tag.FunctionalGroupPointer: pointer(group)}
 	}
-	indices := []attributes{dimension(tag.ReferencedSegmentNumber, tag.SegmentIdentificationSequence)}
-	if of.frames > 1 {
-		indices = append(indices, dimension(tag.ReferencedFrameNumber, tag.DerivationImageSequence))
+	indices := []attributes{
+		dimension(tag.ReferencedSegmentNumber, tag.SegmentIdentificationSequence), dimension(tag.ImagePositionPatient, tag.PlanePositionSequence),
 	}
+	if seg.Slices > 0 && seg.Slices < of.frames {
+		indices = append(indices, dimension(tag.TemporalPositionIndex, tag.FrameContentSequence))
+	}
+	frames := frameAttributes(seg, of)
 	maps.Copy(set, attributes{
 		tag.Modality: "SEG", tag.ImageType: []string{"DERIVED", "PRIMARY"}, tag.SeriesNumber: "2", tag.SeriesDescription: "Segmentation",
 		tag.Manufacturer: programName, tag.DeviceSerialNumber: "0", tag.SoftwareVersions: "1",
 		tag.ContentDate: now.Format("20060102"), tag.ContentTime: now.Format("150405"),
 		tag.ContentLabel: "SEGMENTATION", tag.ContentDescription: "", tag.ContentCreatorName: "",
-		tag.BitsAllocated: 1, tag.NumberOfFrames: strconv.Itoa(len(frames)), tag.LossyImageCompression: "00",
+		tag.BitsAllocated: 1, tag.NumberOfFrames: strconv.Itoa(len(frames)),
+		tag.FrameOfReferenceUID: of.FrameOfReference, tag.PositionReferenceIndicator: "",
 		tag.SegmentationType: "BINARY", tag.SegmentsOverlap: "NO", tag.SegmentSequence: segments,
 		tag.SharedFunctionalGroupsSequence: []attributes{shared}, tag.PerFrameFunctionalGroupsSequence: frames,
 		tag.DimensionOrganizationSequence: []attributes{{tag.DimensionOrganizationUID: dimensions}}, tag.DimensionIndexSequence: indices,
@@ -97,7 +105,7 @@ func segmentationAttributes(seg *Segmentation, of Image) attributes {
 }
 
 func (i Image) reference() attributes {
-	return attributes{tag.ReferencedSOPClassUID: i.class, tag.ReferencedSOPInstanceUID: i.instance}
+	return attributes{tag.ReferencedSOPClassUID: i.class, tag.ReferencedSOPInstanceUID: i.Instance}
 }
 
 // segmentAttributes codes every label as tissue, since a name is all that is known of it.
@@ -123,18 +131,36 @@ func segmentAttributes(segment Segment) attributes {
 	return set
 }
 
-func planeAttributes(plane SegmentPlane, of Image) attributes {
-	from, indices := of.reference(), []int{plane.Segment}
-	from[tag.SpatialLocationsPreserved] = "YES"
-	from[tag.PurposeOfReferenceCodeSequence] = code("121322", "DCM", "Source image for image processing operation")
-	if of.frames > 1 {
-		from[tag.ReferencedFrameNumber], indices = strconv.Itoa(plane.Frame+1), append(indices, plane.Frame+1)
+// frameAttributes ties each plane to its image's frame both ways: viewers go by the reference, or by the position.
+func frameAttributes(seg *Segmentation, of Image) (frames []attributes) {
+	depth := cmp.Or(seg.Slices, max(of.frames, 1))
+	var used []int
+	for _, plane := range seg.Planes {
+		used = append(used, plane.Frame%depth)
 	}
-	return attributes{
-		tag.DerivationImageSequence: []attributes{{
-			tag.SourceImageSequence: []attributes{from}, tag.DerivationCodeSequence: code("113076", "DCM", "Segmentation"),
-		}},
-		tag.FrameContentSequence:          []attributes{{tag.DimensionIndexValues: indices}},
-		tag.SegmentIdentificationSequence: []attributes{{tag.ReferencedSegmentNumber: plane.Segment}},
+	slices.Sort(used)
+	used = slices.Compact(used)
+	for _, plane := range seg.Planes {
+		from := of.reference()
+		from[tag.SpatialLocationsPreserved] = "YES"
+		from[tag.PurposeOfReferenceCodeSequence] = code("121322", "DCM", "Source image for image processing operation")
+		if of.frames > 1 {
+			from[tag.ReferencedFrameNumber] = strconv.Itoa(plane.Frame + 1)
+		}
+		rank, _ := slices.BinarySearch(used, plane.Frame%depth)
+		content := attributes{tag.DimensionIndexValues: []int{plane.Segment, rank + 1}}
+		if moment := plane.Frame/depth + 1; depth < of.frames {
+			content = attributes{tag.DimensionIndexValues: []int{plane.Segment, rank + 1, moment}, tag.TemporalPositionIndex: moment}
+		}
+		position := r3.Add(seg.Grid.Origin, r3.Scale(float64(plane.Frame%depth), seg.Grid.Steps[2]))
+		frames = append(frames, attributes{
+			tag.DerivationImageSequence: []attributes{{
+				tag.SourceImageSequence: []attributes{from}, tag.DerivationCodeSequence: code("113076", "DCM", "Segmentation"),
+			}},
+			tag.FrameContentSequence:          []attributes{content},
+			tag.PlanePositionSequence:         []attributes{{tag.ImagePositionPatient: vectorText(position)}},
+			tag.SegmentIdentificationSequence: []attributes{{tag.ReferencedSegmentNumber: plane.Segment}},
+		})
 	}
+	return frames
 }

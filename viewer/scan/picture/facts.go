@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan/internal/source"
@@ -23,6 +24,8 @@ type Facts struct {
 	MMPerPixelX, MMPerPixelY float64
 	PixelAspect              float64 // height over width, for pixels of unknown size; 0 for square
 	Labelled                 bool    // the palette's indices are the numbers of labels
+
+	isOwn bool
 }
 
 // Text gives the facts as EncodePNG takes them.
@@ -48,6 +51,8 @@ func (f *Facts) read(key, value string) {
 		f.Synthetic = value
 	case spacingKey:
 		_, _ = fmt.Sscan(value, &f.MMPerPixelX, &f.MMPerPixelY) // what is not a size gives none
+	case "Software":
+		f.isOwn = strings.Contains(value, "Sonolens")
 	case aspectKey:
 		aspect, _ := strconv.ParseFloat(value, 64)
 		f.PixelAspect = source.Aspect(1, aspect)
@@ -70,14 +75,13 @@ func hasLabelPalette(model color.Model) bool {
 	return len(palette) > 2
 }
 
-// hasColoursOnBlack reports whether a palette's indices could be labels.
-func hasColoursOnBlack(model color.Model) bool {
-	palette, _ := model.(color.Palette)
+// hasColours reports whether a palette's indices could be labels.
+func hasColours(palette color.Palette) bool {
 	isColour := func(c color.Color) bool {
 		r, g, b, _ := c.RGBA()
 		return r != g || r != b
 	}
-	return slices.ContainsFunc(palette, isColour) && color.GrayModel.Convert(palette[0]) == color.Gray{}
+	return slices.ContainsFunc(palette, isColour)
 }
 
 func (p pages) indexFrame(img image.Image) *frame.Frame {

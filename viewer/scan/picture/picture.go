@@ -45,7 +45,6 @@ func Open(file *os.File, length int64) (*source.Source, error) {
 	switch format {
 	case "png":
 		p.facts, p.turn = pngMetadata(content())
-		p.facts.Labelled = p.facts.Labelled || hasLabelPalette(config.ColorModel)
 	case "jpeg":
 		p.turn, p.loss = jpegOrientation(content()), source.JPEGLoss
 	case "webp":
@@ -79,7 +78,9 @@ func (p pages) source(format string) (*source.Source, error) {
 		src.Regions = source.WholeFrame(src.Size, p.facts.MMPerPixelX, p.facts.MMPerPixelY)
 		src.PixelAspect = p.facts.PixelAspect
 	}
-	if src.Labelled || hasColoursOnBlack(p.model) {
+	src.Own, src.LabelPalette = p.facts.isOwn || p.facts.Synthetic != "", hasLabelPalette(p.model)
+	if palette, ok := p.model.(color.Palette); ok && (src.Labelled || hasColours(palette)) {
+		src.Palette = palette
 		src.Indices = func(i int) (*frame.Frame, error) { return p.read(i, p.indexFrame) }
 	}
 	src.Alpha = func(i int) (*frame.Frame, error) { return p.read(i, alphaFrame) }

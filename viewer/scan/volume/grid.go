@@ -52,7 +52,7 @@ func (v *volume) placeNIfTI(codes, numbers, pixdim func(i int) float64, units in
 			columns[i] = r3.Scale(cmp.Or(mm, 1), otherHand(columns[i]))
 		}
 		v.place(columns[:3], spacing, columns[3])
-		header.Readings = append(header.Readings, *v.grid)
+		header.Readings = append(header.Readings, new(*v.grid))
 		return v.grid
 	}
 	spacing := []float64{v.mmX, v.mmY, math.Abs(pixdim(3)) * mm}
@@ -114,16 +114,24 @@ func (v *volume) placeMetaImage(h *textHeader, spacing []float64) {
 	v.place(axes, spacing, vector(slices.Concat(h.numbers("Offset"), h.numbers("Position"), h.numbers("Origin"))))
 }
 
-// readSegments reads the labels that 3D Slicer lists in a .seg.nrrd.
+// readSegments reads the labels that 3D Slicer lists in a .seg.nrrd. Those that overlap lie in layers, stored as
+// channels. Before version 4.11 each had its own layer, with the value 1.
 func (v *volume) readSegments(h *textHeader) {
 	for i := 0; ; i++ {
 		field := func(name string) string { return fmt.Sprintf("Segment%d_%s", i, name) }
-		if h.text(field("LabelValue")) == "" {
+		if h.text(field("LabelValue")) == "" && h.text(field("ID")) == "" {
 			return
+		}
+		layer := 0
+		if h.text(field("LabelValue")) == "" {
+			layer = i
+		}
+		if layer = h.integer(field("Layer"), layer); layer < 0 || layer >= v.channels {
+			h.fail(field("Layer"), "names a layer that the file lacks")
 		}
 		rgb := vector(h.numbers(field("Color")))
 		color := colorful.Color{R: rgb.X, G: rgb.Y, B: rgb.Z}.Clamped().Hex()
-		v.labelled = true
-		v.labels = append(v.labels, source.Label{ID: h.integer(field("LabelValue"), 0), Name: h.text(field("Name")), Color: color})
+		v.labelled, v.isColor, v.layerOf = true, false, append(v.layerOf, layer)
+		v.labels = append(v.labels, source.Label{ID: h.integer(field("LabelValue"), 1), Name: h.text(field("Name")), Color: color})
 	}
 }

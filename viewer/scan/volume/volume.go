@@ -39,6 +39,7 @@ type volume struct {
 	grid     *source.Grid
 	labelled bool
 	labels   []source.Label
+	layerOf  []int
 
 	data    source.Data
 	start   int64
@@ -89,7 +90,10 @@ func (v *volume) source() (*source.Source, error) {
 		}
 	}
 	src.Grid, src.Labelled, src.Labels = v.grid, v.labelled, v.labels
-	if src.Grid.Axes = slices.Clone(v.axes); src.Frames > v.stored {
+	if src.LayerOf = v.layerOf; v.labels != nil {
+		src.Layers = v.channels
+	}
+	if src.Grid.Axes = slices.Clone(v.axes); src.Frames > v.stored && v.labels == nil {
 		src.Grid.Axes = append(src.Grid.Axes, v.channels)
 	}
 	if len(v.axes) > 2 && v.axes[2] > 1 && v.rate == 0 && !v.isCine {

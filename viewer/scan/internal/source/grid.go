@@ -32,7 +32,7 @@ type NIfTIPlace struct {
 	PixDim     [8]float32
 	Units      uint8
 
-	Readings []Grid // each transform that is set, without Axes
+	Readings []*Grid // each transform that is set, without Axes
 }
 
 // PlainGrid is the grid that ITK gives a picture or a cine that has no place in space.
@@ -64,6 +64,23 @@ func (g *Grid) FirstVolume() *Grid {
 	return &volume
 }
 
+// Readings lists the grid, then the others that its header can be taken to mean.
+func (g *Grid) Readings() []*Grid {
+	if g.NIfTI == nil {
+		return []*Grid{g}
+	}
+	return append([]*Grid{g}, g.NIfTI.Readings...)
+}
+
+// InVoxels is how many steps along each axis make up a vector.
+func (g *Grid) InVoxels(v r3.Vec) (steps [3]float64) {
+	for axis := range steps {
+		normal := r3.Cross(g.Steps[(axis+1)%3], g.Steps[(axis+2)%3])
+		steps[axis] = r3.Dot(v, normal) / r3.Dot(g.Steps[axis], normal)
+	}
+	return steps
+}
+
 // IsSheared reports whether the axes are not at right angles.
 func (g *Grid) IsSheared() bool {
 	a, b, c := g.Steps[0], g.Steps[1], g.Steps[2]
@@ -71,11 +88,7 @@ func (g *Grid) IsSheared() bool {
 }
 
 // LiesOver reports whether a mask on g starts at other's first voxel and runs the same ways.
-// A mask that says nothing of its place, as most that scripts write, lies over anything.
 func (g *Grid) LiesOver(other *Grid) bool {
-	if g == nil || other == nil || g.isUnplaced() {
-		return true
-	}
 	for axis := range min(len(g.Axes), len(other.Axes), len(g.Steps)) {
 		if g.Axes[axis] > 1 && r3.Cos(g.Steps[axis], other.Steps[axis]) < 0.9999 {
 			return false
@@ -84,7 +97,8 @@ func (g *Grid) LiesOver(other *Grid) bool {
 	return r3.Norm(r3.Sub(g.Origin, other.Origin)) <= r3.Norm(other.Steps[0])/2
 }
 
-func (g *Grid) isUnplaced() bool {
+// IsUnplaced reports whether the grid says nothing of its place, as in most files that scripts write.
+func (g *Grid) IsUnplaced() bool {
 	diagonal := [3]r3.Vec{{X: g.Steps[0].X}, {Y: g.Steps[1].Y}, {Z: g.Steps[2].Z}}
 	return g.Origin == r3.Vec{} && slices.Equal(g.Steps[:], diagonal[:])
 }

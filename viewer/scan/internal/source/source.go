@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
@@ -65,6 +66,11 @@ type Source struct {
 	Grid             *Grid // nil unless the file says where its frames lie
 	Labelled         bool  // the file says that its values are the numbers of labels
 	Labels           []Label
+	Layers           int           // of a segmentation, each with all its frames; 0 for anything else
+	LayerOf          []int         // for each of Labels
+	Own              bool          // Sonolens wrote it
+	Palette          color.Palette // that Indices are into
+	LabelPalette     bool          // the palette is one in which data sets save labels' numbers
 
 	// Frame decodes a frame whose index is in range. Several goroutines may call it at once.
 	Frame func(i int) (*frame.Frame, error)
@@ -132,6 +138,9 @@ type Clip struct {
 
 	PixelAspect float64 // height over width; 0 for square
 	Loss        Loss
+	Grid        *Grid  // where the frames lie; nil if they have no place
+	Slices      int    // frames per volume; 0 if they are no volume
+	Cleaning    string // how the frames were rid of patient details, if they were
 }
 
 // Each calls begin with the first frame, then write with every frame.
