@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,7 @@ func newExportCommand() *cobra.Command {
 				return err
 			}
 			result, err := exchange.ExportBy(cmd.Context(), edit.NewReader(s, store), standard, flags.format, output, progress(cmd, "exporting"))
-			return reportExchange(cmd, "exported", result, err)
+			return reportExchange(cmd, s, "exported", result, err)
 		},
 	}
 	flags.add(cmd)
@@ -64,7 +65,7 @@ func (f *exchangeFlags) open(cmd *cobra.Command, path string) (*study.Study, *an
 }
 
 // reportExchange prints the result, and then fails if any case or file did.
-func reportExchange(cmd *cobra.Command, verb string, result exchange.Result, err error) error {
+func reportExchange(cmd *cobra.Command, s *study.Study, verb string, result exchange.Result, err error) error {
 	for _, notice := range result.Notices {
 		say(cmd, "%s", notice)
 	}
@@ -74,7 +75,16 @@ func reportExchange(cmd *cobra.Command, verb string, result exchange.Result, err
 		}
 	}
 	if err == nil {
-		err = printResult(cmd, result, "%s %s", verb, result)
+		// The result may be kept with the files, unlike the messages.
+		printed := result
+		printed.Notices, printed.Problems = nil, nil
+		for _, notice := range result.Notices {
+			printed.Notices = append(printed.Notices, s.Redact(study.Case{}, notice))
+		}
+		for _, problem := range result.Problems {
+			printed.Problems = append(printed.Problems, errors.New(s.Redact(study.Case{}, problem.Error())))
+		}
+		err = printResult(cmd, printed, "%s %s", verb, result)
 	}
 	switch {
 	case err != nil || len(result.Problems) == 0:

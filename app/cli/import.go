@@ -33,7 +33,7 @@ func newImportCommand() *cobra.Command {
 				}
 			})
 			result, err := exchange.Import(cmd.Context(), lib, flags.format, args[1], options, progress(cmd, "importing"))
-			return reportExchange(cmd, "imported", result, errors.Join(err, lib.Close()))
+			return reportExchange(cmd, s, "imported", result, errors.Join(err, lib.Close()))
 		},
 	}
 	flags.add(cmd)

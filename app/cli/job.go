@@ -33,7 +33,7 @@ type jobFlags struct {
 }
 
 // recordedFlags are those that --from stands in for, beside MorphGAC's.
-var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "corrections", "range", "vary", "metric", "tune", "report-on"}
+var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "reference", "include-unaccepted", "corrections", "range", "vary", "metric", "tune", "report-on"}
 
 // addJobFlags takes the default size, and says in words what the default split is.
 func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
@@ -41,6 +41,9 @@ func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
 	flags, protocol := cmd.Flags(), &f.job.Protocol
 	addOutputFlag(cmd, &f.output, "folder for the results")
 	addRealNamesFlag(cmd)
+	flags.StringVar(&protocol.Reference, "reference", "",
+		"the annotator, or consensus, whose finished cases are the truth (default: the masks that came with the study, else your own)")
+	addUnacceptedFlag(cmd, &protocol.Unaccepted)
 	flags.StringVar(&protocol.Split, "split", "", "a split's name, or all (default: "+usualSplit+")")
 	flags.IntVar(&protocol.Size, "size", size, "side of the square that scans are resized to; 0 keeps their size")
 	parsedFlag(cmd, &protocol.TranslationChannel, frame.ParseChannel, "channel", "luma|red|green|blue",

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,11 +23,11 @@ func newTrustCommand() *cobra.Command {
 		Long:  "Flag the translations that should not be believed, and say why.\nWhere scans have reference masks, also measure how well the flag foretells bad translations.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := openStudy(cmd, args)
+			s, err := openDivided(cmd, args)
 			if err != nil {
 				return err
 			}
-			if s.Cases = slices.DeleteFunc(s.Cases, func(c study.Case) bool { return split != "" && !strings.EqualFold(c.Split, split) }); len(s.Cases) == 0 {
+			if s = s.Filter(func(c study.Case) bool { return split == "" || c.In(strings.ToLower(split)) }); len(s.Cases) == 0 {
 				return fmt.Errorf("no case is in a split called %q", split)
 			}
 			model.Lanes = inference.LanesFor(len(s.Cases))
@@ -44,6 +43,7 @@ func newTrustCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "", "folder for masks of the unreliable areas")
 	cmd.Flags().StringVar(&split, "split", "", "only the cases of this split")
 	addModelFlags(cmd, &model)
+	addRealNamesFlag(cmd)
 	return cmd
 }
 

@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"image"
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -124,12 +123,11 @@ func (s *sample) pictureBytes() int {
 }
 
 // stamp changes when a case's scan, masks, setup or description does.
-func stamp(c entry) string {
-	facts := []any{c.Class, c.GroupAlias, c.Split, c.MMPerPixel}
-	for _, path := range append([]string{c.Path}, c.MaskPaths...) {
-		if info, err := os.Stat(path); err == nil {
-			facts = append(facts, info.Size(), info.ModTime().UnixNano())
-		}
+func (b *bench) stamp(c entry) string {
+	reference, _ := b.Protocol.referenceStore() // opening the run has checked its name
+	facts := []any{
+		c.Class, c.GroupAlias, c.Split, c.MMPerPixel, fileStamps(append([]string{c.Path}, c.MaskPaths...)),
+		recordStamp(reference, *c.Case), b.Protocol.Unaccepted,
 	}
 	// Whatever cannot be read here fails the case when it is loaded.
 	if store, err := annotation.OpenStore("any"); err == nil {
@@ -143,7 +141,7 @@ func stamp(c entry) string {
 func (b *bench) withSample(c entry, use func(*sample) error) (err error) {
 	files := ""
 	if b.Cache != nil {
-		files = stamp(c)
+		files = b.stamp(c)
 	}
 	s := b.Cache.find(c.Path, files)
 	if s == nil {

@@ -83,7 +83,7 @@ type runFact struct{ name, value string }
 // facts are the parts of a side's recipe that have a bearing on its scores against a reference.
 func (s Side) facts(reference Reference) []runFact {
 	recipe, p := s.Result.Recipe, s.Result.Protocol
-	facts := []runFact{{"version", recipe.Version}, {"split", p.Split}, {"scans at", p.sizeName()}}
+	facts := []runFact{{"version", recipe.Version}, {"split", p.Split}, {"scans at", p.sizeName()}, {"reference by", cmp.Or(p.Reference, "the study")}}
 	add := func(matters bool, name string, value any) {
 		if matters {
 			facts = append(facts, runFact{name, fmt.Sprint(value)})

@@ -13,6 +13,7 @@ import (
 
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
+	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/viewer/frame"
 )
@@ -111,7 +112,7 @@ func TestSplitsAndBadProtocols(t *testing.T) {
 	writeCase(t, root, "test/a", disk(40, 50, 20))
 	writeCase(t, root, "train/b", disk(40, 50, 20))
 	job := newJob(t, root)
-	for split, want := range map[string]string{"": "test/a.png", "Train": "train/b.png", AllSplits: "test/a.png train/b.png"} {
+	for split, want := range map[string]string{"": "test/a.png", "Train": "train/b.png", study.AllSplits: "test/a.png train/b.png"} {
 		job.Protocol.Split = split
 		if got := names(run(t, job).With(Scored)); got != want {
 			t.Errorf("split %q scored %s", split, got)
@@ -160,7 +161,7 @@ func TestControlsOnBUSI(t *testing.T) {
 		t.Fatal(result.Census())
 	}
 	for _, c := range result.With(Normal) {
-		if c.Class != normalClass {
+		if c.Class != "normal" {
 			t.Errorf("%s has a lesion, but was not scored", c.Name)
 		}
 	}

@@ -75,7 +75,7 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture,
 	if err != nil || s.status == NoMask {
 		return nil, err
 	}
-	shared, err := sharedInput(c)
+	shared, err := sharedInput(c, s.frame)
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +110,13 @@ func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture,
 }
 
 // sharedInput is a case as other people may see it.
-func sharedInput(c entry) (*pipeline.Input, error) {
+func sharedInput(c entry, frameIndex int) (*pipeline.Input, error) {
 	source, setup, err := pipeline.OpenWithSetup(*c.Case)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = source.Close() }()
-	return source.Input(0, setup.ForSharing())
+	return source.Input(frameIndex, setup.ForSharing())
 }
 
 // tile draws a picture of the scan area in the scan's own proportions, with two masks outlined. Either may be nil.

@@ -48,6 +48,7 @@ type bench struct {
 	recipe      Recipe
 	cases       []entry
 	otherSplits int // cases left out
+	unaccepted  int // masks left out of the reference
 
 	translator    pipeline.Translator
 	translatorErr error
@@ -77,6 +78,9 @@ func (j Job) open(ctx context.Context, kind string) (*bench, error) {
 		return nil, fmt.Errorf("no case is in split %q", j.Protocol.Split)
 	}
 	if err := b.openMasks(); err != nil {
+		return nil, err
+	}
+	if err := b.chooseReference(); err != nil {
 		return nil, err
 	}
 	if err := b.openModels(ctx); err != nil {
@@ -129,7 +133,7 @@ func (b *bench) openMasks() error {
 		err = fmt.Errorf("no mask in %s has the name of one of the scans", b.MaskFolder)
 	}
 	for _, c := range b.cases {
-		if scored := b.elsewhere[c.Path]; scored != nil && slices.ContainsFunc(c.MaskPaths, func(path string) bool { return output.Same(path, scored[0]) }) {
+		if scored := b.elsewhere[c.Path]; scored != nil && b.Protocol.Reference == "" && slices.ContainsFunc(c.MaskPaths, func(path string) bool { return output.Same(path, scored[0]) }) {
 			return fmt.Errorf("%s is the reference of %s, and would be scored against itself; keep the masks to score apart from the study's", scored[0], c.Name)
 		}
 	}

@@ -113,12 +113,9 @@ func (p *pass[T]) report(total int) {
 
 // journalStamp also follows the stored masks that are being scored.
 func (b *bench) journalStamp(c entry) string {
-	facts := []any{stamp(c)}
-	for _, method := range b.Protocol.Methods {
-		if method.Spec().Method == nil {
-			stored, err := b.stored(method, c)
-			facts = append(facts, stored, err == nil)
-		}
+	facts := []any{b.stamp(c), fileStamps(b.elsewhere[c.Path])}
+	if b.library != nil {
+		facts = append(facts, recordStamp(b.library.Store, *c.Case))
 	}
 	return batch.Digest(facts...)[:16]
 }

@@ -20,7 +20,7 @@ import (
 func (b *bench) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
 	switch {
 	case method.Spec().Method == nil:
-		stored, err := b.stored(method, c)
+		stored, err := b.stored(method, c, s.frame)
 		if stored == nil {
 			return nil, err
 		}
@@ -129,21 +129,21 @@ func (s *sample) ownInput(c entry) (*pipeline.Input, error) {
 	if !s.resized {
 		return s.in, nil
 	}
-	return pipeline.LoadInput(*c.Case, 0)
+	return pipeline.LoadInput(*c.Case, s.frame)
 }
 
 // stored reads the whole frame's mask from the annotations or the folder. It is nil if there is none.
-func (b *bench) stored(method outline.MethodName, c entry) (stored *mask.Mask, err error) {
+func (b *bench) stored(method outline.MethodName, c entry, frameIndex int) (stored *mask.Mask, err error) {
 	if method.Uses(outline.UsesAnnotations) {
 		if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
 			return nil, nil
 		}
 		err := pipeline.VisitCase(b.library, *c.Case, func(_ *pipeline.Source, doc *edit.Document) error {
 			// Until then the document shows the reference itself.
-			if _, edited := doc.Record().Frames[0]; !edited && !edit.IsOpinion(doc.Record(), 0) {
+			if _, edited := doc.Record().Frames[frameIndex]; !edited && !edit.IsOpinion(doc.Record(), frameIndex) {
 				return nil
 			}
-			layers, err := doc.Layers(0)
+			layers, err := doc.Layers(frameIndex)
 			stored = layers.Union(doc.Size)
 			return err
 		})
@@ -158,7 +158,7 @@ func (b *bench) stored(method outline.MethodName, c entry) (stored *mask.Mask, e
 		return nil, err
 	}
 	defer func() { _ = source.Close() }()
-	layers, err := edit.Supplied(theirs, source.Size, 0)
+	layers, err := edit.Supplied(theirs, source.Size, frameIndex)
 	if err != nil {
 		return nil, err
 	}

@@ -176,7 +176,7 @@ func TestLesionColourInATranslation(t *testing.T) {
 		"shown": disk(40, 40, 7), "missed": disk(40, 40, 6),
 	} {
 		writePNG(t, filepath.Join(root, name+".png"), pale.Gray())
-		if !strings.HasPrefix(name, normalClass) {
+		if !strings.HasPrefix(name, "normal") {
 			writePNG(t, filepath.Join(root, name+"_mask.png"), disk(40, 40, 20).Gray())
 		}
 	}
@@ -189,7 +189,7 @@ func TestTheTranslationsWarningsAreCountedOrSaidToBeMissing(t *testing.T) {
 	root := t.TempDir()
 	writePNG(t, filepath.Join(root, "a.png"), disk(40, 40, 20).Gray())
 	writePNG(t, filepath.Join(root, "a_mask.png"), disk(40, 40, 20).Gray())
-	writePNG(t, filepath.Join(root, normalClass, "b.png"), disk(40, 40, 20).Gray())
+	writePNG(t, filepath.Join(root, "normal", "b.png"), disk(40, 40, 20).Gray())
 	for want, signs := range map[string]inference.Signs{
 		"Not assessed": {},
 		"2 of 2 flagged, 0 as unlike the training scans. Against the references: 1 of 1 bad": {Doubt: new(0.9), Novelty: new(0.5)},

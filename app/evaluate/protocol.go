@@ -25,7 +25,7 @@ const (
 
 // Protocol is what decides the scores, apart from the study and the models.
 type Protocol struct {
-	// Split is one of Splits. Empty means DefaultSplit.
+	// Split is one of the study's Splits. Empty means its ScoringSplit.
 	Split string `json:"split"`
 	// Methods are joined by their controls. The first is the one that the others are compared with.
 	Methods []outline.MethodName `json:"methods"`
@@ -39,6 +39,10 @@ type Protocol struct {
 	TranslationChannel frame.Channel `json:"translation_channel"`
 	// Annotator's masks are those of the method Annotations. Empty means the user's own.
 	Annotator string `json:"annotator,omitempty"`
+	// Reference is the annotator whose finished cases are the truth. Empty means the masks that came with the study,
+	// or if there are none, the user's own finished cases. Unaccepted also takes those that nobody has accepted.
+	Reference  string `json:"reference_annotator,omitempty"`
+	Unaccepted bool   `json:"include_unaccepted,omitempty"`
 	// Corrections is how many further clicks the method Assistant gets for each lesion, each on its worst error.
 	Corrections int `json:"corrections,omitempty"`
 }
@@ -51,8 +55,8 @@ func PaperProtocol() Protocol {
 
 // resolved checks the protocol against a study, and fills in its split and its controls.
 func (p Protocol) resolved(s *study.Study) (Protocol, error) {
-	p.Split = cmp.Or(strings.ToLower(p.Split), DefaultSplit(s))
-	if splits := Splits(s); !slices.Contains(splits, p.Split) {
+	p.Split = cmp.Or(strings.ToLower(p.Split), s.ScoringSplit())
+	if splits := s.Splits(); !slices.Contains(splits, p.Split) {
 		return p, fmt.Errorf("no case is in split %q; choose from %s", p.Split, strings.Join(splits, ", "))
 	}
 	if p.Size != 0 && (p.Size < minSize || p.Size > maxSize) {

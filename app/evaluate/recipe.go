@@ -34,7 +34,7 @@ type Record struct {
 }
 
 // ErrOtherScores is for a repeated run whose Digest is not the earlier one's.
-var ErrOtherScores = errors.New("the scores are not those recorded: the study's files, the device or the version differ")
+var ErrOtherScores = errors.New("the scores are not those recorded: the study's files, the device, the version or the use of --real-names differ")
 
 // ReadRecord reads the JSON file of an evaluation, a sweep or a repeatability run.
 func ReadRecord(path string) (Record, error) {
@@ -80,6 +80,9 @@ func (r Recipe) sources() string {
 	}
 	if r.Protocol.uses(outline.UsesAnnotations) {
 		parts = append(parts, "annotations by "+r.Protocol.Annotator)
+	}
+	if r.Protocol.Reference != "" {
+		parts = append(parts, "the traced masks are the annotations by "+r.Protocol.Reference)
 	}
 	return strings.Join(parts, "; ") + "."
 }

@@ -79,7 +79,7 @@ func (j Job) Repeatability(ctx context.Context) (*Repeatability, error) {
 func (b *bench) groups() (groups [][]entry, err error) {
 	byName := map[string][]entry{}
 	for _, c := range b.cases {
-		if c.Group != "" && len(c.MaskPaths) > 0 {
+		if c.Group != "" && (len(c.MaskPaths) > 0 || b.Protocol.Reference != "") {
 			byName[c.Group] = append(byName[c.Group], c)
 		}
 	}

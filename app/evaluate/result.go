@@ -8,7 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"sonolens/app/annotation"
 	"sonolens/app/batch"
+	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/trust"
 )
@@ -111,6 +113,9 @@ func (c census) describe(b *bench) string {
 	add(c[NoMask], "without a mask")
 	add(c[Failed], "failed")
 	add(b.otherSplits, "more outside the split")
+	if b.unaccepted > 0 {
+		text += "; " + edit.LeftOutMessage(b.unaccepted)
+	}
 	return text + "."
 }
 
@@ -131,6 +136,9 @@ func (r *Result) Census() string {
 		add(" %s: empty in %d.", method, func(c *Case) bool {
 			return c.Comparison(Traced, method) != nil && c.Comparison(Traced, method).AreaPct == 0
 		})
+	}
+	if count := countFunc(scored, func(c *Case) bool { return c.Origin == annotation.ModelLabelled || c.Origin == annotation.Carried }); count > 0 {
+		text += fmt.Sprintf(" In %d the reference is a model's or a carried mask that nobody changed, which flatters methods like the one that made it.", count)
 	}
 	add(" %s: no re-segmented reference in %d, where its contour vanished.", outline.Scan, func(c *Case) bool {
 		against := func(reference Reference) bool {

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"sonolens/app/edit"
+	"sonolens/app/annotation"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
@@ -19,14 +19,14 @@ import (
 	"sonolens/viewer/scan"
 )
 
-const normalClass = "normal"
-
-// sample is a case's first frame at the working size, with what has been made of it so far.
+// sample is a case's first outlined frame at the working size, with what has been made of it so far.
 // At the scan's own size its masks cover the whole frame, as those of the segment command do;
 // at any other they cover the scan area. It serves one goroutine at a time.
 type sample struct {
 	status  Status
-	area    image.Rectangle // of the scan, in the file's pixels
+	frame   int
+	origin  annotation.Origin // of its reference
+	area    image.Rectangle   // of the scan, in the file's pixels
 	resized bool
 	in      *pipeline.Input
 	scale   scale
@@ -62,22 +62,22 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 		return nil, err
 	}
 	defer func() { _ = source.Close() }()
-	own, err := source.Input(0, setup)
+	reference, err := readReference(source, protocol)
 	if err != nil {
 		return nil, err
-	}
-	tracings, err := edit.Tracings(c, own.Frame.Size())
-	if err != nil {
-		return nil, err
-	}
-	if len(tracings) == 0 && c.Class != normalClass {
+	} else if reference == nil {
 		return &sample{status: NoMask}, nil
 	}
-	if err := own.CheckCovers(tracings...); err != nil {
+	own, err := source.Input(reference.frame, setup)
+	if err != nil {
+		return nil, err
+	}
+	if err := own.CheckCovers(reference.tracings...); err != nil {
 		return nil, err
 	}
 	s := newSample(own, protocol)
-	if err := s.click(tracings); err != nil {
+	s.frame, s.origin = reference.frame, reference.origin
+	if err := s.click(reference.tracings); err != nil {
 		return nil, err
 	}
 	s.calibrate(source.Scale(setup))

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 
+	"sonolens/app/annotation"
 	"sonolens/app/outline"
 	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
@@ -20,6 +21,10 @@ type Case struct {
 	Group  string `json:"group,omitempty"`
 	Status Status `json:"status"`
 	Note   string `json:"note,omitempty"` // why it failed
+
+	// The frame that was scored, and what made its reference unless that came with the study.
+	Frame  int               `json:"frame,omitempty"`
+	Origin annotation.Origin `json:"reference_origin,omitempty"`
 
 	Clicks      []image.Point     `json:"clicks,omitempty"`    // in the file's pixels
 	ImageMM2    float64           `json:"image_mm2,omitempty"` // 0 without a calibration
@@ -87,6 +92,7 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 	described := Case{Name: c.Alias, Class: c.Class, Split: c.Split, Group: c.GroupAlias}
 	outcome := described
 	err := b.withSample(c, func(s *sample) error {
+		outcome.Frame, outcome.Origin = s.frame, s.origin
 		if outcome.Status = s.status; s.status == NoMask {
 			return nil
 		}

@@ -72,7 +72,7 @@ func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, 
 	if len(j.Protocol.Methods) == 0 || !slices.Contains(SweptMethods(), j.Protocol.Methods[0]) {
 		return nil, fmt.Errorf("only MorphGAC from seeds can be swept; choose a method from %v", SweptMethods())
 	}
-	j.Protocol.Methods, j.Protocol.Split = j.Protocol.Methods[:1], cmp.Or(j.Protocol.Split, ExploringSplit(j.Study))
+	j.Protocol.Methods, j.Protocol.Split = j.Protocol.Methods[:1], cmp.Or(j.Protocol.Split, j.Study.ExploringSplit())
 	b, err := j.open(ctx, "sweep")
 	if err != nil {
 		return nil, err

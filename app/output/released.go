@@ -71,6 +71,8 @@ func releasedMark(file string, ends []byte) Mark {
 	folder, name := filepath.Dir(file), filepath.Base(file)
 	if inner := filepath.Base(folder); inner == "plots" {
 		folder, name = filepath.Dir(folder), inner+"/"+name
+	} else if filepath.Ext(name) != ".csv" { // the rest is never taken for part of a study
+		return ""
 	}
 	matches := func(pattern string) bool {
 		found, _ := path.Match(pattern, name)

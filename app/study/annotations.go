@@ -94,11 +94,24 @@ func (f *finder) settle(homes []string, base func(home string) string, folderOf 
 		for n := 2; *folderOf(c) == "" || exists(*folderOf(c)); n++ {
 			*folderOf(c) = fmt.Sprintf("%s~%d", usual(c), n)
 		}
-		if old := byPath[usual(c)]; old != nil && old.owner == nil {
+		if old := byPath[usual(c)]; old != nil && old.owner == nil && !f.hasOwnerBeside(old) {
 			c.Annotations.OfAnother = old.path
 			f.warn("%s was changed or replaced after it was annotated, so those annotations are not used; %s", c.Path, c.Annotations.Remedy())
 		}
 	}
+}
+
+// hasOwnerBeside looks among the scans that were not opened, as when one file is.
+func (f *finder) hasOwnerBeside(s *storedFolder) bool {
+	home := f.read(filepath.Dir(s.scan))
+	return slices.ContainsFunc(home.pictures, func(name string) bool {
+		info, err := os.Stat(home.join(name))
+		if err != nil || info.Size() != s.id.Bytes || glance(home.join(name)).sample != s.id.sample {
+			return false
+		}
+		_, fits := s.id.fits(home.join(name))
+		return fits
+	})
 }
 
 // Remedy says how to settle what OfAnother is.

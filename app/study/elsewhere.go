@@ -2,7 +2,10 @@ package study
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"sonolens/app/output"
 )
 
 // MasksIn finds each case's masks in a folder from elsewhere, under the scan's name or its alias, with or
@@ -61,4 +64,37 @@ func (index masksByName) find(stem string) []string {
 		}
 	}
 	return nil
+}
+
+// MaskSeekers returns a function that lists the cases which would take a file for the mask that came
+// with them, if it were written into one of some folders. Those need not exist yet.
+func (s *Study) MaskSeekers(folders ...string) func(path string) []*Case {
+	l, added := newListing(), map[string]bool{}
+	for _, folder := range folders {
+		for at := output.Resolved(folder); !added[at] && !exists(at); at = filepath.Dir(at) {
+			parent := l.list(filepath.Dir(at))
+			parent.folders, added[at] = append(parent.folders, filepath.Base(at)), true
+		}
+	}
+	places, seekers := map[string][]string{}, map[[2]string][]*Case{}
+	for i, c := range s.Cases {
+		home := filepath.Dir(c.Path)
+		if places[home] == nil {
+			for _, place := range append(l.maskFolders(output.Resolved(home)), home) {
+				places[home] = append(places[home], output.Resolved(place))
+			}
+		}
+		for _, place := range places[home] {
+			for _, key := range slices.Compact(scanKeys(filepath.Base(c.Path))[:exactKeys]) {
+				seekers[[2]string{place, key}] = append(seekers[[2]string{place, key}], &s.Cases[i])
+			}
+		}
+	}
+	return func(path string) (cases []*Case) {
+		place := output.Resolved(filepath.Dir(path))
+		for _, key := range append(maskKeys(path), stemKey(path)) {
+			cases = append(cases, seekers[[2]string{place, key}]...)
+		}
+		return cases
+	}
 }

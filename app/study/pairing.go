@@ -36,6 +36,9 @@ func maskKeys(name string) (keys []string) {
 	return keys
 }
 
+// exactKeys is how many of a scan's keys drop no word of its name.
+const exactKeys = 3
+
 // scanKeys are what a scan's masks may call it, the most exact first. nnU-Net adds a channel number to its images only.
 func scanKeys(name string) []string {
 	stem := stemKey(name)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/output"
@@ -55,9 +56,11 @@ func (j Judge) Survey(ctx context.Context, s *study.Study, folder string, progre
 }
 
 func examine(c study.Case, in *pipeline.Input, translation *pipeline.Translation) (Finding, error) {
-	reference, err := edit.Supplied(c, in.Frame.Size(), 0)
-	if reference == nil {
-		return Finding{c.Name, Assess(translation)}, err
+	// As in an evaluation, the reference is what came with the study.
+	size := in.Frame.Size()
+	truth, err := edit.Standard{}.TruthOf(c, &annotation.Record{Width: size.X, Height: size.Y}, 1)
+	if !slices.Contains(truth.Outlined(), 0) {
+		return Finding{c.Alias, Assess(translation)}, err
 	}
-	return Finding{c.Name, Against(reference.Union(in.Frame.Size()), in, translation)}, err
+	return Finding{c.Alias, Against(truth.Frames[0].Layers.Union(size), in, translation)}, err
 }

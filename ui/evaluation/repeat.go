@@ -16,7 +16,7 @@ func (w *Workspace) repeat(folder string) {
 		return
 	}
 	chosen, protocol := &w.settings.chosen, record.Protocol
-	chosen.corrections = protocol.Corrections
+	chosen.corrections, chosen.reference = protocol.Corrections, protocol.Reference
 	chosen.method, chosen.split, chosen.size = protocol.Methods[0], protocol.Split, protocol.Size
 	w.host.Session.UseParams(protocol.Params)
 	w.settings.display()

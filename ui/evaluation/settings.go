@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"sonolens/app/evaluate"
+	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/preset"
@@ -25,6 +25,7 @@ import (
 type choices struct {
 	method        outline.MethodName
 	folder, split string
+	reference     string // an annotator, or empty for the masks that came with the study
 	size          int
 	corrections   int
 
@@ -42,7 +43,7 @@ type settings struct {
 	changed func()
 
 	method            *control.Choice[outline.MethodName]
-	split             *control.Choice[string]
+	split, reference  *control.Choice[string]
 	size, corrections *control.Choice[int]
 	correctionsRow    *fyne.Container
 	presets           *control.Presets
@@ -55,6 +56,7 @@ func newSettings(host workspace.Host, changed func()) *settings {
 	methods := slices.DeleteFunc(outline.Methods(outline.InEvaluation), func(m outline.MethodName) bool { return m == outline.Blank })
 	s.method = control.NewChoice(methods, methodName, s.chooseMethod)
 	s.split = control.NewChoice(nil, func(split string) string { return split }, setter(&s.chosen.split, changed))
+	s.reference = control.NewChoice(nil, referenceName, setter(&s.chosen.reference, changed))
 	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
 	s.corrections = control.NewChoice([]int{0, 1, 2, 4}, func(n int) string { return strconv.Itoa(1 + n) }, setter(&s.chosen.corrections, changed))
 	s.correctionsRow = control.Row("Clicks", s.corrections)
@@ -66,7 +68,7 @@ func newSettings(host workspace.Host, changed func()) *settings {
 		})
 	s.sliders = control.NewParams(s.params, s.setParams)
 	s.content = container.NewVBox(
-		control.Row("Method", s.method), s.correctionsRow, control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
+		control.Row("Method", s.method), s.correctionsRow, control.Row("Against", s.reference), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
 		s.presets.Content, s.sliders.All())
 	return s
 }
@@ -84,6 +86,13 @@ func sizeName(size int) string {
 		return "Own size, as in Inspect"
 	}
 	return fmt.Sprintf("%d×%d", size, size)
+}
+
+func referenceName(annotator string) string {
+	if annotator == "" {
+		return "The study's masks"
+	}
+	return "Finished by " + annotator
 }
 
 func methodName(method outline.MethodName) string {
@@ -119,8 +128,11 @@ func (s *settings) setStudy(current *study.Study) {
 		s.chosen.method, s.chosen.folder = outline.Translation, ""
 	}
 	if current != nil {
-		s.split.SetValues(evaluate.Splits(current))
-		s.chosen.split = evaluate.ExploringSplit(current)
+		if s.chosen.reference = ""; !slices.ContainsFunc(current.Cases, func(c study.Case) bool { return len(c.MaskPaths) > 0 }) {
+			s.chosen.reference = s.host.Session.Annotator()
+		}
+		s.split.SetValues(current.Splits())
+		s.chosen.split = current.ExploringSplit()
 	}
 }
 
@@ -140,6 +152,8 @@ func (s *settings) display() {
 	s.method.Display(s.chosen.method)
 	s.split.Display(s.chosen.split)
 	s.size.Display(s.chosen.size)
+	s.reference.SetValues(slices.Compact([]string{"", s.host.Session.Annotator(), edit.ConsensusReader}))
+	s.reference.Display(s.chosen.reference)
 	s.corrections.Display(s.chosen.corrections)
 	control.SetVisible(s.content, s.correctionsRow, s.chosen.method == outline.Assistant)
 	s.presets.Display()

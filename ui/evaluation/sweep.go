@@ -87,7 +87,7 @@ func newSweepPage(w *Workspace) *sweepPage {
 func (p *sweepPage) clear(problem string) {
 	scopes := []scope{{}, {openCase: true}}
 	if p.w.study != nil {
-		for _, split := range slices.DeleteFunc(evaluate.Splits(p.w.study), func(split string) bool { return split == evaluate.AllSplits }) {
+		for _, split := range slices.DeleteFunc(p.w.study.Splits(), func(split string) bool { return split == study.AllSplits }) {
 			scopes = append(scopes, scope{reportOn: split})
 		}
 	}
@@ -147,14 +147,14 @@ func (p *sweepPage) plan() (evaluate.Plan, error) {
 
 func (p *sweepPage) job() evaluate.Job {
 	settings, open := p.w.settings, p.w.study
-	if p.scope.reportOn != "" && settings.chosen.split == evaluate.AllSplits {
+	if p.scope.reportOn != "" && settings.chosen.split == study.AllSplits {
 		settings.chosen.split = open.TuningSplit(p.scope.reportOn)
 		settings.display()
 	}
 	job := p.w.job(settings.choices())
 	if p.scope.openCase {
 		index := min(max(p.w.host.Session.Index(), 0), len(open.Cases)-1)
-		job.Study, job.Protocol.Split = open.Filter(func(c study.Case) bool { return c.Path == open.Cases[index].Path }), evaluate.AllSplits
+		job.Study, job.Protocol.Split = open.Filter(func(c study.Case) bool { return c.Path == open.Cases[index].Path }), study.AllSplits
 	} else {
 		job.Journal = journal()
 	}
