@@ -117,6 +117,7 @@ type lesionRow struct {
 
 func newLesionRow(p *part) *lesionRow {
 	s, r := p.session, &lesionRow{name: control.NewLine(), size: smallLine()}
+	r.size.Importance = widget.MediumImportance
 	r.hide = p.tips.Button(shownIcon.off, "Hide or show. A hidden lesion is still part of the mask.", func() { s.HideLesion(r.lesion.Number, !r.lesion.Hidden) })
 	r.lock = p.tips.Button(unlockedIcon.off, "Lock or unlock", func() { s.LockLesion(r.lesion.Number, !r.lesion.Locked) })
 	var relabel *control.IconButton

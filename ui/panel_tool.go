@@ -44,7 +44,7 @@ func (p *panel) addToolOptions() {
 	measuring := holding(session.CaliperTool, session.EllipseTool, session.AngleTool, session.ArrowTool, session.TextTool)
 	readings := p.text(control.NewParagraph(""), func() string { return strings.Join(s.Measurements(), "\n") })
 	add(func() bool { return measuring() && readings.Text != "" }, readings)
-	add(func() bool { return measuring() && s.HasCalipers() }, widget.NewButton("Clear this frame's", s.ClearCalipers))
+	add(func() bool { return measuring() && s.HasCalipers() }, widget.NewButton("Clear this frame's marks", s.ClearCalipers))
 	add(func() bool { return s.Tool() == session.CalibrateTool && s.Setup().MMPerPixel > 0 }, widget.NewButton("Use the file's own scale", func() { s.SetScale(0) }))
 
 	invert := p.check("Invert", func() bool { return s.Look().Levels.Invert }, func(on bool) { changeLook(s, func(look *pipeline.Look) { look.Levels.Invert = on }) })

@@ -27,7 +27,7 @@ func numberField(label string, value func() float64, set func(float64)) (fyne.Ca
 			set(typed)
 		}
 	}
-	return container.NewBorder(nil, nil, heading(label), nil, control.Width(48, field)), display
+	return container.NewBorder(nil, nil, heading(label), nil, control.Width(54, field)), display
 }
 
 // newViewBar is the line over the pictures: whose they are, and how they are shown.

@@ -21,7 +21,7 @@ const (
 	textWidth     = 180
 	pageBottom    = 277
 	lineHeight    = 5
-	pictureHeight = 105
+	pictureHeight = 88
 )
 
 // pages is a PDF in the making.
