@@ -154,7 +154,7 @@ func (w *window) viewCommands() []command {
 		item("Zoom in", func() { view.Zoom(1.25) }, "=", "+", "Shift+=", "Ctrl+=", "Ctrl++", "Ctrl+Shift+="),
 		item("Zoom out", func() { view.Zoom(0.8) }, "-", "Ctrl+-"),
 		separator,
-		item("Case list", func() { control.SetVisible(w.inspect.content, w.inspect.sidebar, w.inspect.sidebar.Hidden) }, "Ctrl+L"),
+		item("Case list", w.inspect.toggleList, "Ctrl+L"),
 		item("Header", w.showHeader, "Ctrl+I"),
 		item("Hide patients' details", func() { s.SetPrivate(!s.Private()) }, "Ctrl+H"),
 		item("Pin this scan beside the next", s.TogglePin, "Y"),

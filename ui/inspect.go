@@ -16,12 +16,15 @@ import (
 const (
 	listWidth  = 204
 	panelWidth = 292
+	// narrowWidth is that of a window in which the grid also takes the place of the case list.
+	narrowWidth = 1200
 )
 
 // inspector is the Inspect workspace: cases, tools, pictures and the panel.
 type inspector struct {
 	*part
 	content, sidebar *fyne.Container
+	listHidden       bool // by the user
 	cases            *caseList
 	viewport         *viewport.Viewport
 	panel            *panel
@@ -92,7 +95,13 @@ func (in *inspector) refresh(change session.Change) {
 	}
 }
 
+func (in *inspector) toggleList() {
+	in.listHidden = !in.listHidden
+	in.showBeside()
+}
+
 func (in *inspector) showBeside() {
+	control.SetVisible(in.content, in.sidebar, !in.listHidden && (!in.session.ShowsGrid() || in.content.Size().Width >= narrowWidth))
 	if pinned := in.session.Pinned(); pinned != in.pinned {
 		if in.pinned, in.pinnedView = pinned, nil; pinned != nil {
 			in.pinnedView = viewport.New(pinned)

@@ -73,10 +73,10 @@ func newContourOptions(p *part) *contourOptions {
 		unfold.SetIcon(map[bool]fyne.Resource{true: theme.MenuDropDownIcon(), false: theme.MenuDropUpIcon()}[more.Hidden])
 		p.invalidate(session.ControlsChanged)
 	}
+	aids := container.NewHBox(check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }), check("Grid", func(c *session.Contour) *bool { return &c.ShowGrid }))
 	o.content = container.NewVBox(
 		container.NewBorder(nil, nil, &widget.Label{Text: "Contour", TextStyle: fyne.TextStyle{Bold: true}}, control.Width(170, picture)),
 		explained(segmenter.Alpha), explained(segmenter.Sigma),
-		buttonRow(check("Edge map", func(c *session.Contour) *bool { return &c.ShowEdges }), check("Grid", func(c *session.Contour) *bool { return &c.ShowGrid }), unfold),
-		o.presets.Content, control.Height(40, status), more)
+		container.NewBorder(nil, nil, aids, unfold), control.Height(40, status), o.presets.Content, more)
 	return o
 }

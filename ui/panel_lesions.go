@@ -69,18 +69,19 @@ func (p *panel) newLesions() fyne.CanvasObject {
 		setFill(swatch, s.Label().RGBA())
 		style.Display(s.Look().Style)
 		opacity.Display(s.Look().Opacity)
+		list.Refresh() // first, since Select scrolls by the old length
 		if place := s.SelectedPlace(); place >= 0 {
 			list.Select(place)
 		} else {
 			list.UnselectAll()
 		}
-		list.Refresh()
 	})
 	top := container.NewVBox(widget.NewSeparator(), labelRow, styleRow)
 	trial := smallLine()
 	trial.Text, trial.Importance = "Enter or F accepts it in place of the supplied mask", widget.WarningImportance
-	bottom := tight(p.text(smallLine(), func() string { return describeMask(s) }), trial)
-	all := container.NewBorder(top, bottom, nil, nil, stack)
+	description := p.text(smallLine(), func() string { return describeMask(s) })
+	all := container.NewBorder(top, tight(description, trial), nil, nil, stack)
+	p.showWhen(func() bool { return description.Text != "" }, all, description)
 	p.showWhen(s.OnTrial, all, trial)
 	return container.NewPadded(all)
 }
@@ -94,7 +95,7 @@ var originWords = map[annotation.Origin]string{
 func describeMask(s *session.Session) string {
 	scores, hasReference := s.Scores()
 	switch {
-	case !hasReference:
+	case !hasReference, s.Origin() == annotation.Supplied && s.LesionCount() == 0:
 		return originWords[s.Origin()]
 	case s.Origin() == annotation.Supplied:
 		return "This mask came with the scan, and is its reference"

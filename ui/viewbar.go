@@ -57,7 +57,7 @@ func newViewBar(p *part, view *viewport.Viewport) fyne.CanvasObject {
 	controls.Objects = append(controls.Objects, control.Width(116, comparison),
 		p.toggle(pinIcon, "Pin this scan beside the next one that you open (Y)", func() bool { return s.Pinned() != nil }, s.TogglePin),
 		levelsFields(p), zoom, p.tips.Button(fitIcon.off, "Fit the scan to the pane (Ctrl+F)", view.Fit))
-	return container.NewPadded(bar)
+	return container.NewPadded(control.Height(bar.MinSize().Height, bar)) // which never widens the window
 }
 
 // levelsFields gives window and level in the file's own values.

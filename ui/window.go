@@ -71,6 +71,7 @@ func newWindow(a fyne.App, model inference.Options, do func(func())) *window {
 	w.SetMaster()
 	w.recallHabits()
 	w.invalidate(^session.Change(0))
+	w.refresh() // now, since a window first takes the size that all its hidden controls would need together
 	return w
 }
 

@@ -15,6 +15,7 @@ import (
 const (
 	captionMargin  = 6
 	captionPadding = 5
+	scaleBarHeight = 32
 	// linkRadius is that of the mark which shows the pointer's place on the other pane.
 	linkRadius = 5
 )
@@ -89,12 +90,15 @@ func (p *pane) show(content session.Pane) {
 	}
 }
 
-// placeBanner puts the warning across the pane, under the caption.
+// placeBanner puts the warning across the foot of the pane, since lesions lie high. In a pane that is alone it spares the scale bar.
 func (p *pane) placeBanner() {
-	const top = 2*captionMargin + 22
 	size := fyne.NewSize(p.Size().Width, 0)
 	p.warning.Resize(size) // wrapped text knows its height only once it has its width
 	size.Height = p.warning.MinSize().Height
+	top := p.Size().Height - size.Height
+	if !p.viewport.panes[1].Visible() {
+		top -= scaleBarHeight
+	}
 	for _, object := range []fyne.CanvasObject{p.banner, p.warning} {
 		object.Move(fyne.NewPos(0, top))
 		object.Resize(size)

@@ -15,6 +15,8 @@ import (
 
 const (
 	gap = 2
+	// stackingGain is how much larger the pictures must come out for one to go above the other.
+	stackingGain = 1.25
 	// crispZoom is the magnification from which pixels are shown as squares.
 	crispZoom = 4
 )
@@ -73,15 +75,19 @@ type sideBySide struct{ v *Viewport }
 func (sideBySide) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(150, 150) }
 
 func (l sideBySide) Layout(panes []fyne.CanvasObject, size fyne.Size) {
+	var offset fyne.Position // of the second pane
 	if panes[1].Visible() {
-		size.Width = float32(int(size.Width-gap) / 2)
+		beside, above := fyne.NewSize(float32(int(size.Width-gap)/2), size.Height), fyne.NewSize(size.Width, float32(int(size.Height-gap)/2))
+		if size, offset = beside, fyne.NewPos(beside.Width+gap, 0); l.v.zoomIn(above) > stackingGain*l.v.zoomIn(beside) {
+			size, offset = above, fyne.NewPos(0, above.Height+gap)
+		}
 	}
 	if size == panes[0].Size() && size == panes[1].Size() {
 		return
 	}
 	shift := r2.Scale(0.5, r2.Sub(vec(fyne.Position{X: size.Width, Y: size.Height}), l.v.viewSize()))
-	for i, pane := range panes {
-		pane.Move(fyne.NewPos(float32(i)*(size.Width+gap), 0))
+	panes[1].Move(offset)
+	for _, pane := range panes {
 		pane.Resize(size)
 	}
 	if l.v.fitted {
@@ -89,6 +95,14 @@ func (l sideBySide) Layout(panes []fyne.CanvasObject, size fyne.Size) {
 	} else {
 		l.v.setCamera(l.v.camera.Panned(shift))
 	}
+}
+
+// zoomIn is the zoom that would fit the scan in a pane of some size.
+func (v *Viewport) zoomIn(size fyne.Size) float64 {
+	if v.area.Empty() {
+		return 1
+	}
+	return viewer.Fit(v.area, v.subject.Aspect(), r2.Vec{X: float64(size.Width), Y: float64(size.Height)}).Zoom
 }
 
 func vec(p fyne.Position) r2.Vec      { return r2.Vec{X: float64(p.X), Y: float64(p.Y)} }
@@ -115,6 +129,7 @@ func (v *Viewport) ShowPictures() {
 		v.panes[i].show(content)
 		if content.Picture != nil && (content.Picture.Rect.Max != v.size || v.subject.Aspect() != v.camera.Aspect || v.subject.Area() != v.area) {
 			v.size, v.area = content.Picture.Rect.Max, v.subject.Area()
+			v.Content.Layout.Layout(v.Content.Objects, v.Content.Size())
 			v.Fit()
 		}
 	}
