@@ -6,8 +6,9 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"sonolens/viewer/scan"
 )
@@ -23,19 +24,21 @@ func Lanes() int { return min(runtime.GOMAXPROCS(0)+1, maxLanes) }
 // If ctx ends first, its error is the only one. progress may be nil.
 func ForEach(ctx context.Context, count int, progress func(done, total int), work func(i int) error) []error {
 	problems := make([]error, count)
-	var next, done atomic.Int64
-	var workers sync.WaitGroup
-	for range min(Lanes(), count) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				problems[i] = work(i)
-				if finished := int(done.Add(1)); progress != nil {
-					progress(finished, count)
-				}
+	var done atomic.Int64
+	var workers errgroup.Group
+	workers.SetLimit(Lanes())
+	for i := 0; i < count && ctx.Err() == nil; i++ {
+		workers.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
 			}
+			if problems[i] = work(i); progress != nil {
+				progress(int(done.Add(1)), count)
+			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // problems has the errors
 	if err := ctx.Err(); err != nil {
 		return []error{err}
 	}

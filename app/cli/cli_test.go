@@ -2,7 +2,9 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -47,4 +49,24 @@ func TestTheShellCompletesCommandsAndValues(t *testing.T) {
 func TestUnknownWordsFail(t *testing.T) {
 	mustFail(t, "unknown command", "synth", "nonsense")
 	mustFail(t, "unknown flag", "--nonsense")
+}
+
+func TestEveryCommandHasAGroupAndAnExampleThatParses(t *testing.T) {
+	for queue := newRootCommand().Commands(); len(queue) > 0; queue = queue[1:] {
+		cmd := queue[0]
+		queue = append(queue, cmd.Commands()...)
+		if !cmd.Parent().HasParent() && cmd.GroupID == "" || !strings.HasPrefix(cmd.Example, "  "+cmd.CommandPath()) {
+			t.Errorf("%s lacks a group or an example; see help.go", cmd.CommandPath())
+			continue
+		}
+		first, _, _ := strings.Cut(cmd.Example, "\n")
+		words := regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(first, -1)
+		found, args, err := newRootCommand().Find(words[1:])
+		if err == nil {
+			err = cmp.Or(found.ParseFlags(args), found.ValidateArgs(found.Flags().Args()), found.ValidateRequiredFlags())
+		}
+		if err != nil {
+			t.Errorf("%s: %v", first, err)
+		}
+	}
 }

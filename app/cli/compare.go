@@ -3,11 +3,11 @@ package cli
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app/evaluate"
+	"sonolens/app/report"
 	"sonolens/segmenter/metrics"
 )
 
@@ -24,7 +24,7 @@ func newCompareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			object, lines := map[evaluate.Metric]*float64{}, []string{}
+			object, lines := map[evaluate.Metric]*float64{}, [][]string{}
 			for _, metric := range evaluate.Metrics() {
 				if metric.InMillimetres() && mmPerPixel == 0 {
 					continue
@@ -33,9 +33,9 @@ func newCompareCommand() *cobra.Command {
 				if math.IsNaN(scores[metric]) {
 					text = "undefined (a mask is empty)"
 				}
-				object[metric], lines = metrics.Defined(scores[metric]), append(lines, fmt.Sprintf("%-22s %s", metric.Title(), text))
+				object[metric], lines = metrics.Defined(scores[metric]), append(lines, []string{metric.Title(), text})
 			}
-			return printResult(cmd, object, "%s", strings.Join(lines, "\n"))
+			return printResult(cmd, object, "%s", report.Columns(lines))
 		},
 	}
 	cmd.Flags().Float64Var(&mmPerPixel, "mm-per-pixel", 0, "the size of a pixel, for distances in millimetres")

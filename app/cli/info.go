@@ -3,11 +3,11 @@ package cli
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"sonolens/app/report"
 	"sonolens/viewer/scan"
 )
 
@@ -81,9 +81,9 @@ func readScanInfo(path string) (*scanInfo, error) {
 }
 
 func (s *scanInfo) String() string {
-	var lines []string
+	var lines [][]string
 	add := func(label, format string, args ...any) {
-		lines = append(lines, fmt.Sprintf("%-11s", label)+fmt.Sprintf(format, args...))
+		lines = append(lines, []string{label, fmt.Sprintf(format, args...)})
 	}
 	add("format", "%s", s.Format)
 	if s.Encoding != "" {
@@ -118,5 +118,5 @@ func (s *scanInfo) String() string {
 	if s.Synthetic != "" {
 		add("synthetic", "%q", s.Synthetic)
 	}
-	return strings.Join(lines, "\n")
+	return report.Columns(lines)
 }

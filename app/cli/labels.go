@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app/annotation"
 	"sonolens/app/edit"
+	"sonolens/app/report"
 )
 
 func init() { register("", newLabelsCommand) }
@@ -37,11 +37,11 @@ func newLabelsCommand() *cobra.Command {
 						return err
 					}
 				}
-				var lines []string
+				var lines [][]string
 				for _, label := range library.Labels() {
-					lines = append(lines, fmt.Sprintf("%3d  %s  %s", label.ID, label.Color, label.Name))
+					lines = append(lines, []string{strconv.Itoa(label.ID), label.Color, label.Name})
 				}
-				return printResult(cmd, map[string]any{"labels": library.Labels()}, "%s", strings.Join(lines, "\n"))
+				return printResult(cmd, map[string]any{"labels": library.Labels()}, "%s", report.Columns(lines))
 			})
 		},
 	}

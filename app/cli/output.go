@@ -3,9 +3,9 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"sync"
 
+	"github.com/cheggaaa/pb/v3"
 	"github.com/spf13/cobra"
 
 	"sonolens/app/report"
@@ -27,25 +27,27 @@ func say(cmd *cobra.Command, format string, args ...any) {
 	cmd.PrintErrf(format+"\n", args...)
 }
 
-// progress returns a counter for stderr that any goroutine may call. It is
+// progress returns a bar for stderr that any goroutine may move. It is
 // silent unless stderr is a terminal, so that logs hold only messages.
 func progress(cmd *cobra.Command, label string) func(done, total int) {
-	terminal := false
-	if file, ok := cmd.ErrOrStderr().(*os.File); ok {
-		info, err := file.Stat()
-		terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
-	var printing sync.Mutex
+	var drawing sync.Mutex
+	var bar *pb.ProgressBar
 	return func(done, total int) {
-		if !terminal {
+		drawing.Lock()
+		defer drawing.Unlock()
+		if bar == nil {
+			bar = pb.ProgressBarTemplate(label + ` {{counters .}} {{bar .}} {{rtime . "%s left"}}`).New(total)
+			bar.SetWriter(cmd.ErrOrStderr()).Set(pb.Static, true).Set(pb.CleanOnFinish, true).Start()
+		}
+		if !bar.GetBool(pb.Terminal) {
 			return
 		}
-		printing.Lock()
-		defer printing.Unlock()
-		cmd.PrintErr("\r\x1b[K")
-		if done < total {
-			cmd.PrintErrf("%s %d/%d\r", label, done, total)
+		drawn := bar.SetTotal(int64(total)).SetCurrent(int64(done))
+		if done == total {
+			bar = nil // another stage may follow
+			drawn.Finish()
 		}
+		drawn.Write()
 	}
 }
 

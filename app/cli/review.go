@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +11,7 @@ import (
 	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
+	"sonolens/app/report"
 )
 
 func init() { register("", newReviewCommand) }
@@ -71,7 +72,7 @@ func setChanged(review *annotation.Review, given annotation.Review, changed func
 }
 
 func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annotation.Summary, listed []int) error {
-	var text strings.Builder
+	var lines [][]string
 	cases, counts := []map[string]any{}, map[string]int{}
 	for _, i := range listed {
 		name, review := library.Study.Cases[i].Alias, summaries[i].Review
@@ -79,17 +80,18 @@ func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annota
 			"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note,
 			"earlier_notes": append([]string{}, summaries[i].EarlierNotes...),
 		})
-		fmt.Fprintf(&text, "%-11s  %-13s  %s", review.State, string(review.Verdict), name)
+		cells := []string{review.State.String(), string(review.Verdict), name}
 		if review.Note != "" {
-			fmt.Fprintf(&text, "  %q", review.Note)
+			cells = append(cells, strconv.Quote(review.Note))
 		}
 		if earlier := summaries[i].EarlierNotes; earlier != nil {
-			fmt.Fprintf(&text, "  earlier: %q", earlier)
+			cells = append(cells, fmt.Sprintf("earlier: %q", earlier))
 		}
-		text.WriteByte('\n')
+		lines = append(lines, cells)
 	}
 	for _, summary := range summaries {
 		counts[summary.State.String()]++
 	}
-	return printResult(cmd, map[string]any{"cases": cases, "counts": counts}, "%s%d of %d done", &text, counts[annotation.Done.String()], len(summaries))
+	lines = append(lines, []string{fmt.Sprintf("%d of %d done", counts[annotation.Done.String()], len(summaries))})
+	return printResult(cmd, map[string]any{"cases": cases, "counts": counts}, "%s", report.Columns(lines))
 }

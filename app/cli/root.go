@@ -68,6 +68,7 @@ func newRootCommand() *cobra.Command {
 	for _, sub := range subcommands {
 		parents[sub.parent].AddCommand(sub.build())
 	}
+	arrangeHelp(root)
 	return root
 }
 

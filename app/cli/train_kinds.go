@@ -26,7 +26,7 @@ func newTrainCycleGANCommand() *cobra.Command {
 	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
 	flags.Float64Var(&s.AnchorWeight, "anchor-weight", s.AnchorWeight, "weight of the opposite or identity loss")
 	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers, with guidance")
-	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each critic")
+	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each discriminator")
 	return cmd
 }
 

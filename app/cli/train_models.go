@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sonolens/app/models"
+	"sonolens/app/report"
 	"sonolens/app/training"
 	"sonolens/inference"
 )
@@ -23,11 +24,11 @@ func newModelListCommand() *cobra.Command {
 		Use: "list", Short: "List the built-in models and your own", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			entries := models.List()
-			var lines []string
+			var lines [][]string
 			for _, entry := range entries {
-				lines = append(lines, fmt.Sprintf("%-24s %-11s %s", entry.Name, entry.Kind, cmp.Or(entry.Path, "built in")))
+				lines = append(lines, []string{entry.Name, fmt.Sprint(entry.Kind), cmp.Or(entry.Path, "built in")})
 			}
-			return printResult(cmd, map[string]any{"models": entries}, "%s", strings.Join(lines, "\n"))
+			return printResult(cmd, map[string]any{"models": entries}, "%s", report.Columns(lines))
 		},
 	}
 }

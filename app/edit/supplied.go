@@ -7,7 +7,8 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
@@ -34,7 +35,7 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 		}
 		key += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
 	}
-	if frames := suppliedVolumes.find(key); frames != nil {
+	if frames, kept := suppliedVolumes.Get(key); kept {
 		return frames, nil
 	}
 	var frames []annotation.Layers
@@ -52,7 +53,7 @@ func SuppliedFrames(c study.Case, size image.Point) ([]annotation.Layers, error)
 		}
 	}
 	if len(frames) > 1 {
-		suppliedVolumes.keep(key, frames)
+		suppliedVolumes.Add(key, frames)
 	}
 	return frames, nil
 }
@@ -125,31 +126,4 @@ func withSuppliedNames(labels annotation.Labels, key *scan.Key) annotation.Label
 }
 
 // suppliedVolumes keeps the last masks of many frames, which must be read whole, for stepping through them.
-var suppliedVolumes volumeCache
-
-type volumeCache struct {
-	using  sync.Mutex
-	recent [2]cachedVolume
-}
-
-type cachedVolume struct {
-	key    string
-	frames []annotation.Layers
-}
-
-func (c *volumeCache) find(key string) []annotation.Layers {
-	c.using.Lock()
-	defer c.using.Unlock()
-	at := slices.IndexFunc(c.recent[:], func(v cachedVolume) bool { return v.key == key })
-	if at < 0 {
-		return nil
-	}
-	c.recent[0], c.recent[at] = c.recent[at], c.recent[0]
-	return c.recent[0].frames
-}
-
-func (c *volumeCache) keep(key string, frames []annotation.Layers) {
-	c.using.Lock()
-	defer c.using.Unlock()
-	c.recent = [2]cachedVolume{{key, frames}, c.recent[0]}
-}
+var suppliedVolumes, _ = lru.New[string, []annotation.Layers](2) // the size is positive

@@ -123,7 +123,7 @@ func (s *sample) pictureBytes() int {
 }
 
 // stamp changes when a case's scan, masks, setup or description does.
-func (b *bench) stamp(c entry) string {
+func (b *openJob) stamp(c entry) string {
 	reference, _ := b.Protocol.referenceStore() // opening the run has checked its name
 	facts := []any{
 		c.Class, c.GroupAlias, c.Split, c.MMPerPixel, fileStamps(append([]string{c.Path}, c.MaskPaths...)),
@@ -138,7 +138,7 @@ func (b *bench) stamp(c entry) string {
 }
 
 // withSample calls use on a case's sample, from the cache if it is there.
-func (b *bench) withSample(c entry, use func(*sample) error) (err error) {
+func (b *openJob) withSample(c entry, use func(*sample) error) (err error) {
 	files := ""
 	if b.Cache != nil {
 		files = b.stamp(c)

@@ -53,14 +53,14 @@ func (r *Result) gallery(ctx context.Context) []report.GalleryRow {
 	add("Normal, with a false alarm", alarms, 0)
 	rows := make([]report.GalleryRow, len(shown))
 	batch.ForEach(ctx, len(rows), nil, func(i int) error { // a row shows its own failure
-		rows[i] = r.bench.galleryRow(ctx, reasons[i], shown[i].Index)
+		rows[i] = r.openJob.galleryRow(ctx, reasons[i], shown[i].Index)
 		return nil
 	})
 	return rows
 }
 
 // galleryRow makes a case's masks again, since a run keeps only their scores.
-func (b *bench) galleryRow(ctx context.Context, why string, index int) report.GalleryRow {
+func (b *openJob) galleryRow(ctx context.Context, why string, index int) report.GalleryRow {
 	c := entry{&b.Study.Cases[index], index}
 	row := report.GalleryRow{Title: why + ": " + c.Alias}
 	var err error
@@ -70,7 +70,7 @@ func (b *bench) galleryRow(ctx context.Context, why string, index int) report.Ga
 	return row
 }
 
-func (b *bench) galleryPictures(ctx context.Context, c entry) ([]report.Picture, error) {
+func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Picture, error) {
 	s, err := loadSample(*c.Case, b.Protocol)
 	if err != nil || s.status == NoMask {
 		return nil, err

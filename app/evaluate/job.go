@@ -42,8 +42,8 @@ type Job struct {
 	Progress func(done, total int) // called from any goroutine, one call at a time
 }
 
-// bench is a job with its models open and its cases chosen. Goroutines share it.
-type bench struct {
+// openJob is a job with its models open and its cases chosen. Goroutines share it.
+type openJob struct {
 	Job
 	recipe      Recipe
 	cases       []entry
@@ -64,7 +64,7 @@ type entry struct {
 }
 
 // open refuses all that can be refused before the long run.
-func (j Job) open(ctx context.Context, kind string) (*bench, error) {
+func (j Job) open(ctx context.Context, kind string) (*openJob, error) {
 	err := cmp.Or(j.Study.CheckSplits(), j.Study.SaveKey())
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (j Job) open(ctx context.Context, kind string) (*bench, error) {
 	if j.Protocol, err = j.Protocol.resolved(j.Study); err != nil {
 		return nil, err
 	}
-	b := &bench{Job: j, recipe: Recipe{Format: formatVersion, Version: app.Version, Kind: kind}}
+	b := &openJob{Job: j, recipe: Recipe{Format: formatVersion, Version: app.Version, Kind: kind}}
 	b.chooseCases()
 	if len(b.cases) == 0 {
 		return nil, fmt.Errorf("no case is in split %q", j.Protocol.Split)
@@ -94,7 +94,7 @@ func (j Job) open(ctx context.Context, kind string) (*bench, error) {
 }
 
 // chooseCases passes over the masks to be scored, which are no scans.
-func (b *bench) chooseCases() {
+func (b *openJob) chooseCases() {
 	masks := ""
 	if folder, err := filepath.Abs(b.MaskFolder); b.MaskFolder != "" && err == nil && !strings.HasPrefix(b.Study.Root+separator, folder+separator) {
 		masks = folder + separator
@@ -112,7 +112,7 @@ func (b *bench) chooseCases() {
 
 const separator = string(filepath.Separator)
 
-func (b *bench) openMasks() error {
+func (b *openJob) openMasks() error {
 	if b.Protocol.uses(outline.UsesAnnotations) {
 		store, err := annotation.OpenStore(b.Protocol.Annotator)
 		if err != nil {
@@ -142,7 +142,7 @@ func (b *bench) openMasks() error {
 
 var errNoModel = errors.New("no model was given")
 
-func (b *bench) openModels(ctx context.Context) (err error) {
+func (b *openJob) openModels(ctx context.Context) (err error) {
 	if b.Protocol.uses(outline.UsesAssistant) {
 		if b.Assistant == nil {
 			return errNoModel
@@ -164,7 +164,7 @@ func (b *bench) openModels(ctx context.Context) (err error) {
 }
 
 // openTranslator tries the network once, so that one that loads but cannot run does not fail every case.
-func (b *bench) openTranslator(ctx context.Context) (pipeline.Translator, error) {
+func (b *openJob) openTranslator(ctx context.Context) (pipeline.Translator, error) {
 	if b.Translator == nil {
 		return nil, errNoModel
 	}
@@ -182,7 +182,7 @@ func (b *bench) openTranslator(ctx context.Context) (pipeline.Translator, error)
 }
 
 // note is an error's text for results, which are passed on: the folders above a study may name a person.
-func (b *bench) note(c entry, err error) string {
+func (b *openJob) note(c entry, err error) string {
 	note := err.Error()
 	for _, folder := range []string{b.Study.Root, b.MaskFolder, app.Home()} {
 		if len(folder) > 1 {

@@ -35,9 +35,9 @@ type journalLine[T outcome] struct {
 	Outcome T      `json:"outcome"`
 }
 
-// pass is one run over a bench's cases.
+// pass is one run over an open job's cases.
 type pass[T outcome] struct {
-	*bench
+	*openJob
 	compute func(entry) T
 	// take is given each case's outcome once, one call at a time.
 	take func(i int, outcome T, resumed bool)
@@ -48,12 +48,12 @@ type pass[T outcome] struct {
 }
 
 // eachCase takes from the journal what it can, and computes the rest on every core.
-func eachCase[T outcome](ctx context.Context, b *bench, compute func(entry) T, take func(i int, outcome T, resumed bool)) error {
+func eachCase[T outcome](ctx context.Context, b *openJob, compute func(entry) T, take func(i int, outcome T, resumed bool)) error {
 	if b.Journal.Shard.Count > 0 && b.translatorErr != nil {
 		return b.translatorErr // the other shards may have a translation
 	}
 	defer b.Cache.begin(b.Protocol)()
-	p := &pass[T]{bench: b, compute: compute, take: take, done: make([]bool, len(b.cases))}
+	p := &pass[T]{openJob: b, compute: compute, take: take, done: make([]bool, len(b.cases))}
 	if err := p.resume(ctx); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (p *pass[T]) report(total int) {
 }
 
 // journalStamp also follows the stored masks that are being scored.
-func (b *bench) journalStamp(c entry) string {
+func (b *openJob) journalStamp(c entry) string {
 	facts := []any{b.stamp(c), fileStamps(b.elsewhere[c.Path])}
 	if b.library != nil {
 		facts = append(facts, recordStamp(b.library.Store, *c.Case))
@@ -121,9 +121,9 @@ func (b *bench) journalStamp(c entry) string {
 }
 
 // journalName begins the names of this run's journals, and of no other run's.
-func (b *bench) journalName() string { return batch.Digest(b.recipe)[:16] }
+func (b *openJob) journalName() string { return batch.Digest(b.recipe)[:16] }
 
-func (b *bench) journalPaths() []string {
+func (b *openJob) journalPaths() []string {
 	if b.Journal.Folder == "" {
 		return nil
 	}
@@ -134,7 +134,7 @@ func (b *bench) journalPaths() []string {
 	return paths
 }
 
-func (b *bench) openJournal() (*os.File, error) {
+func (b *openJob) openJournal() (*os.File, error) {
 	if b.Journal.Folder == "" || b.Journal.Merge {
 		return nil, nil
 	}
@@ -212,7 +212,7 @@ func eachLine(path string, use func([]byte) error) error {
 	}
 }
 
-func (b *bench) clearJournal() {
+func (b *openJob) clearJournal() {
 	paths := b.journalPaths()
 	for _, path := range paths {
 		_ = os.Remove(path) // a leftover does no harm

@@ -17,7 +17,7 @@ import (
 )
 
 // maskBy returns a method's mask at the working size, or nil if it has none for the case.
-func (b *bench) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+func (b *openJob) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
 	switch {
 	case method.Spec().Method == nil:
 		stored, err := b.stored(method, c, s.frame)
@@ -36,7 +36,7 @@ func (b *bench) maskBy(ctx context.Context, method outline.MethodName, c entry, 
 }
 
 // request is for a method that works at the working size. Its memo keeps the picture's gradients.
-func (b *bench) request(method outline.MethodName, s *sample) (outline.Request, error) {
+func (b *openJob) request(method outline.MethodName, s *sample) (outline.Request, error) {
 	request := outline.Request{Input: s.in, Assistant: b.assistant, Channel: b.Protocol.ScanChannel, Params: b.Protocol.Params}
 	if method.Translates(b.Protocol.On) {
 		if err := b.translateOnce(s); err != nil {
@@ -71,11 +71,11 @@ func outlineLesions(ctx context.Context, method outline.MethodName, request outl
 	return union, nil
 }
 
-func (b *bench) translatedBy() string {
+func (b *openJob) translatedBy() string {
 	return fmt.Sprint(b.recipe.Translator.SHA256, b.Range, b.Protocol.TranslationChannel)
 }
 
-func (b *bench) translateOnce(s *sample) error {
+func (b *openJob) translateOnce(s *sample) error {
 	if s.translation.by == b.translatedBy() {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (b *bench) translateOnce(s *sample) error {
 }
 
 // translate returns the translation in colour, and keeps in the sample what scoring needs of it.
-func (b *bench) translate(s *sample) (*frame.Frame, error) {
+func (b *openJob) translate(s *sample) (*frame.Frame, error) {
 	translation, err := pipeline.Translate(b.translator, s.in)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (b *bench) translate(s *sample) (*frame.Frame, error) {
 }
 
 // predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
-func (b *bench) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+func (b *openJob) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
 	by := fmt.Sprint(batch.Digest(b.recipe.Assistant), b.Protocol.Corrections)
 	if kept := s.predictions[method]; kept.mask != nil && kept.by == by {
 		return kept.mask, nil
@@ -133,7 +133,7 @@ func (s *sample) ownInput(c entry) (*pipeline.Input, error) {
 }
 
 // stored reads the whole frame's mask from the annotations or the folder. It is nil if there is none.
-func (b *bench) stored(method outline.MethodName, c entry, frameIndex int) (stored *mask.Mask, err error) {
+func (b *openJob) stored(method outline.MethodName, c entry, frameIndex int) (stored *mask.Mask, err error) {
 	if method.Uses(outline.UsesAnnotations) {
 		if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
 			return nil, nil

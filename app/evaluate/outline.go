@@ -11,15 +11,15 @@ import (
 // Outline makes again the mask that a method was scored on in a case, in the whole frame's pixels. It is nil if there was none.
 // A run keeps only the scores, so this takes its networks, which must still be open.
 func (r *Result) Outline(ctx context.Context, c *Case, method outline.MethodName) (*mask.Mask, error) {
-	if r.bench == nil || c.Status != Scored {
+	if r.openJob == nil || c.Status != Scored {
 		return nil, nil
 	}
-	scored := entry{&r.bench.Study.Cases[c.Index], c.Index}
+	scored := entry{&r.openJob.Study.Cases[c.Index], c.Index}
 	s, err := loadSample(*scored.Case, r.Protocol)
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.bench.maskBy(ctx, method, scored, s)
+	found, err := r.openJob.maskBy(ctx, method, scored, s)
 	if found == nil {
 		return nil, err
 	}

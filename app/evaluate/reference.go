@@ -72,7 +72,7 @@ func lesionsOf(m *mask.Mask) (lesions []*mask.Mask) {
 }
 
 // chooseReference falls back on the user's finished annotations in a study that came with no masks, and counts what is left out.
-func (b *bench) chooseReference() error {
+func (b *openJob) chooseReference() error {
 	cases, p := b.Study.Cases, &b.Protocol
 	if p.Reference == "" && !slices.ContainsFunc(cases, func(c study.Case) bool { return len(c.MaskPaths) > 0 }) {
 		store, err := annotation.OpenStore("")

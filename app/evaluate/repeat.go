@@ -26,7 +26,7 @@ type Repeatability struct {
 	Recipe
 	Twins    []Twins // every pair of scans with lesions within a group
 	failures []string
-	bench    *bench
+	openJob  *openJob
 }
 
 // Twins is two scans of one group.
@@ -76,7 +76,7 @@ func (j Job) Repeatability(ctx context.Context) (*Repeatability, error) {
 }
 
 // groups returns those that have more than one scan with a mask.
-func (b *bench) groups() (groups [][]entry, err error) {
+func (b *openJob) groups() (groups [][]entry, err error) {
 	byName := map[string][]entry{}
 	for _, c := range b.cases {
 		if c.Group != "" && (len(c.MaskPaths) > 0 || b.Protocol.Reference != "") {
@@ -96,7 +96,7 @@ func (b *bench) groups() (groups [][]entry, err error) {
 	return groups, nil
 }
 
-func (b *bench) compareGroup(ctx context.Context, group []entry) (twins []Twins, failures []string) {
+func (b *openJob) compareGroup(ctx context.Context, group []entry) (twins []Twins, failures []string) {
 	var scans []*tracedScan
 	for _, c := range group {
 		scan, err := b.traceScan(ctx, c)
@@ -113,7 +113,7 @@ func (b *bench) compareGroup(ctx context.Context, group []entry) (twins []Twins,
 }
 
 // traceScan returns nil for a scan without a lesion.
-func (b *bench) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
+func (b *openJob) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
 	s, err := loadSample(*c.Case, b.Protocol)
 	if err != nil || s.status != Scored {
 		return nil, err

@@ -143,7 +143,7 @@ func (r *Repeatability) gallery(ctx context.Context) (rows []report.GalleryRow) 
 	for i, t := range twins {
 		if i == 0 || i == len(twins)/4 || i == len(twins)/2 {
 			for _, index := range t.indices {
-				rows = append(rows, r.bench.galleryRow(ctx, fmt.Sprintf("Tracings that agree by Dice %.2f", t.dice(tracer)), index))
+				rows = append(rows, r.openJob.galleryRow(ctx, fmt.Sprintf("Tracings that agree by Dice %.2f", t.dice(tracer)), index))
 			}
 		}
 	}

@@ -20,13 +20,13 @@ type Result struct {
 	Recipe
 	Cases []Case // those of the split, in the study's order
 
-	bench      *bench // nil if it was read from a folder
+	openJob    *openJob // nil if it was read from a folder
 	tabulating sync.Once
 	tabulated  []Cell
 }
 
 // ClearJournal removes the run's journal, once its results are safe elsewhere.
-func (r *Result) ClearJournal() { r.bench.clearJournal() }
+func (r *Result) ClearJournal() { r.openJob.clearJournal() }
 
 // Record returns what it takes to run the evaluation again.
 func (r *Result) Record() Record { return Record{r.Recipe, batch.Digest(r.Cases...)} }
@@ -102,7 +102,7 @@ type census map[Status]int
 
 func (c census) total() int { return c[Scored] + c[Normal] + c[NoMask] + c[Failed] }
 
-func (c census) describe(b *bench) string {
+func (c census) describe(b *openJob) string {
 	text := fmt.Sprintf("Split %s: %d of %d cases scored", b.Protocol.Split, c[Scored], len(b.cases))
 	add := func(count int, what string) {
 		if count > 0 {
@@ -125,7 +125,7 @@ func (r *Result) Census() string {
 	for _, c := range r.Cases {
 		counts[c.Status]++
 	}
-	text := counts.describe(r.bench)
+	text := counts.describe(r.openJob)
 	add := func(format string, method outline.MethodName, counts func(*Case) bool) {
 		if count := countFunc(scored, counts); count > 0 {
 			text += fmt.Sprintf(format, method.Title(), count)
@@ -156,10 +156,10 @@ func (r *Result) Statement() string {
 
 // Warning says why the translation that was asked for did not run, and is empty if it did.
 func (r *Result) Warning() string {
-	if r.bench.translatorErr == nil {
+	if r.openJob.translatorErr == nil {
 		return ""
 	}
-	return "Only the controls ran, because there is no translation: " + r.bench.translatorErr.Error()
+	return "Only the controls ran, because there is no translation: " + r.openJob.translatorErr.Error()
 }
 
 // MarshalJSON writes the record, the census and the tables, and names the cases that were not scored.
@@ -180,7 +180,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		Paired       []*Pairing     `json:"paired"`
 		Detections   []Detection    `json:"detection"`
 		Trust        *trust.Summary `json:"trust,omitempty"`
-	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.bench.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections(), r.Trust()}
+	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.openJob.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections(), r.Trust()}
 	for _, c := range r.Cases {
 		if c.Status != Scored {
 			summary.NotScored = append(summary.NotScored, unscored{c.Name, c.Status, c.Note})

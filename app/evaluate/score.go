@@ -77,7 +77,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Recipe: b.recipe, Cases: make([]Case, len(b.cases)), bench: b}
+	r := &Result{Recipe: b.recipe, Cases: make([]Case, len(b.cases)), openJob: b}
 	err = eachCase(ctx, b, func(c entry) Case { return b.score(ctx, c) }, func(i int, outcome Case, _ bool) {
 		r.Cases[i] = outcome
 		r.Cases[i].Index = b.cases[i].index
@@ -88,7 +88,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-func (b *bench) score(ctx context.Context, c entry) Case {
+func (b *openJob) score(ctx context.Context, c entry) Case {
 	described := Case{Name: c.Alias, Class: c.Class, Split: c.Split, Group: c.GroupAlias}
 	outcome := described
 	err := b.withSample(c, func(s *sample) error {
@@ -118,7 +118,7 @@ func (b *bench) score(ctx context.Context, c entry) Case {
 }
 
 // masks runs every method that the case allows, and MorphGAC on the raw scan, which is a reference too.
-func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]*mask.Mask, error) {
+func (b *openJob) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]*mask.Mask, error) {
 	if b.Protocol.scoresTranslation() && ctx.Err() == nil {
 		if err := b.translateOnce(s); err != nil {
 			return nil, err
@@ -140,7 +140,7 @@ func (b *bench) masks(ctx context.Context, c entry, s *sample) (map[outline.Meth
 	return found, nil
 }
 
-func (b *bench) findings(s *sample, found map[outline.MethodName]*mask.Mask) (findings []Finding) {
+func (b *openJob) findings(s *sample, found map[outline.MethodName]*mask.Mask) (findings []Finding) {
 	for _, method := range b.Protocol.Methods {
 		if method == outline.Translation {
 			findings = append(findings, s.translation.finding)
@@ -161,7 +161,7 @@ func (s *sample) finding(method outline.MethodName, shown *mask.Mask) Finding {
 	return finding
 }
 
-func (b *bench) comparisons(s *sample, found map[outline.MethodName]*mask.Mask) []Comparison {
+func (b *openJob) comparisons(s *sample, found map[outline.MethodName]*mask.Mask) []Comparison {
 	boundaries := map[*mask.Mask]metrics.Boundary{s.traced: metrics.BoundaryOf(s.traced)}
 	for _, m := range found {
 		if m != nil {

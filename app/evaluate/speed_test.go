@@ -90,13 +90,13 @@ func BenchmarkSweep(b *testing.B) {
 
 func peerCases(b *testing.B, sweep *Sweep) (cases []peertest.Case) {
 	b.Helper()
-	for _, c := range sweep.bench.cases {
-		s := sweep.bench.Cache.kept[c.Path].sample
+	for _, c := range sweep.openJob.cases {
+		s := sweep.openJob.Cache.kept[c.Path].sample
 		if s == nil || len(s.clicks) != 1 || s.in.Area != s.in.Frame.Bounds() || len(cases) == 3 {
 			continue
 		}
 		params := sweep.Params(11 + 33*len(cases))
-		found := must(must(sweep.bench.request(outline.Translation, s)).Outliner().FromSeeds(b.Context(), s.clicks, params))
+		found := must(must(sweep.openJob.request(outline.Translation, s)).Outliner().FromSeeds(b.Context(), s.clicks, params))
 		cases = append(cases, peertest.Case{Picture: s.translation.channel.Picture.Gray(frame.Luma), Seed: s.clicks[0], Params: params, Want: found})
 	}
 	return cases

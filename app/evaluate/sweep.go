@@ -29,7 +29,7 @@ type Sweep struct {
 	// Tuning is set by Tune.
 	Tuning *Tuning
 
-	bench    *bench
+	openJob  *openJob
 	tallies  []tally
 	census   census
 	failures []string
@@ -48,7 +48,7 @@ func (c sweptCase) status() Status { return c.Status }
 
 // sweeping is a Sweep in the making.
 type sweeping struct {
-	*bench
+	*openJob
 	plan       Plan
 	evolutions []evolution
 	watch      func(*Sweep)
@@ -81,8 +81,8 @@ func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, 
 		return nil, fmt.Errorf("there is no translation to sweep: %w", b.translatorErr)
 	}
 	b.recipe.Plan, b.recipe.Protocol.Methods = &plan, j.Protocol.Methods
-	w := &sweeping{bench: b, plan: plan, evolutions: plan.evolutions(b.Protocol.Params), watch: watch}
-	w.sweep = Sweep{Recipe: b.recipe, bench: b, tallies: make([]tally, plan.cells()), census: census{}}
+	w := &sweeping{openJob: b, plan: plan, evolutions: plan.evolutions(b.Protocol.Params), watch: watch}
+	w.sweep = Sweep{Recipe: b.recipe, openJob: b, tallies: make([]tally, plan.cells()), census: census{}}
 	if err := eachCase(ctx, b, func(c entry) sweptCase { return w.sweepCase(ctx, c) }, w.take); err != nil {
 		return nil, err
 	}
@@ -148,13 +148,13 @@ func (w *sweeping) count(cell int, score Score) {
 		t.Sum, t.Count = t.Sum+int64(math.Round(float64(score)*scoreUnits)), t.Count+1
 	}
 	if w.watch != nil && time.Since(w.watched) >= watchInterval {
-		w.watch(&Sweep{Recipe: w.recipe, bench: w.bench, tallies: slices.Clone(w.sweep.tallies), census: maps.Clone(w.sweep.census)})
+		w.watch(&Sweep{Recipe: w.recipe, openJob: w.openJob, tallies: slices.Clone(w.sweep.tallies), census: maps.Clone(w.sweep.census)})
 		w.watched = time.Now()
 	}
 }
 
 // Finished is false for what a watcher is given.
-func (s *Sweep) Finished() bool { return s.census.total() == len(s.bench.cases) }
+func (s *Sweep) Finished() bool { return s.census.total() == len(s.openJob.cases) }
 
 // Params returns the settings of one cell.
 func (s *Sweep) Params(cell int) segmenter.Params { return s.Plan.params(s.Protocol.Params, cell) }
@@ -196,7 +196,7 @@ func (s *Sweep) Failures() []string {
 }
 
 // ClearJournal removes the run's journal, once its results are safe elsewhere.
-func (s *Sweep) ClearJournal() { s.bench.clearJournal() }
+func (s *Sweep) ClearJournal() { s.openJob.clearJournal() }
 
 // Record returns what it takes to run the sweep again.
 func (s *Sweep) Record() Record { return Record{s.Recipe, batch.Digest(s.tallies...)} }

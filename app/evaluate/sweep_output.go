@@ -15,7 +15,7 @@ import (
 )
 
 // Census counts the cases by what became of them.
-func (s *Sweep) Census() string { return s.census.describe(s.bench) }
+func (s *Sweep) Census() string { return s.census.describe(s.openJob) }
 
 // Statement is the protocol, the model and the census in one paragraph.
 func (s *Sweep) Statement() string {
@@ -53,8 +53,8 @@ func (s *Sweep) heatMap() plots.HeatMap {
 		XLabel: across.Setting.String(), Columns: report.NumberCells(across.Values...), Rows: []string{""},
 		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
 	}
-	if len(s.bench.cases) == 1 {
-		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.bench.cases[0].Alias, s.Protocol.Methods[0].Title())
+	if len(s.openJob.cases) == 1 {
+		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.openJob.cases[0].Alias, s.Protocol.Methods[0].Title())
 	}
 	if len(s.Plan.Axes) > 1 {
 		panel.YLabel, panel.Rows = s.Plan.Axes[1].Setting.String(), report.NumberCells(s.Plan.Axes[1].Values...)

@@ -13,14 +13,17 @@ type Table struct {
 	Lines [][]string // the headings first
 }
 
-func (t Table) String() string {
+func (t Table) String() string { return t.Title + "\n" + Columns(t.Lines) + "\n" }
+
+// Columns lines cells up for a terminal.
+func Columns(lines [][]string) string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, cells := range t.Lines {
+	for _, cells := range lines {
 		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // a strings.Builder cannot fail
-	return t.Title + "\n" + text.String()
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 var markdownEscapes = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "](", `]\(`, "*", `\*`, "_", `\_`, "`", "\\`", "\n", " ")

@@ -1,8 +1,10 @@
 package session
 
 import (
-	"container/list"
+	"math"
 	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 // cache keeps the values last used, up to a total cost, and makes each only once however many ask.
@@ -11,60 +13,47 @@ type cache[K comparable, V any] struct {
 	cost    func(V) int
 	evicted func(V) // may be nil
 
-	guard   sync.Mutex
-	entries map[K]*entry[K, V]
-	byUse   list.List // of finished entries, latest first
-	total   int
-}
-
-type entry[K comparable, V any] struct {
-	key   K
-	make  func() (V, error)
-	value V
-	place *list.Element // nil until it is made
+	guard  sync.Mutex
+	ready  *simplelru.LRU[K, V]
+	making map[K]func() (V, error)
+	total  int
 }
 
 func newCache[K comparable, V any](budget int, cost func(V) int, evicted func(V)) *cache[K, V] {
-	return &cache[K, V]{budget: budget, cost: cost, evicted: evicted, entries: map[K]*entry[K, V]{}}
+	ready, _ := simplelru.NewLRU[K, V](math.MaxInt, nil) // the size is positive
+	return &cache[K, V]{budget: budget, cost: cost, evicted: evicted, ready: ready, making: map[K]func() (V, error){}}
 }
 
 // peek returns a value only if it is ready.
-func (c *cache[K, V]) peek(key K) (value V, ok bool) {
+func (c *cache[K, V]) peek(key K) (V, bool) {
 	c.guard.Lock()
 	defer c.guard.Unlock()
-	if e := c.entries[key]; e != nil && e.place != nil {
-		c.byUse.MoveToFront(e.place)
-		return e.value, true
-	}
-	return value, false
+	return c.ready.Get(key)
 }
 
 // get returns the value for key, making it if need be. Failures are not kept.
 func (c *cache[K, V]) get(key K, build func() (V, error)) (V, error) {
-	if value, ok := c.peek(key); ok {
+	c.guard.Lock()
+	if value, ok := c.ready.Get(key); ok {
+		c.guard.Unlock()
 		return value, nil
 	}
-	c.guard.Lock()
-	e := c.entries[key]
-	if e == nil {
-		e = &entry[K, V]{key: key}
-		e.make = sync.OnceValues(func() (V, error) {
+	if c.making[key] == nil {
+		c.making[key] = sync.OnceValues(func() (V, error) {
 			value, err := build()
-			c.finish(e, value, err)
+			c.finish(key, value, err)
 			return value, err
 		})
-		c.entries[key] = e
 	}
+	wait := c.making[key]
 	c.guard.Unlock()
-	return e.make()
+	return wait()
 }
 
-func (c *cache[K, V]) finish(e *entry[K, V], value V, err error) {
+func (c *cache[K, V]) finish(key K, value V, err error) {
 	c.guard.Lock()
-	if err != nil {
-		delete(c.entries, e.key)
-	} else {
-		e.value, e.place = value, c.byUse.PushFront(e)
+	if delete(c.making, key); err == nil {
+		c.ready.Add(key, value)
 		c.total += c.cost(value)
 	}
 	c.guard.Unlock()
@@ -75,11 +64,9 @@ func (c *cache[K, V]) finish(e *entry[K, V], value V, err error) {
 func (c *cache[K, V]) trim(budget, keep int) {
 	var gone []V
 	c.guard.Lock()
-	for c.total > budget && c.byUse.Len() > keep {
-		e := c.byUse.Remove(c.byUse.Back()).(*entry[K, V])
-		delete(c.entries, e.key)
-		c.total -= c.cost(e.value)
-		gone = append(gone, e.value)
+	for c.total > budget && c.ready.Len() > keep {
+		_, value, _ := c.ready.RemoveOldest()
+		c.total, gone = c.total-c.cost(value), append(gone, value)
 	}
 	c.guard.Unlock()
 	for i := 0; c.evicted != nil && i < len(gone); i++ {

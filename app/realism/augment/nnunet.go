@@ -91,7 +91,7 @@ func (e *nnUNet) describe(p *plan, training int) report.Bundle {
 	var splits []map[string][]string
 	legend := [][]string{{"nnunet_fold", "synthetic", "share", "fold"}}
 	for i, c := range p.cells() {
-		splits = append(splits, map[string][]string{"train": named(slices.Concat(p.lessons(c))), "val": named(p.validation(c.fold))})
+		splits = append(splits, map[string][]string{"train": named(slices.Concat(p.trainingSamples(c))), "val": named(p.validation(c.fold))})
 		set := ""
 		if c.synthetic != nil {
 			set = output.Cell(c.synthetic.Name)

@@ -104,14 +104,14 @@ func (job Job) plan(ctx context.Context) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{Job: job, excluded: len(excluded)}
-	if p.real, err = survey(ctx, realSet, job.Label, job.Warn); err != nil {
+	if p.real, err = findLabelled(ctx, realSet, job.Label, job.Warn); err != nil {
 		return nil, err
 	}
 	if p.split, err = job.divide(p.real); err != nil {
 		return nil, err
 	}
 	for _, set := range sets[1:] {
-		synthetic, err := survey(ctx, set, job.SyntheticLabel, job.Warn)
+		synthetic, err := findLabelled(ctx, set, job.SyntheticLabel, job.Warn)
 		if err != nil {
 			return nil, err
 		}
@@ -157,8 +157,8 @@ func (p *plan) cells() []cell {
 	return cells
 }
 
-// lessons are the pictures that a U-Net learns from.
-func (p *plan) lessons(c cell) (realSamples, synthetic []*sample) {
+// trainingSamples are the pictures that a U-Net learns from.
+func (p *plan) trainingSamples(c cell) (realSamples, synthetic []*sample) {
 	if c.synthetic != nil {
 		synthetic = c.synthetic.samples
 	}
@@ -167,7 +167,7 @@ func (p *plan) lessons(c cell) (realSamples, synthetic []*sample) {
 
 // stamp follows all that decides a U-Net's scores, and nothing else, so that a study can gain shares and sets.
 func (p *plan) stamp(c cell) string {
-	realSamples, synthetic := p.lessons(c)
+	realSamples, synthetic := p.trainingSamples(c)
 	facts := []any{app.Version, p.Training, c.mix}
 	for _, samples := range [][]*sample{realSamples, synthetic, p.validation(c.fold), p.test} {
 		var digests strings.Builder

@@ -52,7 +52,7 @@ func (p *plan) standings(ctx context.Context, done map[cell]scores) ([]Standing,
 	for _, s := range p.synthetic {
 		sets = append(sets, s.Set)
 	}
-	distances, err := distance.Job{Warn: func(string) {}}.Measure(ctx, p.real.Set, sets) // the survey has warned
+	distances, err := distance.Job{Warn: func(string) {}}.Measure(ctx, p.real.Set, sets) // the findLabelled has warned
 	if err != nil {
 		return nil, err
 	}
@@ -70,23 +70,23 @@ func (p *plan) standings(ctx context.Context, done map[cell]scores) ([]Standing,
 	return standings, nil
 }
 
-// yardstick is one way to rank the sets. Its score is lower for a better one, and not known for every set.
-type yardstick struct {
+// criterion is one way to rank the sets. Its score is lower for a better one, and not known for every set.
+type criterion struct {
 	name, heading string
 	measure       func(Standing) (score float64, text string, known bool)
 }
 
 var (
-	byDistance = yardstick{"Distance", "Radiomic distance at equal n", func(s Standing) (float64, string, bool) {
+	byDistance = criterion{"Distance", "Radiomic distance at equal n", func(s Standing) (float64, string, bool) {
 		return s.Distance.Frechet.Matched.Value, distance.Format(s.Distance.Frechet.Matched), true
 	}}
-	byQuiz = yardstick{"The quiz", "Caught in the quiz, %", func(s Standing) (float64, string, bool) {
+	byQuiz = criterion{"The quiz", "Caught in the quiz, %", func(s Standing) (float64, string, bool) {
 		if s.Caught == nil {
 			return 0, "", false
 		}
 		return s.Caught.Value, s.Caught.String(), true
 	}}
-	byDelta = yardstick{"the gain", "Mean Δ", func(s Standing) (float64, string, bool) {
+	byDelta = criterion{"the gain", "Mean Δ", func(s Standing) (float64, string, bool) {
 		if s.Delta == nil {
 			return 0, "", false
 		}
@@ -95,23 +95,23 @@ var (
 )
 
 // order is negative if a is the better, and 0 if they tie or either is not known.
-func (y yardstick) order(a, b Standing) int {
-	first, _, knowsFirst := y.measure(a)
-	second, _, knowsSecond := y.measure(b)
+func (c criterion) order(a, b Standing) int {
+	first, _, knowsFirst := c.measure(a)
+	second, _, knowsSecond := c.measure(b)
 	if !knowsFirst || !knowsSecond {
 		return 0
 	}
 	return cmp.Compare(first, second)
 }
 
-func (y yardstick) cells(s Standing, all []Standing) []string {
-	_, text, known := y.measure(s)
+func (c criterion) cells(s Standing, all []Standing) []string {
+	_, text, known := c.measure(s)
 	if !known {
 		return []string{missing, missing}
 	}
 	rank := 1
 	for _, other := range all {
-		if y.order(other, s) < 0 {
+		if c.order(other, s) < 0 {
 			rank++
 		}
 	}
@@ -119,30 +119,30 @@ func (y yardstick) cells(s Standing, all []Standing) []string {
 }
 
 func (r *Result) rankingTable() report.Table {
-	yardsticks := []yardstick{byDistance, byDelta}
+	criteria := []criterion{byDistance, byDelta}
 	if slices.ContainsFunc(r.Ranking, func(s Standing) bool { return s.Caught != nil }) {
-		yardsticks = slices.Insert(yardsticks, 1, byQuiz)
+		criteria = slices.Insert(criteria, 1, byQuiz)
 	}
 	table := report.Table{Title: "The synthetic sets, ranked from 1 for the best", Lines: [][]string{{"Set"}}}
-	for _, y := range yardsticks {
-		table.Lines[0] = append(table.Lines[0], y.heading, "Rank")
+	for _, c := range criteria {
+		table.Lines[0] = append(table.Lines[0], c.heading, "Rank")
 	}
 	for _, s := range r.Ranking {
 		line := []string{s.Name}
-		for _, y := range yardsticks {
-			line = append(line, y.cells(s, r.Ranking)...)
+		for _, c := range criteria {
+			line = append(line, c.cells(s, r.Ranking)...)
 		}
 		table.Lines = append(table.Lines, line)
 	}
 	return table
 }
 
-// agreement says how often a yardstick puts two sets in the order of their deltas, or is empty if it orders none.
-func (r *Result) agreement(y yardstick) string {
+// agreement says how often a criterion puts two sets in the order of their deltas, or is empty if it orders none.
+func (r *Result) agreement(c criterion) string {
 	same, pairs := 0, 0
 	for i, a := range r.Ranking {
 		for _, b := range r.Ranking[:i] {
-			if product := y.order(a, b) * byDelta.order(a, b); product != 0 {
+			if product := c.order(a, b) * byDelta.order(a, b); product != 0 {
 				same, pairs = same+max(product, 0), pairs+1
 			}
 		}
@@ -150,5 +150,5 @@ func (r *Result) agreement(y yardstick) string {
 	if pairs == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s orders %d of %d pairs of sets as %s does.", y.name, same, pairs, byDelta.name)
+	return fmt.Sprintf("%s orders %d of %d pairs of sets as %s does.", c.name, same, pairs, byDelta.name)
 }

@@ -55,7 +55,7 @@ func (job Job) Run(ctx context.Context) (*Result, error) {
 		return nil, fmt.Errorf("%d of %d U-Nets, such as %s, are not in %s; run the missing shards, or leave out --merge to train them here",
 			len(untrained), len(p.cells()), untrained[0].name(), job.Output)
 	}
-	w := workshop{p, map[*sample]train.Example{}}
+	w := unetTrainer{p, map[*sample]train.Example{}}
 	total := len(done) + len(untrained)
 	for _, c := range untrained {
 		if done[c], err = w.make(ctx, c, Progress{Done: len(done), Total: total, Name: c.name()}); err != nil {

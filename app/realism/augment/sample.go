@@ -43,8 +43,8 @@ func pictures(samples []*sample) []imageset.Picture {
 	return all
 }
 
-// survey finds the pictures of a set that have a mask.
-func survey(ctx context.Context, set *imageset.Set, label int, warn func(string)) (*source, error) {
+// findLabelled finds the pictures of a set that have a mask.
+func findLabelled(ctx context.Context, set *imageset.Set, label int, warn func(string)) (*source, error) {
 	store, err := annotation.OpenStore("")
 	if err != nil {
 		return nil, err
@@ -59,11 +59,11 @@ func survey(ctx context.Context, set *imageset.Set, label int, warn func(string)
 	}
 	byCase := make([][]*sample, len(set.Cases))
 	problems := batch.ForEach(ctx, len(set.Cases), nil, func(i int) (err error) {
-		byCase[i], err = surveyCase(store, &set.Cases[i], label)
+		byCase[i], err = labelledFrames(store, &set.Cases[i], label)
 		return err
 	})
 	s := &source{set, label, slices.Concat(byCase...)}
-	if err := imageset.Forgive(ctx, problems, len(s.samples), warn); err != nil {
+	if err := imageset.WarnOnly(ctx, problems, len(s.samples), warn); err != nil {
 		return nil, err
 	}
 	if _, leftOut := (edit.Standard{}).KnownAmong(store, set.Cases); leftOut > 0 {
@@ -80,7 +80,7 @@ func survey(ctx context.Context, set *imageset.Set, label int, warn func(string)
 	return s, nil
 }
 
-func surveyCase(store *annotation.Store, c *study.Case, label int) ([]*sample, error) {
+func labelledFrames(store *annotation.Store, c *study.Case, label int) ([]*sample, error) {
 	scan, setup, err := pipeline.OpenWithSetup(*c)
 	if err != nil {
 		return nil, err

@@ -136,7 +136,7 @@ func (job Job) read(ctx context.Context, set *imageset.Set, describe func(*frame
 		}
 		d.groups[places[patient]], d.Images = append(d.groups[places[patient]], row), d.Images+1
 	}
-	if err := imageset.Forgive(ctx, problems, d.Images, job.Warn); err != nil {
+	if err := imageset.WarnOnly(ctx, problems, d.Images, job.Warn); err != nil {
 		return described{}, err
 	}
 	if d.Images < realism.FewestGroups {

@@ -35,11 +35,11 @@ func (s *Set) Pictures(ctx context.Context, warn func(string)) ([]Picture, error
 		return file.Close()
 	})
 	pictures := slices.Concat(byCase...)
-	return pictures, Forgive(ctx, problems, len(pictures), warn)
+	return pictures, WarnOnly(ctx, problems, len(pictures), warn)
 }
 
-// Forgive turns a batch's failures into warnings, unless it was cancelled or nothing came of it.
-func Forgive(ctx context.Context, problems []error, good int, warn func(string)) error {
+// WarnOnly turns a batch's failures into warnings, unless it was cancelled or nothing came of it.
+func WarnOnly(ctx context.Context, problems []error, good int, warn func(string)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -131,7 +131,7 @@ func (job Job) choose(ctx context.Context, set *imageset.Set, count int, used us
 			items = append(items, item{source{File: next.Alias, Frame: next.Frame}, frame.New(in.Prepared.Gray(frame.Luma))})
 			return nil
 		})
-		if err := imageset.Forgive(ctx, problems, 1, job.Warn); err != nil {
+		if err := imageset.WarnOnly(ctx, problems, 1, job.Warn); err != nil {
 			return nil, err
 		}
 	}

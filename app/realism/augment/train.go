@@ -15,13 +15,13 @@ import (
 	"sonolens/inference/train"
 )
 
-// workshop trains and scores U-Nets, and keeps the pictures that it has prepared for them.
-type workshop struct {
+// unetTrainer trains and scores U-Nets, and keeps the pictures that it has prepared for them.
+type unetTrainer struct {
 	*plan
 	prepared map[*sample]train.Example
 }
 
-func (w workshop) make(ctx context.Context, c cell, progress Progress) (scores, error) {
+func (w unetTrainer) make(ctx context.Context, c cell, progress Progress) (scores, error) {
 	w.Progress(progress)
 	var learned *train.Checkpoint
 	for _, stage := range w.stages(c) {
@@ -51,7 +51,7 @@ type stage struct {
 }
 
 func (p *plan) stages(c cell) []stage {
-	realSamples, synthetic := p.lessons(c)
+	realSamples, synthetic := p.trainingSamples(c)
 	last := p.Steps / 3
 	if c.mix != Staged || last == 0 {
 		return []stage{{slices.Concat(realSamples, synthetic), p.Steps}}
@@ -61,7 +61,7 @@ func (p *plan) stages(c cell) []stage {
 }
 
 // train goes on from what has been learned, if anything, and writes the U-Net once it has taken all its steps.
-func (w workshop) train(ctx context.Context, c cell, s stage, learned *train.Checkpoint, progress *Progress) (*train.Checkpoint, error) {
+func (w unetTrainer) train(ctx context.Context, c cell, s stage, learned *train.Checkpoint, progress *Progress) (*train.Checkpoint, error) {
 	examples, err := w.examples(ctx, s.samples)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (w workshop) train(ctx context.Context, c cell, s stage, learned *train.Che
 	return nil, output.File(w.path(c, ".onnx"), output.Result, func(out io.Writer) error { return trainer.Export(out, train.ToMask, c.name()) })
 }
 
-func (w workshop) examples(ctx context.Context, samples []*sample) ([]train.Example, error) {
+func (w unetTrainer) examples(ctx context.Context, samples []*sample) ([]train.Example, error) {
 	var fresh []*sample
 	for _, s := range samples {
 		if _, known := w.prepared[s]; !known {
