@@ -2,6 +2,7 @@ package ui
 
 import (
 	"path/filepath"
+	"strings"
 
 	"fyne.io/fyne/v2/widget"
 
@@ -18,6 +19,10 @@ func (w *window) askExchange(title, verb, suggestion string, more []*widget.Form
 	folder, folderItem := w.host.FolderField(suggestion)
 	items := append([]*widget.FormItem{widget.NewFormItem("Format", formats), folderItem}, more...)
 	w.askForm(title, verb, folder, items, func() {
+		if strings.TrimSpace(folder.Text) == "" {
+			w.session.Say("Name a folder")
+			return
+		}
 		w.lastFolder = filepath.Dir(folder.Text)
 		chosen(format, folder.Text)
 	})
@@ -32,7 +37,7 @@ func (w *window) askExport() {
 
 func (w *window) askImport() {
 	overwrite := widget.NewCheck("Also replace masks that were edited by hand", nil)
-	w.askExchange("Import masks", "Import", w.startFolder(), []*widget.FormItem{{Widget: overwrite}}, func(format exchange.Format, folder string) {
+	w.askExchange("Import masks", "Import", w.lastFolder, []*widget.FormItem{{Widget: overwrite}}, func(format exchange.Format, folder string) {
 		w.session.Import(format, folder, exchange.ImportOptions{Overwrite: overwrite.Checked})
 	})
 }

@@ -30,7 +30,7 @@ type statusBar struct {
 func newStatusBar(w *window, workspaces fyne.CanvasObject) *statusBar {
 	s := w.session
 	b := &statusBar{part: w.newPart()}
-	b.notice = b.text(control.NewParagraph(""), s.Notice)
+	b.notice = b.text(control.NewParagraph(""), func() string { return shortened(s.Notice()) })
 	banner := container.NewStack(canvas.NewRectangle(noticeColor), container.NewBorder(nil, nil, nil, container.NewHBox(
 		&widget.Button{Text: "Log", Importance: widget.LowImportance, OnTapped: w.showLog}, w.tips.Button(theme.CancelIcon(), "Dismiss", s.Dismiss)), b.notice))
 
@@ -62,6 +62,15 @@ func newStatusBar(w *window, workspaces fyne.CanvasObject) *statusBar {
 	b.content = container.NewBorder(nil, container.NewVBox(banner, widget.NewSeparator(), line), nil, nil, workspaces, container.NewVBox(container.NewPadded(top)))
 	b.showWhen(func() bool { return b.notice.Text != "" }, b.content, banner)
 	return b
+}
+
+// shortened keeps a notice from pushing the window off its screen.
+func shortened(notice string) string {
+	const longest = 400
+	if letters := []rune(strings.ReplaceAll(notice, "\n", "; ")); len(letters) > longest {
+		return string(letters[:longest]) + "…"
+	}
+	return strings.ReplaceAll(notice, "\n", "; ")
 }
 
 // inUse names the label, the models and the preset, whatever tool is in hand.

@@ -44,5 +44,5 @@ func newToolStrip(p *part) fyne.CanvasObject {
 	}
 	strip.Add(container.NewGridWithColumns(2,
 		p.tips.Button(theme.ContentUndoIcon(), "Undo (Ctrl+Z)", s.Undo), p.tips.Button(theme.ContentRedoIcon(), "Redo (Ctrl+Y)", s.Redo)))
-	return container.NewPadded(strip)
+	return container.NewVScroll(container.NewPadded(strip))
 }

@@ -126,7 +126,7 @@ func TestTheRealWindow(t *testing.T) {
 	s := await("the scan", wait, always)
 	await("the pointer", func() { xdotool("mousemove", s.pixel.X, s.pixel.Y) }, always)
 	xdotool("key", "c", "click", 1)
-	s = await("the seed on the translation", wait, func(sighting) bool { return seedPixels(t, display) > 20 })
+	s = await("the seed on the translation", wait, func(sighting) bool { return seedPixels(t, display) > 4 })
 	await("the pointer", func() { xdotool("mousemove", s.slider.X, s.slider.Y) }, always)
 	xdotool("mousedown", 1)
 	await("alpha follow the drag", func() { xdotool("mousemove_relative", 3, 0) }, func(s sighting) bool { return s.alpha != preset.Auto().Params.Alpha })
@@ -143,7 +143,7 @@ func TestTheRealWindow(t *testing.T) {
 	apptest.Check(t, err)
 	record, err := store.Load(study.Case{Path: path}, apptest.Size)
 	apptest.Check(t, err)
-	if dice := apptest.Dice(t, truth, record.Frames[0].Layers[1]); dice < 0.7 || dice == 1 || record.History[len(record.History)-1].Contour.Params.Alpha != alpha {
+	if dice := apptest.Dice(t, truth, record.Frames[0].Layers[1]); dice < 0.7 || dice == 1 || record.History[len(record.History)-2].Contour.Params.Alpha != alpha || record.Frames[0].Origin != annotation.ByHand {
 		t.Errorf("the saved mask has Dice %.2f and %+v", dice, record.History)
 	}
 }

@@ -58,6 +58,8 @@ func (s *Session) Notice() string {
 		return ""
 	case s.shown.doc.Problem != nil:
 		return s.shown.doc.Problem.Error() + ". What could be recovered is shown, and the damaged file will be kept."
+	case s.shown.doc.Case.Annotations.OfAnother != "":
+		return "This scan was changed or replaced after it was annotated, so those annotations are not shown; " + s.shown.doc.Case.Annotations.Remedy()
 	case s.shown.maskProblem != nil:
 		return "The mask that came with this scan is not used: " + s.shown.maskProblem.Error()
 	case s.shown.overlayProblem != nil:

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"sonolens/app/annotation"
@@ -136,7 +137,7 @@ func (s *Session) leaveCase() {
 func (s *Session) leaveFrame() {
 	s.finishDrawing()
 	if s.request != nil {
-		s.record("An outline that had not appeared yet was dropped, and not saved", true)
+		s.Warn(errors.New("the last outline had not appeared when you moved on, so it was not saved"))
 	}
 	s.dropRequest()
 	s.selected, s.calibrating = 0, nil

@@ -10,9 +10,10 @@ import (
 	"sonolens/viewer"
 )
 
-// Scored is an outline that an evaluation scored on a case's first frame. It is shown beside the mask, and is no part of it.
+// Scored is an outline that an evaluation scored on a case. It is shown beside the mask, and is no part of it.
 type Scored struct {
 	Title  string
+	Frame  int
 	Mask   *mask.Mask
 	Clicks []image.Point
 	On     pipeline.Picture // that a contour from seeds ran on; empty for any other outline
@@ -23,14 +24,14 @@ func (s *Session) ShowScored(caseIndex int, scored Scored) {
 	s.act(func() {
 		if caseIndex == s.index {
 			s.pause()
-			s.scored, s.frameIndex = &scored, 0
+			s.scored, s.frameIndex = &scored, scored.Frame
 		}
 	})
 }
 
 // Scored is the evaluation's outline on screen, or nil.
 func (s *Session) Scored() *Scored {
-	if s.scored == nil || s.shown == nil || s.FrameIndex() != 0 || s.scored.Mask.Size() != s.shown.doc.Size {
+	if s.scored == nil || s.shown == nil || s.FrameIndex() != s.scored.Frame || s.scored.Mask.Size() != s.shown.doc.Size {
 		return nil
 	}
 	return s.scored

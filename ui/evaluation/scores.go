@@ -144,7 +144,7 @@ func (p *scoresPage) open(index int) {
 		return
 	}
 	c, method := &result.Cases[place], result.MethodsAgainst(reference)[max(p.sheet.column-1, 0)]
-	scored := session.Scored{Title: fmt.Sprintf("%s, Dice %.3f", method.Title(), c.Score(reference, method, evaluate.Dice))}
+	scored := session.Scored{Frame: c.Frame, Title: fmt.Sprintf("%s, Dice %.3f", method.Title(), c.Score(reference, method, evaluate.Dice))}
 	if size := result.Protocol.Size; size != 0 {
 		scored.Title += " at " + sizeName(size)
 	}
