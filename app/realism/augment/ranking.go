@@ -52,7 +52,7 @@ func (p *plan) standings(ctx context.Context, done map[cell]scores) ([]Standing,
 	for _, s := range p.synthetic {
 		sets = append(sets, s.Set)
 	}
-	distances, err := distance.Job{Warn: func(string) {}}.Measure(ctx, p.real.Set, sets) // the findLabelled has warned
+	distances, err := distance.Job{Warn: func(string) {}}.Measure(ctx, p.real.Set, sets) // findLabelled has warned
 	if err != nil {
 		return nil, err
 	}
