@@ -122,7 +122,7 @@ func (f *finder) giveAliases() (err error) {
 		}
 		for _, identifier := range c.identifiers {
 			for _, part := range partsOf(identifier) {
-				if whole := strings.Join(part, ""); len(whole) >= shortestWord-1 && strings.ContainsFunc(whole, unicode.IsLetter) || len(whole) > shortestWord {
+				if whole := strings.Join(part, ""); (len(whole) >= shortestWord-1 || len(part) > 1) && strings.ContainsFunc(whole, unicode.IsLetter) || len(whole) > shortestWord {
 					anyones[whole] = true
 				}
 			}

@@ -93,6 +93,7 @@ func (f *finder) readTables() (tables []*foundTable) {
 				continue
 			}
 			switch rows, err := readTable(path); {
+			case !own && splitOfList(name) != "" && !f.isPartOfStudy():
 			case err == nil:
 				tables = append(tables, &foundTable{path: path, base: base, own: own, rows: rows, total: len(rows)})
 			case errors.Is(err, errNoHeadings) && own:
@@ -143,7 +144,7 @@ func NNUNetLabels(content []byte) map[int]string {
 	names := map[int]string{}
 	for _, key := range slices.Sorted(maps.Keys(dataset.Labels)) {
 		text := strings.Trim(string(dataset.Labels[key]), "[]\" \t\r\n")
-		if value, err := strconv.Atoi(text); err == nil {
+		if value, err := strconv.Atoi(strings.TrimSuffix(text, ".0")); err == nil {
 			names[value] = key
 		} else if value, err := strconv.Atoi(key); err == nil && json.Unmarshal(dataset.Labels[key], &text) == nil {
 			names[value] = text

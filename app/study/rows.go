@@ -163,10 +163,10 @@ func (d *describer) apply(r row, c *Case) error {
 		first, isStated := d.stated[statement{c.Path, of}]
 		switch {
 		case value == "":
-		case isStated && *field != value && of != classColumn:
+		case isStated && *field != value && of != classColumn && d.isOwn(first) == d.isOwn(r):
 			d.refuseSplits(fmt.Errorf("%v, and %v, put %s in both %s and %s; mend one, or move it away", first, r, c.Name, *field, value))
 		case isStated && *field != value:
-			d.warnOnce(r.table, "%v, and %v, give %s the classes %s and %s; the last is taken", first, r, c.Name, *field, value)
+			d.warnOnce(r.table, "%v, and %v, give %s both %s and %s; the last is taken", first, r, c.Name, *field, value)
 			fallthrough
 		default:
 			*field, d.stated[statement{c.Path, of}] = value, r
@@ -185,13 +185,16 @@ func (d *describer) apply(r row, c *Case) error {
 		if err != nil || !(size > 0) || math.IsInf(size, 0) {
 			return fmt.Errorf("%s: line %d: pixel size %q is not a positive number", r.table, r.line, r.cells[unit])
 		}
-		if first, isStated := d.stated[statement{c.Path, mmColumn}]; isStated && math.Abs(size*millimetres/c.MMPerPixel-1) > 0.005 {
+		if first, isStated := d.stated[statement{c.Path, mmColumn}]; isStated && d.isOwn(first) == d.isOwn(r) && math.Abs(size*millimetres/c.MMPerPixel-1) > 0.005 {
 			return fmt.Errorf("%v, and %v, give %s different pixel sizes; mend one, or move it away", first, r, c.Name)
 		}
 		c.MMPerPixel, d.stated[statement{c.Path, mmColumn}] = size*millimetres, r
 	}
 	return nil
 }
+
+// isOwn is false for a row from above the study, which may be about another's scan of the same name.
+func (d *describer) isOwn(r row) bool { return output.Within(d.Root, r.table) }
 
 func (d *describer) warnOnce(topic, format string, args ...any) {
 	if _, warned := d.stated[statement{topic, columnCount}]; !warned {

@@ -31,6 +31,13 @@ func TestAScanInTwoSplitsIsRefused(t *testing.T) {
 	}
 }
 
+func TestAStudysOwnTableWinsOverTheOneAbove(t *testing.T) {
+	root := layOut(t, withTables("all.csv=file,split;a.png,train test.txt=b.png s/a.png s/b.png s/own.csv=file,split;a.png,val"))
+	if s := mustOpen(t, filepath.Join(root, "s")); described(s) != "a.png|||val b.png" || s.CheckSplits() != nil || len(s.Warnings) != 1 {
+		t.Errorf("%s, with %q", described(s), s.Warnings)
+	}
+}
+
 func TestMasksFromElsewhere(t *testing.T) {
 	s := mustOpen(t, layOut(t, empty("x/twin.png", "y/twin.png", "x/flat.png", "x/copied.png", "x/net_0000.png", "x/absent.png")))
 	folder := layOut(t, empty("x/twin.png", "twin.png", "FLAT_pred.png", "x/copied.png", "x/copied_mask.png", "net.nii.gz"))
