@@ -142,7 +142,9 @@ func (n *nnUNet) finish(written []*outcome, labels annotation.Labels) (annotatio
 		"file_ending": niftiExtension, "overwrite_image_reader_writer": "SimpleITKIO",
 	})
 	if folds := makeFolds(groups); err == nil && folds != nil {
-		err = n.out.json(nnUNetSplits, folds)
+		if err = n.out.json(nnUNetSplits, folds); len(groups) < nnUNetFolds {
+			n.notice("with %s of training cases, some of the five folds are the same", counted(len(groups), "group"))
+		}
 	} else if err == nil {
 		n.notice("%s needs at least two groups of training cases, and was not written", nnUNetSplits)
 	}
@@ -191,32 +193,30 @@ type fold struct {
 	Val   []string `json:"val"`
 }
 
-// makeFolds gives the study's own validation split if it has one, else five folds of about equal size.
+// makeFolds gives five folds of about equal size, of which the first is the study's own validation split if it has one.
+// With too few groups some repeat: for a fold that is missing, nnU-Net would part the groups at random.
 func makeFolds(groups []*group) []fold {
 	if len(groups) < 2 {
 		return nil
 	}
-	var own fold
-	for _, g := range groups {
-		own.add(g, g.validation)
+	isOwn := func(g *group) bool { return g.validation }
+	rest, first := slices.DeleteFunc(slices.Clone(groups), isOwn), 1
+	if len(rest) == 0 || len(rest) == len(groups) {
+		rest, first = groups, 0
 	}
-	if own.Train != nil && own.Val != nil {
-		return []fold{own}
+	folds, home := make([]fold, min(nnUNetFolds, first+len(rest))), map[*group]int{}
+	sizes := make([]int, len(folds)-first)
+	slices.SortStableFunc(rest, func(a, b *group) int { return len(b.samples) - len(a.samples) })
+	for _, g := range rest {
+		smallest := slices.Index(sizes, slices.Min(sizes))
+		home[g], sizes[smallest] = first+smallest, sizes[smallest]+len(g.samples)
 	}
-	folds := make([]fold, min(nnUNetFolds, len(groups)))
-	slices.SortStableFunc(groups, func(a, b *group) int { return len(b.samples) - len(a.samples) })
-	for _, g := range groups {
-		smallest := 0
-		for i := range folds {
-			if len(folds[i].Val) < len(folds[smallest].Val) {
-				smallest = i
-			}
-		}
-		for i := range folds {
-			folds[i].add(g, i == smallest)
+	for i := range folds {
+		for _, g := range groups {
+			folds[i].add(g, home[g] == i)
 		}
 	}
-	return folds
+	return slices.Repeat(folds, nnUNetFolds)[:nnUNetFolds]
 }
 
 func (f *fold) add(g *group, validation bool) {

@@ -85,3 +85,24 @@ func TestOnlyAnAttachedSegmentationRefersToTheOriginal(t *testing.T) {
 	draw(t, document(lib, "picture.png"), 0, want, annotation.ByHand)
 	wantProblems(t, must(Export(t.Context(), lib, AttachedSEG, t.TempDir(), nil)), "only to standard DICOM")
 }
+
+func TestThereAreAlwaysFiveFoldsAndTheFirstIsTheStudysOwn(t *testing.T) {
+	for count := 2; count < 9; count++ {
+		var groups []*group
+		for i := range count {
+			groups = append(groups, &group{samples: []string{fmt.Sprint(i), fmt.Sprint(i, "b")}, validation: i == 1})
+		}
+		folds, validated := makeFolds(groups), map[string]bool{}
+		for _, f := range folds {
+			for _, name := range f.Val {
+				validated[name] = true
+			}
+			if len(f.Val)%2 != 0 || len(f.Val) == 0 || len(f.Train) == 0 || len(f.Train)+len(f.Val) != 2*count {
+				t.Errorf("%d groups: a fold is %v", count, f)
+			}
+		}
+		if len(folds) != nnUNetFolds || fmt.Sprint(folds[0].Val) != "[1 1b]" || len(validated) != 2*count {
+			t.Errorf("%d groups: the folds are %v", count, folds)
+		}
+	}
+}

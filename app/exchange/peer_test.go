@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"sonolens/inference"
 )
 
 func TestAgainstEachFormatsOwnReader(t *testing.T) {
@@ -13,6 +15,7 @@ func TestAgainstEachFormatsOwnReader(t *testing.T) {
 		t.Skip("SONOLENS_PEER_PYTHON is not set")
 	}
 	program := filepath.Join(t.TempDir(), "sonolens")
+	t.Setenv(inference.LibraryVariable, must(inference.LibraryPath()))
 	for _, command := range [][]string{
 		{"go", "build", "-tags", "headless", "-o", program, "sonolens"},
 		{python, "../../scripts/peers/check_exchange.py", program, t.TempDir()},

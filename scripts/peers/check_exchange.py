@@ -2,10 +2,10 @@
 
 Usage: check_exchange.py SONOLENS EMPTY_FOLDER
 
-Needs nibabel, pynrrd, pycocotools, pydicom and SimpleITK, and on the PATH
-labelme_json_to_dataset, DCMTK's dcmdump and dicom3tools' dciodvfy.
+Needs what formats.txt lists, and on the PATH DCMTK's dcmdump and dicom3tools' dciodvfy.
 """
 
+import importlib
 import json
 import os
 import shutil
@@ -14,7 +14,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import MagicMock
 
+import highdicom
 import nibabel
 import nrrd
 import numpy as np
@@ -28,14 +30,21 @@ from pydicom import uid
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.pixels.utils import pack_bits
 
+# nnU-Net and labelme import these to train and to open a window, but not to read files.
+UNUSED = "torch torch.nn torch.nn.functional blosc2 onnxruntime PyQt5 imgviz imgviz.io"
+sys.modules.update({name: MagicMock() for name in UNUSED.split()})
+
 Labels = npt.NDArray[np.uint8]  # frames, rows, columns
 
 PROGRAM, WORK = sys.argv[1], Path(sys.argv[2])
 WIDTH, HEIGHT = 131, 93
 STILL_MM, CINE_MM = (0.125, 0.125), (0.2, 0.3)
-PATIENT = "Hidden^Patient"
+PATIENT = "Hidden^Pätient"
+CASES = Path(__file__).parents[2] / "app/cli/testdata/cases"
 VALUES = {"_background_": 0, "lesion": 1, "label 2": 2, "label 3": 3}
 VOLUMES = {"heart": ".nii.gz", "beat": ".nii.gz", "sweep": ".nrrd", "probe": ".mha"}
+REQUIRED = ["PatientBirthDate", "PatientSex", "AccessionNumber"]
+REQUIRED += ["StudyID", "StudyDate", "StudyTime"]
 random = np.random.default_rng(1)
 
 
@@ -80,6 +89,7 @@ def item(**elements: Any) -> Dataset:
 
 def save_dicom(path: Path, sop_class: str, pixels: Any, **elements: Any) -> None:
     dataset = item(SOPClassUID=sop_class, PatientName=PATIENT, **elements)
+    dataset.SpecificCharacterSet = "ISO_IR 100"
     dataset.file_meta = FileMetaDataset()
     dataset.set_pixel_data(pixels, "MONOCHROME2", 8)
     if elements.get("SegmentationType") == "BINARY":
@@ -120,6 +130,10 @@ def make_study() -> dict[str, Labels]:
         speckle(3),
         PixelSpacing=list(CINE_MM[::-1]),
         StudyInstanceUID=uid.generate_uid(),
+        SeriesInstanceUID=uid.generate_uid(),
+        PatientID="4711",
+        Modality="US",
+        **dict.fromkeys(REQUIRED, ""),
     )
     shutil.copytree(bare, study)
     for name, labels in truth.items():
@@ -130,7 +144,7 @@ def make_study() -> dict[str, Labels]:
 
 def export(format_name: str, study: Path = WORK / "study") -> Path:
     folder = WORK / f"{study.name}-as-{format_name}"
-    run(PROGRAM, "export", study, "--format", format_name, "-o", folder)
+    run(PROGRAM, "export", study, "--format", format_name, "-o", folder, "--real-names")
     return folder
 
 
@@ -183,15 +197,47 @@ def check_volumes(truth: dict[str, Labels]) -> None:
     same(load(ours).affine, load(its).affine, ours)
 
 
+def check_headers(_: dict[str, Labels]) -> None:
+    """nibabel and ITK choose differently between a header's transforms."""
+    for study in (CASES / "nifti-headers").iterdir():
+        (scan,) = study.glob("a.n*")
+        path = export("nifti", study) / "a_mask.nii.gz"
+        ours, its = SimpleITK.ReadImage(path), SimpleITK.ReadImage(scan)
+        affine = nibabel.Nifti1Image.from_filename(path).affine
+        facts = ["GetSize", "GetSpacing", "GetOrigin"]
+        if scan.suffix == ".nrrd":  # sheared, which ITK does not read in NIfTI
+            steps = np.reshape(its.GetDirection(), (3, 3)) * its.GetSpacing()
+            same(np.diag([-1, -1, 1]) @ affine[:3, :3], steps, path)
+        else:
+            same(affine, nibabel.Nifti1Image.from_filename(scan).affine, path)
+            facts.append("GetDirection")
+        for fact in facts:
+            same(getattr(ours, fact)(), getattr(its, fact)(), (path, fact))
+
+
+def check_reoriented(truth: dict[str, Labels]) -> None:
+    for code in ("RAS", "SLA", "IPR"):
+        path = WORK / f"turned-{code}" / "heart.nii.gz"
+        save_volume(path, truth["heart"])
+        turned = SimpleITK.DICOMOrient(SimpleITK.ReadImage(path), code)
+        SimpleITK.WriteImage(turned, path)
+        same(imported("nifti", path.parent, "heart"), truth["heart"], code)
+
+
 def check_nnunet(truth: dict[str, Labels]) -> None:
-    """Repeats what nnU-Net's --verify_dataset_integrity asks."""
     folder = export("nnunet")
+    integrity = "nnunetv2.experiment_planning.verify_dataset_integrity"
+    importlib.import_module(integrity).verify_dataset_integrity(str(folder), 1)
     dataset = json.loads((folder / "dataset.json").read_text())
     assert sorted(dataset["labels"].values()) == [0, 1, 2, 3]
     names = {path.name.split(".")[0] for path in (folder / "labelsTr").iterdir()}
     assert len(names) == dataset["numTraining"] == len([*folder.glob("imagesTr/*")])
-    for fold in json.loads((folder / "splits_final.json").read_text()):
+    folds = json.loads((folder / "splits_final.json").read_text())
+    assert len(folds) == 5
+    for fold in folds:
         assert sorted(fold["train"] + fold["val"]) == sorted(names)
+        train, val = ({n.split("_")[0] for n in fold[s]} for s in ("train", "val"))
+        assert val and not train & val, f"a patient is on both sides of {fold}"
     for name in names:
         image = SimpleITK.ReadImage(folder / "imagesTr" / f"{name}_0000.nii.gz")
         mask = SimpleITK.ReadImage(folder / "labelsTr" / f"{name}.nii.gz")
@@ -253,7 +299,7 @@ def check_coco(truth: dict[str, Labels]) -> None:
         "images": [{"id": s, "file_name": s + ".jpg"} | size for s in stems],
         "categories": [{"id": v, "name": n} for n, v in VALUES.items() if v],
         "annotations": [
-            {"id": i, "image_id": s, "category_id": 1 + i % 3, "segmentation": shape}
+            {"id": i, "image_id": s, "category_id": 1, "segmentation": shape}
             for i, (s, shape) in enumerate(shapes)
         ],
     }
@@ -266,16 +312,15 @@ def check_coco(truth: dict[str, Labels]) -> None:
 
 
 def labelme_frame(path: Path) -> Labels:
-    out = WORK / f"drawn-{path.parent.name}-{path.stem}"
-    run("labelme_json_to_dataset", path, "-o", out)
-    names = (out / "label_names.txt").read_text().splitlines()
-    values = np.array([VALUES[name] for name in names], np.uint8)
-    return np.asarray(values[np.asarray(Image.open(out / "label.png"))], np.uint8)
+    labelme = importlib.import_module("labelme")
+    shapes = labelme.LabelFile(str(path)).shapes
+    classes, _ = labelme.utils.shapes_to_label((HEIGHT, WIDTH), shapes, VALUES)
+    return np.asarray(classes, np.uint8)
 
 
 def check_labelme(truth: dict[str, Labels]) -> None:
     folder = export("labelme")
-    for stem, frame in list(frames_of(truth))[:3]:
+    for stem, frame in frames_of(truth):
         same(labelme_frame(folder / f"{stem}.json"), frame, stem)
 
     theirs = WORK / "labelme"
@@ -289,6 +334,7 @@ def check_labelme(truth: dict[str, Labels]) -> None:
     for index, (kind, shapes) in enumerate(drawings.items()):
         content = {
             "imagePath": "../bare/still.png",
+            "imageData": None,
             "shapes": [
                 {"label": "lesion", "shape_type": kind, "points": points}
                 for points in shapes
@@ -304,28 +350,81 @@ def check_labelme(truth: dict[str, Labels]) -> None:
         assert wrong <= (want.sum() / 200 if kind == "polygon" else 0)
 
 
+def seg_labels(path: Path, image: Dataset) -> Labels:
+    """Validates a SEG, and reads it by its image's frames as highdicom does."""
+    assert "\nE:" not in "\n" + run("dcmdump", "+U8", path)
+    assert "Error" not in run("dciodvfy", path), run("dciodvfy", path)
+    seg = highdicom.seg.segread(path)
+    assert seg.StudyInstanceUID == image.StudyInstanceUID
+    if frames := image.get("NumberOfFrames"):
+        numbers = seg.get_pixels_by_source_frame(
+            image.SOPInstanceUID, range(1, frames + 1), combine_segments=True
+        )
+    else:
+        numbers = seg.get_pixels_by_source_instance(
+            [image.SOPInstanceUID], combine_segments=True
+        )
+    values = [0] + [VALUES[segment.SegmentLabel] for segment in seg.SegmentSequence]
+    return np.asarray(np.array(values)[numbers], np.uint8)
+
+
 def check_seg_export(truth: dict[str, Labels]) -> None:
     folder, source = export("dicom-seg"), pydicom.dcmread(WORK / "bare/cine.dcm")
     for path in folder.glob("*.dcm"):
-        assert "\nE:" not in "\n" + run("dcmdump", path)
-        assert "Error" not in run("dciodvfy", path)
-        for secret in (PATIENT, source.SOPInstanceUID, source.StudyInstanceUID):
+        for secret in ("Hidden", source.SOPInstanceUID, source.StudyInstanceUID):
             assert secret.encode() not in path.read_bytes()
     for name, labels in truth.items():
-        seg = pydicom.dcmread(folder / f"{name}_seg.dcm")
-        image = pydicom.dcmread(folder / f"{name}.dcm")
-        assert seg.StudyInstanceUID == image.StudyInstanceUID
-        read = np.zeros_like(labels)
-        for plane, groups in zip(seg.pixel_array, seg.PerFrameFunctionalGroupsSequence):
-            of = groups.DerivationImageSequence[0].SourceImageSequence[0]
-            assert of.ReferencedSOPInstanceUID == image.SOPInstanceUID
-            number = groups.SegmentIdentificationSequence[0].ReferencedSegmentNumber
-            value = VALUES[seg.SegmentSequence[number - 1].SegmentLabel]
-            read[of.get("ReferencedFrameNumber", 1) - 1][plane > 0] = value
-        same(read, labels, name)
-        if name == "cine":
-            measures = seg.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0]
-            same(measures.PixelSpacing, CINE_MM[::-1], "spacing")
+        path, image = folder / f"{name}_seg.dcm", folder / f"{name}.dcm"
+        assert "Error" not in run("dciodvfy", image), run("dciodvfy", image)
+        same(seg_labels(path, pydicom.dcmread(image)), labels, name)
+        seg = highdicom.seg.segread(path)
+        assert seg.FrameOfReferenceUID == pydicom.dcmread(image).FrameOfReferenceUID
+        if name == "beat":  # highdicom has no volumes that move
+            continue
+        # By position, as 3D Slicer goes, against where ITK puts the image.
+        volume, its = seg.get_volume(combine_segments=True), SimpleITK.ReadImage(image)
+        if name in VOLUMES:
+            original = SimpleITK.ReadImage(WORK / "bare" / (name + VOLUMES[name]))
+            for fact in ("GetSpacing", "GetOrigin", "GetDirection"):
+                same(getattr(its, fact)(), getattr(original, fact)(), (image, fact))
+        marked = np.argwhere(volume.array)[::50]
+        for at, point in zip(marked, volume.map_indices_to_reference(marked)):
+            x, y, z = its.TransformPhysicalPointToIndex(point.tolist())
+            assert labels[z, y, x] == volume.array[tuple(at)], (name, at)
+
+
+def check_seg_attached(truth: dict[str, Labels]) -> None:
+    study = WORK / "archive"
+    study.mkdir()
+    for path in (WORK / "study").glob("cine*"):
+        shutil.copy(path, study)
+    path = export("dicom-seg-attached", study) / "cine_seg.dcm"
+    same(seg_labels(path, pydicom.dcmread(study / "cine.dcm")), truth["cine"], path)
+    assert pydicom.dcmread(path).PatientName == PATIENT
+
+
+def check_highdicom_import(truth: dict[str, Labels]) -> None:
+    """highdicom's own SEG of a picture, and one of a volume that it has turned."""
+    tissue = highdicom.sr.CodedConcept("85756007", "SCT", "Tissue")
+    segments = [
+        highdicom.seg.SegmentDescription(value, name, tissue, tissue, "MANUAL")
+        for name, value in VALUES.items()
+        if value
+    ]
+    folder = WORK / "study-as-dicom-seg"
+    heart = highdicom.seg.segread(folder / "heart_seg.dcm")
+    turned = heart.get_volume(combine_segments=True).to_patient_orientation("FPR")
+    for name, image, pixels in (
+        ("still", folder / "still.dcm", truth["still"]),
+        ("heart", folder / "heart.dcm", turned),
+    ):
+        path = WORK / f"highdicom-{name}" / f"{name}.dcm"
+        path.parent.mkdir()
+        highdicom.seg.Segmentation(
+            [pydicom.dcmread(image)], pixels, "BINARY", segments, highdicom.UID(), 1,
+            highdicom.UID(), 1, "a", "b", "c", "d",
+        ).save_as(path)  # fmt: skip
+        same(imported("dicom-seg", path.parent, name), truth[name], path)
 
 
 def check_seg_import(truth: dict[str, Labels]) -> None:
@@ -366,11 +465,15 @@ def main() -> None:
     for check in (
         check_png,
         check_volumes,
+        check_headers,
+        check_reoriented,
         check_nnunet,
         check_coco,
         check_labelme,
         check_seg_export,
+        check_seg_attached,
         check_seg_import,
+        check_highdicom_import,
     ):
         check(truth)
         print(check.__name__, "passed")

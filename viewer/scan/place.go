@@ -69,7 +69,7 @@ func (m *Masks) place(onto Space) error {
 		onto = onto.oneFrame()
 	}
 	sameSize := from.Size == onto.Size
-	if from.Slices > 0 && onto.Slices > 0 {
+	if from.Slices > 0 && onto.Slices > 0 && from.Slices != onto.Frames { // scripts also save all volumes as one stack
 		sameSize = sameSize && from.Slices == onto.Slices
 	}
 	l, aligned := align(from, onto)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/suyashkumar/dicom/pkg/tag"
-	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan/internal/source"
@@ -52,6 +51,9 @@ func WriteAnonymous(w io.Writer, clip source.Clip) (Image, error) {
 	begin := func(first *frame.Frame) error {
 		if l.size = first.Size(); first.IsColor() {
 			l.model, l.samples = rgb, 3
+		}
+		if clip.Slices > 0 {
+			written.class = map[bool]string{false: greyStack, true: colourStack}[first.IsColor()]
 		}
 		if length = int64(l.frameLength()) * int64(l.frames); length >= math.MaxUint32 {
 			return errors.New("the frames are past DICOM's limit of 4 GiB uncompressed")
@@ -112,27 +114,6 @@ func (a attributes) addLoss(loss source.Loss) {
 	}
 }
 
-func vectorText(vectors ...r3.Vec) (texts []string) {
-	for _, v := range vectors {
-		texts = append(texts, decimalText(v.X), decimalText(v.Y), decimalText(v.Z))
-	}
-	return texts
-}
-
-// addPlace gives an image the position that viewers need in order to lay a segmentation over it.
-func (a attributes) addPlace(clip source.Clip, frameOfReference string) {
-	across, down := clip.Grid.Steps[0], clip.Grid.Steps[1]
-	a[tag.FrameOfReferenceUID], a[tag.PositionReferenceIndicator] = frameOfReference, ""
-	a[tag.ImagePositionPatient], a[tag.ImageOrientationPatient] = vectorText(clip.Grid.Origin), vectorText(r3.Unit(across), r3.Unit(down))
-	if len(clip.Regions) == 1 && clip.Regions[0].MMPerPixelX > 0 {
-		a[tag.PixelSpacing] = []string{decimalText(r3.Norm(down)), decimalText(r3.Norm(across))}
-		delete(a, tag.PixelAspectRatio)
-	}
-	if clip.Slices == clip.Frames {
-		a[tag.SpacingBetweenSlices] = decimalText(r3.Dot(clip.Grid.Steps[2], r3.Unit(r3.Cross(across, down))))
-	}
-}
-
 func derivedAttributes(clip source.Clip, written Image) attributes {
 	set := attributesIn(written, written.series, written.Instance)
 	set[tag.Modality], set[tag.ImageType] = "US", []string{"DERIVED", "SECONDARY"}
@@ -148,9 +129,6 @@ func derivedAttributes(clip source.Clip, written Image) attributes {
 	}
 	if ratio := aspectRatio(clip.PixelAspect); ratio.Y > 0 && ratio.X != ratio.Y {
 		set[tag.PixelAspectRatio] = []string{strconv.Itoa(ratio.Y), strconv.Itoa(ratio.X)}
-	}
-	if clip.Grid != nil {
-		set.addPlace(clip, written.FrameOfReference)
 	}
 	var items []attributes
 	for _, region := range clip.Regions {
@@ -172,6 +150,9 @@ func derivedAttributes(clip source.Clip, written Image) attributes {
 	}
 	if items != nil {
 		set[tag.SequenceOfUltrasoundRegions] = items
+	}
+	if clip.Grid != nil {
+		set.addPlace(clip, written)
 	}
 	return set
 }

@@ -9,12 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/lucasb-eyer/go-colorful"
 	"github.com/suyashkumar/dicom/pkg/tag"
-	"gonum.org/v1/gonum/spatial/r3"
 )
 
 const (
@@ -64,17 +62,9 @@ func WriteSegmentation(w io.Writer, seg *Segmentation, of Image) error {
 }
 
 func segmentationAttributes(seg *Segmentation, of Image) attributes {
-	now, dimensions := time.Now(), newUID()
-	set, grid := attributesIn(of, newUID(), newUID()), seg.Grid
+	set, dimensions := attributesIn(of, newUID(), newUID()), newUID()
 	delete(set, tag.Laterality) // a segment has its own
-	across, down := grid.Steps[0], grid.Steps[1]
-	thickness := decimalText(math.Abs(r3.Dot(grid.Steps[2], r3.Unit(r3.Cross(across, down)))))
-	shared := attributes{
-		tag.PixelMeasuresSequence: []attributes{{
-			tag.PixelSpacing: []string{decimalText(r3.Norm(down)), decimalText(r3.Norm(across))}, tag.SliceThickness: thickness, tag.SpacingBetweenSlices: thickness,
-		}},
-		tag.PlaneOrientationSequence: []attributes{{tag.ImageOrientationPatient: vectorText(r3.Unit(across), r3.Unit(down))}},
-	}
+	set.addContentTime()
 	var segments []attributes
 	for _, segment := range seg.Segments {
 		segments = append(segments, segmentAttributes(segment))
@@ -92,12 +82,11 @@ func segmentationAttributes(seg *Segmentation, of Image) attributes {
 	maps.Copy(set, attributes{
 		tag.Modality: "SEG", tag.ImageType: []string{"DERIVED", "PRIMARY"}, tag.SeriesNumber: "2", tag.SeriesDescription: "Segmentation",
 		tag.Manufacturer: programName, tag.DeviceSerialNumber: "0", tag.SoftwareVersions: "1",
-		tag.ContentDate: now.Format("20060102"), tag.ContentTime: now.Format("150405"),
 		tag.ContentLabel: "SEGMENTATION", tag.ContentDescription: "", tag.ContentCreatorName: "",
 		tag.BitsAllocated: 1, tag.NumberOfFrames: strconv.Itoa(len(frames)),
 		tag.FrameOfReferenceUID: of.FrameOfReference, tag.PositionReferenceIndicator: "",
 		tag.SegmentationType: "BINARY", tag.SegmentsOverlap: "NO", tag.SegmentSequence: segments,
-		tag.SharedFunctionalGroupsSequence: []attributes{shared}, tag.PerFrameFunctionalGroupsSequence: frames,
+		tag.SharedFunctionalGroupsSequence: sharedGroups(seg.Grid), tag.PerFrameFunctionalGroupsSequence: frames,
 		tag.DimensionOrganizationSequence: []attributes{{tag.DimensionOrganizationUID: dimensions}}, tag.DimensionIndexSequence: indices,
 		tag.ReferencedSeriesSequence: []attributes{{tag.SeriesInstanceUID: of.series, tag.ReferencedInstanceSequence: []attributes{of.reference()}}},
 	})
@@ -152,13 +141,12 @@ func frameAttributes(seg *Segmentation, of Image) (frames []attributes) {
 		if moment := plane.Frame/depth + 1; depth < of.frames {
 			content = attributes{tag.DimensionIndexValues: []int{plane.Segment, rank + 1, moment}, tag.TemporalPositionIndex: moment}
 		}
-		position := r3.Add(seg.Grid.Origin, r3.Scale(float64(plane.Frame%depth), seg.Grid.Steps[2]))
 		frames = append(frames, attributes{
 			tag.DerivationImageSequence: []attributes{{
 				tag.SourceImageSequence: []attributes{from}, tag.DerivationCodeSequence: code("113076", "DCM", "Segmentation"),
 			}},
 			tag.FrameContentSequence:          []attributes{content},
-			tag.PlanePositionSequence:         []attributes{{tag.ImagePositionPatient: vectorText(position)}},
+			tag.PlanePositionSequence:         planePosition(seg.Grid, plane.Frame%depth),
 			tag.SegmentIdentificationSequence: []attributes{{tag.ReferencedSegmentNumber: plane.Segment}},
 		})
 	}
