@@ -85,7 +85,7 @@ func (l *caseList) refresh(change session.Change) {
 	if s.Study() == nil {
 		return
 	}
-	l.list.Refresh()
+	l.list.Update()
 	if row := slices.Index(s.Rows(), session.Row{Case: s.Index()}); row >= 0 && s.Index() != l.followed && l.list.Size().Height > 0 {
 		l.followed = s.Index()
 		l.list.ScrollTo(max(row-2, 0)) // with its headings, and the next case

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -14,16 +15,18 @@ import (
 
 	"sonolens/app/session"
 	"sonolens/segmenter"
+	"sonolens/ui/control"
 	"sonolens/viewer"
 )
 
-// gridView shows the selected contour over alpha and sigma.
+// gridView shows the selected contour over alpha and sigma. Its widgets are made for the first grid, and kept.
 type gridView struct {
-	session *session.Session
-	content *fyne.Container
-	shown   *session.Grid
-	cells   []*gridCell
-	hint    fyne.CanvasObject
+	session        *session.Session
+	content        *fyne.Container
+	hint, table    fyne.CanvasObject
+	shown          *session.Grid
+	alphas, sigmas []*canvas.Text
+	cells          []*gridCell
 }
 
 func newGridView(s *session.Session) *gridView {
@@ -34,64 +37,88 @@ func newGridView(s *session.Session) *gridView {
 }
 
 func (g *gridView) refresh() {
-	if grid := g.session.Grid(); grid != g.shown {
-		g.shown, g.cells, g.content.Objects = grid, nil, []fyne.CanvasObject{g.hint}
-		if grid != nil {
-			g.content.Objects[0] = g.build(grid)
+	grid := g.session.Grid()
+	if grid != nil && g.table == nil {
+		g.build(grid)
+	}
+	if setShown(g.hint, grid == nil); g.table != nil {
+		control.SetVisible(g.content, g.table, grid != nil)
+	}
+	if grid != nil && grid != g.shown {
+		for i, text := range g.alphas {
+			text.Text = fmt.Sprintf("α %g", grid.Alphas[i])
+		}
+		for i, text := range g.sigmas {
+			text.Text = fmt.Sprintf("σ %g", grid.Sigmas[i])
+		}
+		for i, c := range g.cells {
+			c.show(grid.Cells[i])
 		}
 		g.content.Refresh()
 	}
+	g.shown = grid
 	params := g.session.Contour().Params
 	for _, c := range g.cells {
 		c.display(c.cell.Alpha == params.Alpha && c.cell.Sigma == params.Sigma)
 	}
 }
 
-func (g *gridView) build(grid *session.Grid) fyne.CanvasObject {
-	axis := func(into *fyne.Container, symbol string, values []float64) *fyne.Container {
-		for _, value := range values {
-			into.Add(container.NewCenter(&canvas.Text{Text: fmt.Sprintf("%s %g", symbol, value), TextSize: 11, Color: theme.Color(theme.ColorNameForeground)}))
+func smallText() *canvas.Text {
+	return &canvas.Text{Text: " ", TextSize: 11, Color: theme.Color(theme.ColorNameForeground), Alignment: fyne.TextAlignCenter}
+}
+
+func (g *gridView) build(grid *session.Grid) {
+	const axisWidth = 40
+	axis := func(into *fyne.Container, count int) (texts []*canvas.Text) {
+		for i := range count {
+			texts = append(texts, smallText())
+			into.Add(texts[i])
 		}
-		return into
+		return texts
 	}
+	alphas, sigmas := container.NewGridWithRows(len(grid.Alphas)), container.NewGridWithColumns(len(grid.Sigmas))
+	g.alphas, g.sigmas = axis(alphas, len(grid.Alphas)), axis(sigmas, len(grid.Sigmas))
 	cells := container.NewGridWithColumns(len(grid.Sigmas))
-	for _, cell := range grid.Cells {
-		c := newGridCell(cell, func() { g.session.UseCell(cell) })
+	for range grid.Cells {
+		c := newGridCell(g.session)
 		g.cells, cells.Objects = append(g.cells, c), append(cells.Objects, c)
 	}
-	alphas := axis(container.NewGridWithRows(len(grid.Alphas)), "α", grid.Alphas)
-	corner := &canvas.Rectangle{}
-	corner.SetMinSize(fyne.NewSize(alphas.MinSize().Width, 0))
-	sigmas := container.NewBorder(nil, nil, corner, nil, axis(container.NewGridWithColumns(len(grid.Sigmas)), "σ", grid.Sigmas))
-	return container.NewPadded(container.NewBorder(sigmas, nil, alphas, nil, cells))
+	top := container.NewBorder(nil, nil, control.Width(axisWidth, &canvas.Rectangle{}), nil, sigmas)
+	g.table = container.NewPadded(container.NewBorder(top, nil, control.Width(axisWidth, alphas), nil, cells))
+	g.content.Add(g.table)
 }
 
 type gridCell struct {
 	widget.BaseWidget
-	cell   session.Cell
-	frame  *canvas.Rectangle
-	tapped func()
+	session *session.Session
+	cell    session.Cell
+	picture *canvas.Image
+	caption *canvas.Text
+	frame   *canvas.Rectangle
 }
 
-func newGridCell(cell session.Cell, tapped func()) *gridCell {
-	c := &gridCell{cell: cell, tapped: tapped, frame: &canvas.Rectangle{FillColor: color.Transparent, StrokeColor: theme.Color(theme.ColorNamePrimary)}}
+func newGridCell(s *session.Session) *gridCell {
+	c := &gridCell{
+		session: s, caption: smallText(), picture: &canvas.Image{FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest},
+		frame: &canvas.Rectangle{FillColor: color.Transparent, StrokeColor: theme.Color(theme.ColorNamePrimary)},
+	}
 	c.ExtendBaseWidget(c)
 	return c
 }
 
 func (c *gridCell) CreateRenderer() fyne.WidgetRenderer {
-	caption := &canvas.Text{Text: " ", TextSize: 11, Color: theme.Color(theme.ColorNameForeground), Alignment: fyne.TextAlignCenter}
-	if !math.IsNaN(c.cell.Dice) {
-		caption.Text = fmt.Sprintf("Dice %.2f", c.cell.Dice)
-	}
-	if word, worrying := map[segmenter.End]string{segmenter.Leaked: "leak", segmenter.Moving: "growing"}[c.cell.End]; worrying {
-		if caption.Text, caption.Color = word, viewer.SyntheticColor; !math.IsNaN(c.cell.Dice) {
-			caption.Text = fmt.Sprintf("%.2f %s", c.cell.Dice, word)
-		}
-	}
-	picture := &canvas.Image{Image: c.cell.Picture, FillMode: canvas.ImageFillContain, ScaleMode: canvas.ImageScaleFastest}
 	card := canvas.NewRectangle(theme.Color(theme.ColorNameInputBackground))
-	return widget.NewSimpleRenderer(container.NewStack(card, container.NewBorder(nil, caption, nil, nil, picture), c.frame))
+	return widget.NewSimpleRenderer(container.NewStack(card, container.NewBorder(nil, c.caption, nil, nil, c.picture), c.frame))
+}
+
+func (c *gridCell) show(cell session.Cell) {
+	c.cell, c.picture.Image, c.caption.Text, c.caption.Color = cell, cell.Picture, " ", theme.Color(theme.ColorNameForeground)
+	if !math.IsNaN(cell.Dice) {
+		c.caption.Text = fmt.Sprintf("Dice %.2f", cell.Dice)
+	}
+	if word, worrying := map[segmenter.End]string{segmenter.Leaked: "leak", segmenter.Moving: "growing"}[cell.End]; worrying {
+		c.caption.Text, c.caption.Color = strings.TrimPrefix(c.caption.Text, "Dice ")+" "+word, viewer.SyntheticColor
+	}
 }
 
 // MinSize lets the captions run over rather than widen the window.
@@ -104,6 +131,6 @@ func (c *gridCell) display(chosen bool) {
 	}
 }
 
-func (c *gridCell) Tapped(*fyne.PointEvent) { c.tapped() }
+func (c *gridCell) Tapped(*fyne.PointEvent) { c.session.UseCell(c.cell) }
 
 func (c *gridCell) Cursor() desktop.Cursor { return desktop.PointerCursor }

@@ -32,13 +32,13 @@ type inspector struct {
 	// Beside the viewport there is the grid, or else the pinned scan, or nothing.
 	pictures, beside *fyne.Container
 	grid             *gridView
-	pinned           *session.Pinned
 	pinnedView       *viewport.Viewport
 }
 
 func newInspector(w *window) *inspector {
 	s := w.session
 	in := &inspector{part: w.newPart(), viewport: viewport.New(s), panel: newPanel(w), grid: newGridView(s), beside: container.NewStack()}
+	in.pinnedView = viewport.New(s) // until there is a pinned scan
 	in.cases = newCaseList(in.part)
 	in.beside.Hide()
 	in.pictures = container.New(halves{s}, in.viewport.Content, in.beside)
@@ -102,19 +102,14 @@ func (in *inspector) toggleList() {
 
 func (in *inspector) showBeside() {
 	control.SetVisible(in.content, in.sidebar, !in.listHidden && (!in.session.ShowsGrid() || in.content.Size().Width >= narrowWidth))
-	if pinned := in.session.Pinned(); pinned != in.pinned {
-		if in.pinned, in.pinnedView = pinned, nil; pinned != nil {
-			in.pinnedView = viewport.New(pinned)
-		}
-	}
 	var wanted fyne.CanvasObject
 	switch {
 	case in.session.ShowsGrid():
 		wanted = in.grid.content
 		in.grid.refresh()
-	case in.pinned != nil:
+	case in.session.Pinned() != nil:
 		wanted = in.pinnedView.Content
-		in.pinnedView.ShowPictures()
+		in.pinnedView.Show(in.session.Pinned())
 		in.pinnedView.ShowOverlay()
 	}
 	if wanted == nil {

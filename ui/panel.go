@@ -38,7 +38,8 @@ func (p *panel) refresh(change session.Change) {
 	}
 	if height := p.options.MinSize().Height; height != p.height {
 		p.height = height
-		p.column.Refresh()
+		p.column.Layout.Layout(p.column.Objects, p.column.Size())
+		p.column.Objects[0].Refresh()
 	}
 }
 

@@ -69,7 +69,7 @@ func (p *panel) newLesions() fyne.CanvasObject {
 		setFill(swatch, s.Label().RGBA())
 		style.Display(s.Look().Style)
 		opacity.Display(s.Look().Opacity)
-		list.Refresh() // first, since Select scrolls by the old length
+		list.Update() // before Select, which scrolls by the length that it knows
 		if place := s.SelectedPlace(); place >= 0 {
 			list.Select(place)
 		} else {

@@ -107,14 +107,34 @@ func Unfocus(object fyne.CanvasObject) {
 type List struct {
 	widget.List
 	forward
+	rows   map[fyne.CanvasObject]int // with the place that each last showed
+	length int
 }
 
 // NewList is widget.NewList.
 func NewList(length func() int, create func() fyne.CanvasObject, update func(int, fyne.CanvasObject)) *List {
-	l := &List{}
-	l.Length, l.CreateItem, l.UpdateItem, l.HideSeparators, l.owner = length, create, update, true, l
+	l := &List{rows: map[fyne.CanvasObject]int{}}
+	l.Length, l.CreateItem, l.HideSeparators, l.owner = length, create, true, l
+	l.UpdateItem = func(place int, row fyne.CanvasObject) {
+		l.rows[row] = place
+		update(place, row)
+	}
 	l.ExtendBaseWidget(l)
 	return l
+}
+
+// Update fills the rows afresh. Refresh also builds a spare row to measure, which Fyne then holds on to, so that waits for a change of length.
+func (l *List) Update() {
+	const mostRows = 200 // more than fit a screen; the others have scrolled away
+	if l.Length() != l.length || len(l.rows) > mostRows {
+		l.length = l.Length()
+		clear(l.rows)
+		l.Refresh()
+		return
+	}
+	for row, place := range l.rows {
+		l.UpdateItem(place, row)
+	}
 }
 
 // TypedKey implements fyne.Focusable.

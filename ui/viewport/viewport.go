@@ -113,6 +113,15 @@ func (v *Viewport) viewSize() r2.Vec {
 	return r2.Vec{X: float64(size.Width), Y: float64(size.Height)}
 }
 
+// Show is ShowPictures for a subject that may be another than the last.
+func (v *Viewport) Show(subject Subject) {
+	if subject != v.subject {
+		v.subject, v.size = subject, image.Point{}
+		v.pointed, _ = subject.(Pointed)
+	}
+	v.ShowPictures()
+}
+
 // ShowPictures takes the subject's panes afresh.
 func (v *Viewport) ShowPictures() {
 	contents := v.subject.Panes()
