@@ -134,6 +134,18 @@ func TestMasksAsPeopleSaveThemCompareEqual(t *testing.T) {
 	}
 }
 
+func TestIgnoredPixelsAreNotScored(t *testing.T) {
+	inCase(t, "void-255")
+	everything := sure(scan.ReadMasks("grey/a.png", nil))
+	var found bytes.Buffer
+	sure(0, errors.Join(png.Encode(&found, everything.Union(0).Union(everything.Ignored[0]).Gray()), os.Mkdir("found", 0o777)))
+	sure(0, errors.Join(os.WriteFile("found/a.png", found.Bytes(), 0o666), os.Rename("palette/a.png", "study/a_mask.png")))
+	runLine(t, "evaluate study --masks found -o scores")
+	if dice := readTable("scores/scores.csv")[0]["folder_vs_traced_dice"]; dice != "1" || runLine(t, "compare study/a_mask.png found/a.png")["dice"] != 1.0 {
+		t.Errorf("Dice is %s", dice)
+	}
+}
+
 func TestEachGreyIsOneLabelInEveryFile(t *testing.T) {
 	inCase(t, "grey-level-classes")
 	runLine(t, "import s2 m --format png")

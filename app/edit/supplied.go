@@ -71,6 +71,23 @@ func Tracings(c study.Case, size image.Point) ([]*mask.Mask, error) {
 	return tracings, nil
 }
 
+// Ignored is what the masks that came with a case, and have just been read, mark as neither lesion nor background.
+func Ignored(c study.Case, size image.Point, frameIndex int) (*mask.Mask, error) {
+	ignored := mask.New(size.X, size.Y)
+	if !c.MaskKey.MetIgnored() { // as in most studies, whose masks are then not read again
+		return ignored, nil
+	}
+	for _, path := range c.MaskPaths {
+		read, err := ReadMasks(c, size, path)
+		if err != nil {
+			return nil, err
+		} else if m := read.Ignored[frameIndex]; m != nil {
+			ignored.Union(m)
+		}
+	}
+	return ignored, nil
+}
+
 // ReadMasks reads a file of masks onto a case's scan, which has the given size, under the study's labels.
 func ReadMasks(c study.Case, size image.Point, path string) (*scan.Masks, error) {
 	masks, err := scan.ReadMasks(path, c.MaskKey)

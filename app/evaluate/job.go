@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,6 +133,7 @@ func (b *openJob) openMasks() error {
 	if b.elsewhere, err = b.Study.Without(b.MaskFolder).MasksIn(b.MaskFolder); err == nil && len(b.elsewhere) == 0 {
 		err = fmt.Errorf("no mask in %s has the name of one of the scans", b.MaskFolder)
 	}
+	b.Study.MaskKey.Expect(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(b.elsewhere))...))))
 	for _, c := range b.cases {
 		if scored := b.elsewhere[c.Path]; scored != nil && b.Protocol.Reference == "" && slices.ContainsFunc(c.MaskPaths, func(path string) bool { return output.Same(path, scored[0]) }) {
 			return fmt.Errorf("%s is the reference of %s, and would be scored against itself; keep the masks to score apart from the study's", scored[0], c.Name)

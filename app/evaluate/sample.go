@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
@@ -33,6 +34,7 @@ type sample struct {
 
 	lesions []*mask.Mask // each tracing that shows one
 	traced  *mask.Mask   // their union
+	ignored *mask.Mask // what the reference does not judge; nil if it judges all
 	clicks  []image.Point
 
 	translation translated
@@ -80,6 +82,14 @@ func loadSample(c study.Case, protocol Protocol) (*sample, error) {
 	if err := s.click(reference.tracings); err != nil {
 		return nil, err
 	}
+	if s.origin == annotation.Supplied {
+		ignored, err := edit.Ignored(c, source.Size, s.frame)
+		if err != nil {
+			return nil, err
+		} else if !ignored.Empty() {
+			s.ignored = s.working(ignored)
+		}
+	}
 	s.calibrate(source.Scale(setup))
 	return s, nil
 }
@@ -123,6 +133,14 @@ func (s *sample) click(tracings []*mask.Mask) error {
 		return fmt.Errorf("nothing is left of its mask in the scan area at %d×%d", s.in.Area.Dx(), s.in.Area.Dy())
 	}
 	return nil
+}
+
+// judged leaves out of a method's mask, which may be nil, what the reference marks as "ignore".
+func (s *sample) judged(found *mask.Mask) *mask.Mask {
+	if s.ignored == nil || found == nil {
+		return found
+	}
+	return found.Clone().Subtract(s.ignored)
 }
 
 // working brings a mask of the whole frame to the working size.

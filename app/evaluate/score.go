@@ -136,6 +136,7 @@ func (b *openJob) masks(ctx context.Context, c entry, s *sample) (map[outline.Me
 		if err != nil {
 			return nil, err
 		}
+		found[method] = s.judged(found[method])
 	}
 	return found, nil
 }

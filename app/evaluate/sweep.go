@@ -117,6 +117,7 @@ func (w *sweeping) scoreCells(ctx context.Context, s *sample) ([]Score, error) {
 			return nil, err
 		}
 		for i, found := range stages {
+			found = s.judged(found)
 			all := overlap(s.traced, found)
 			if w.plan.Metric.isDistance() {
 				all.addDistances(traced, metrics.BoundaryOf(found), s.scale)

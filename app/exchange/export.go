@@ -87,6 +87,9 @@ func ExportBy(ctx context.Context, lib *edit.Library, standard edit.Standard, fo
 		e.notice("%s, or export with them included (--include-unaccepted)", edit.LeftOutMessage(result.Unaccepted))
 	}
 	e.checkAnnotator()
+	if lib.Study.MaskKey.MetIgnored() {
+		e.notice(`the pixels that the study's masks mark as "ignore" went out as background`)
+	}
 	result.Notices = e.sorted()
 	return result, err
 }
@@ -200,10 +203,13 @@ func (s *subject) frameStem(stem string, index int) string {
 }
 
 // picture is a frame without the scanner's surround and without lettering, at the size of its mask.
-func (s *subject) picture(index int) (*frame.Frame, error) {
+func (e *export) picture(s *subject, index int) (*frame.Frame, error) {
 	input, err := s.Input(index, s.setup.ForSharing())
 	if err != nil {
 		return nil, err
+	}
+	if input.CheckCovers(s.frames[index].Layers.Union(s.Size)) != nil {
+		e.notice("%s: its mask reaches outside the scan area, where the picture is black; widen that with `sonolens prepare --area`", s.Case.Name)
 	}
 	return input.InFrame(input.Prepared), nil
 }

@@ -11,6 +11,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/output"
 	"sonolens/app/pipeline"
+	"sonolens/app/study"
 	"sonolens/viewer/scan"
 )
 
@@ -60,7 +61,12 @@ func (in *inbox) maskFile(name string, labels map[int]annotation.Label) entry {
 		defer func() { _ = file.Close() }()
 		key := target.Case.MaskKey
 		if labels != nil {
-			file.Labelled, key = true, nil
+			file.Labelled, key = true, scan.NewKey(func() []string { return nil })
+			for value, label := range labels {
+				if label.Name == study.IgnoreLabel {
+					key.Ignore = value
+				}
+			}
 		}
 		masks, err := file.Masks(key)
 		if err == nil && firstFrame == noFrame {

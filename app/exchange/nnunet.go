@@ -2,17 +2,14 @@ package exchange
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"image"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -100,7 +97,7 @@ func (n *nnUNet) writeSample(s *subject, name string, grid *scan.Grid, start int
 		part = "Ts"
 	}
 	pictures := scan.Volume{Grid: grid, Synthetic: s.Synthetic, Slice: func(i int) (*image.Gray, error) {
-		picture, err := s.picture(start + i)
+		picture, err := n.picture(s, start + i)
 		if err != nil {
 			return nil, err
 		}
@@ -229,17 +226,14 @@ func (f *fold) add(g *group, validation bool) {
 
 // listNNUNet reads a data set's labelsTr and labelsTs, or a folder of predictions.
 func listNNUNet(in *inbox) []entry {
-	var dataset struct{ Labels map[string]json.RawMessage }
-	if err := in.readJSON(nnUNetDataset, &dataset); err != nil {
+	text, err := in.text(nnUNetDataset)
+	if err != nil {
 		in.fail(err)
 		return nil
 	}
 	labels := map[int]annotation.Label{}
-	for _, name := range slices.Sorted(maps.Keys(dataset.Labels)) {
-		// A region of several values names none of them.
-		if value, err := strconv.Atoi(strings.Trim(string(dataset.Labels[name]), "[]\" \t\r\n")); err == nil {
-			labels[value] = annotation.Label{ID: value, Name: name}
-		}
+	for value, name := range study.NNUNetLabels(text) {
+		labels[value] = annotation.Label{ID: value, Name: name}
 	}
 	if len(labels) == 0 {
 		in.fail(fmt.Errorf(`%s has no "labels" from names to numbers, as nnU-Net v2 writes them`, in.path(nnUNetDataset)))

@@ -31,7 +31,7 @@ func (s *subject) facts() scan.PNGFacts {
 
 // writePicture writes a cleaned frame as PNG, for the formats whose readers need the images too.
 func (e *export) writePicture(s *subject, index int, name string) error {
-	picture, err := s.picture(index)
+	picture, err := e.picture(s, index)
 	if err != nil {
 		return err
 	}

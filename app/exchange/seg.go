@@ -22,7 +22,7 @@ func startSEG(e *export) writer {
 			if err := e.ctx.Err(); err != nil {
 				return nil, err
 			}
-			return s.picture(index)
+			return e.picture(s, index)
 		}
 		var copied scan.DICOMImage
 		if err := e.out.picture(s.stem+".dcm", func(w io.Writer) (err error) {

@@ -16,6 +16,9 @@ import (
 // AnnotationFolder is the name of the folder, beside the scans, that holds Sonolens's own files.
 const AnnotationFolder = "annotations.sonolens"
 
+// IgnoreLabel is nnU-Net's name for the pixels that nobody has judged.
+const IgnoreLabel = "ignore"
+
 // Study is the cases that were opened together. It is not changed once made.
 type Study struct {
 	Root       string // the deepest folder that holds every case
@@ -103,7 +106,7 @@ func (s *Study) shareMaskKey() {
 		return paths
 	})
 	for number, name := range s.LabelNames {
-		if name == "ignore" { // as nnU-Net calls it
+		if name == IgnoreLabel {
 			s.MaskKey.Ignore = number
 		}
 	}

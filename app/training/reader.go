@@ -123,6 +123,9 @@ func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 		if err != nil {
 			return err
 		}
+		if err := in.CheckCovers(masks[i]); err != nil && r.needsMasks && r.Area == (pipeline.AreaChoice{}) {
+			return fmt.Errorf("%s: %w", c.Path, err)
+		}
 		picture := in.Prepared
 		if r.hideGraphics {
 			picture = in.Echoes().Frame

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -38,6 +39,8 @@ type Key struct {
 
 	naming sync.Mutex // apart from using, so that asking for names never waits for files
 	labels []Label
+
+	metIgnored atomic.Bool
 }
 
 type identity struct {
@@ -61,6 +64,9 @@ func (k *Key) Labels() []Label {
 	defer k.naming.Unlock()
 	return slices.Clone(k.labels)
 }
+
+// MetIgnored reports whether a mask that has been read marks any pixels as "ignore".
+func (k *Key) MetIgnored() bool { return k != nil && k.metIgnored.Load() }
 
 // Survey reads all the masks, so that Labels is complete.
 func (k *Key) Survey() {
@@ -150,7 +156,9 @@ func (k *Key) lookUp(u usage) (ids []int, known bool) {
 		case v.isNumber() && id == k.Ignore:
 			id = ignored
 		}
-		ids = append(ids, id)
+		if ids = append(ids, id); id == ignored {
+			k.metIgnored.Store(true)
+		}
 	}
 	return ids, true
 }

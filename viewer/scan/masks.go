@@ -119,6 +119,10 @@ func ReadMaskPair(referencePath, otherPath string) (reference, other *Masks, err
 			return placed, other, nil
 		}
 	}
+	if reference.Space.Size != other.Space.Size && other.IsPlain() {
+		a, b := other.Space.Size, reference.Space.Size
+		return nil, nil, fmt.Errorf("%s: the mask is %d×%d but the reference is %d×%d", otherPath, a.X, a.Y, b.X, b.Y)
+	}
 	if other, err = other.On(reference.Space); err == nil && len(other.Frames) != len(reference.Frames) {
 		err = fmt.Errorf("%s has %d frames but %s has %d", otherPath, len(other.Frames), referencePath, len(reference.Frames))
 	}
