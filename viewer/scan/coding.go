@@ -182,12 +182,12 @@ func marked(levels map[int]cover) []int {
 // hasVoid reports whether 255 stands beside small labels, where it means "ignore".
 func (s *Scan) hasVoid(levels map[int]cover) bool {
 	order := marked(levels)
-	if _, has := levels[void]; !has || s.Labelled {
+	if levels[void].pixels == 0 || s.Labelled {
 		return false
 	}
 	others := order[:len(order)-1]
 	return s.source.LabelPalette ||
-		len(others) > 0 && slices.Max(others) <= maxLabelBesideVoid && slices.ContainsFunc(others, func(level int) bool { return levels[level].isFlat() })
+		levels[0].pixels > 0 && len(others) > 0 && slices.Max(others) <= maxLabelBesideVoid && slices.ContainsFunc(others, func(level int) bool { return levels[level].isFlat() })
 }
 
 // hasNumbers reports whether the levels are the labels' own numbers.
@@ -204,6 +204,8 @@ func (s *Scan) hasNumbers(levels map[int]cover) bool {
 		return true
 	case s.source.Indices != nil:
 		return len(shades) < len(levels) // else the colours tell them apart
+	case len(levels) == 2 && !isVolume && !s.source.Own && levels[0].pixels < levels[top].pixels && levels[0].border == 0:
+		return false // 0 on 1, as black on white
 	}
 	return top <= maxLoneLabel || top <= maxLabel && (len(order) > 1 || isVolume) ||
 		len(order) > 1 && areCrisp(levels) && (isVolume || top <= 2*len(order))
@@ -318,7 +320,7 @@ func (s *Scan) codeShades(c *coding, levels map[int]cover, names *labelMap) (err
 	return nil
 }
 
-// findBackground is black, unless there is none or white goes all round the frame. A picture of one other shade has none.
+// findBackground is black, unless there is none, or white or the only other shade goes all round the frame. A picture of one other shade has none.
 func (s *Scan) findBackground(shades map[int]cover, names *labelMap) (int, error) {
 	if names != nil {
 		if _, has := shades[names.background]; has {
@@ -336,12 +338,12 @@ func (s *Scan) findBackground(shades map[int]cover, names *labelMap) (int, error
 		return noShade, nil
 	case !hasBlack && !s.source.Own:
 		return outermost, nil
-	case outermost != white || shades[white].pixels <= black.pixels || share < 0.75 || s.source.Own || s.source.Scale != nil:
+	case outermost != white && len(shades) > 2 || shades[outermost].pixels <= black.pixels || share < 0.75 || s.source.Own || s.source.Scale != nil:
 		return 0, nil
 	case share < 0.99:
-		return 0, errors.New("is mostly white, so either black or white could be its background; say which in a " + labelMapName + " beside it")
+		return 0, errors.New("is marked over most of its area and border, so either black or the rest could be its background; say which in a " + labelMapName + " beside it")
 	}
-	return white, nil
+	return outermost, nil
 }
 
 // eachLevelRun visits the runs of equal pixels. A colour's level is its shade.

@@ -96,7 +96,9 @@ func (k *Key) number(path string, u usage) (ids []int, labels []Label, err error
 		k.readRest()
 		ids, known = k.lookUp(u)
 	}
-	if !known && k.strangers != nil && !k.own[path] {
+	// A prediction of 255 on 0 is no "ignore", whatever 255 is in the study's own masks.
+	isMisread := k.numbers[ignored] && slices.ContainsFunc(u.values, func(v value) bool { return v.shade == void })
+	if (!known || isMisread) && k.strangers != nil && !k.own[path] {
 		if k.strangers[path] == nil {
 			k.expect(append(Alike(path, ""), path))
 		}

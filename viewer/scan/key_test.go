@@ -89,6 +89,9 @@ func TestValuesMapToLabelsAcrossAStudy(t *testing.T) {
 		"numbers.png":    {[]image.Image{greyPatches(0, 40), greyPatches(0, 1, 2)}, "[[40 0 0] [1 2 0]]"},
 		"inverted.png":   {[]image.Image{greyPatches(255), greyPatches(255, 0)}, "[[0 0 0] [1 0 0]]"},
 		"inverted.jpg":   {[]image.Image{greyPatches(255), greyPatches(255, 0)}, "[[0 0 0] [1 0 0]]"},
+		"on-green.png":   {[]image.Image{patches(green, black)}, "[[1 0 0]]"},
+		"0-on-1.png":     {[]image.Image{greyPatches(1, 0)}, "[[1 0 0]]"},
+		"1-on-255.png":   {[]image.Image{greyPatches(255, 1)}, "[[1 0 0]]"},
 		"on-white.jpg":   {[]image.Image{patches(white, red)}, "[[1 0 0]]"},
 		"full.png":       {[]image.Image{greyPatches(255), greyPatches(0, 255)}, "[[1 1 1] [1 0 0]]"},
 		"colour-map.png": {[]image.Image{patches(jetLow), patches(jetLow, red)}, "[[0 0 0] [1 0 0]]"},
@@ -151,5 +154,5 @@ func TestCVATsLabelMap(t *testing.T) {
 func TestAMostlyWhiteMaskIsAmbiguous(t *testing.T) {
 	img := imaging.Paste(imaging.New(120, 60, color.White), imaging.New(30, 30, color.Black), image.Pt(40, 0))
 	_, err := ReadMask(saveMasks(t, t.TempDir(), ".png", img)[0])
-	wantError(t, err, "either black or white")
+	wantError(t, err, "either black or the rest")
 }

@@ -22,7 +22,9 @@ func vectorText(vectors ...r3.Vec) (texts []string) {
 	return texts
 }
 
-func orientationText(g *source.Grid) []string { return vectorText(r3.Unit(g.Steps[0]), r3.Unit(g.Steps[1])) }
+func orientationText(g *source.Grid) []string {
+	return vectorText(r3.Unit(g.Steps[0]), r3.Unit(g.Steps[1]))
+}
 
 func spacingText(g *source.Grid) []string {
 	return []string{decimalText(r3.Norm(g.Steps[1])), decimalText(r3.Norm(g.Steps[0]))}
