@@ -102,7 +102,7 @@ func (f flesh) at(i int, u, v, shade float64) tint {
 	relief := layer.at(u-0.5, v-(layer.top+layer.bottom)/2)
 	// Layers fade to one tone where they meet, so that no seam shows.
 	inside := min(math.Abs(v-layer.top), math.Abs(layer.bottom-v))
-	tone := math.Tanh(layer.tone*min(inside/0.04, 1) + 0.33*relief + 0.45*f.marbled[i] + shade)
+	tone := math.Tanh(layer.tone*min(inside/0.04, 1) + 0.42*relief + 0.55*f.marbled[i] + shade)
 	sheet := (v - layer.top - 0.006*relief) / 0.012
 	return fleshTint.shaded(tone, tint{0.27, 0.48, 0.46}).
 		towards(fasciaTint, layer.fascia*math.Exp(-sheet*sheet)*(0.6+0.5*f.marbled[i])).

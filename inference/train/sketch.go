@@ -79,8 +79,8 @@ func (p palette) sketch(scan node) node {
 	}
 
 	// Flesh gets redder as it darkens, and glints along the sharpest echoes.
-	healthy := shaded(p.healthy, rgb{0.32, 0.58, 0.56}, sum(-0.3, over(6.6, fibres, medium), over(5.8, medium, broad), graph.MulScalar(broad, 0.7)))
-	glint := graph.MulScalar(graph.Sigmoid(sum(-5.5, over(60, fine, fibres), over(25, fine, medium))), 0.7)
+	healthy := shaded(p.healthy, rgb{0.32, 0.58, 0.56}, sum(-0.1, over(8, fibres, medium), over(7.5, medium, broad), graph.MulScalar(broad, 0.4)))
+	glint := graph.MulScalar(graph.Sigmoid(sum(-5, over(60, fine, fibres), over(25, fine, medium))), 0.7)
 	healthy = graph.Add(healthy, graph.Mul(graph.Sub(colour(rgb{0.96, 0.91, 0.9}), healthy), glint))
 	// A lesion shows its echoes in red and green, since contours must cross it in blue. Fluid comes out greyer than solid parts.
 	inner := blur(echo, 0.023, 0.023)
