@@ -112,8 +112,8 @@ func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
 
 // lesionMatte turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
 func lesionMatte[T any](l layers[T], logits, scan T) T {
-	const steepness = 4
-	return l.sigmoid(l.affine(l.resizeLike(logits, scan), steepness, 0))
+	const steepness, lean = 4, 0.5 // a contour stops a little short of the rim
+	return l.sigmoid(l.affine(l.resizeLike(logits, scan), steepness, steepness*lean))
 }
 
 // generator draws a picture with values from -1 to 1.
@@ -210,10 +210,11 @@ func blend[T any](l layers[T], drawings, matte T) T {
 	return mixed(l, l.channels(drawings, 0, tissueChannels), l.channels(drawings, tissueChannels, 2*tissueChannels), matte)
 }
 
-// look is what the lesion branch makes of a scan and its mirror image: their mean logits, and the encoder's features of the pair.
+// look is what the lesion branch makes of a scan and its mirror image: the logits of each,
+// in register, their mean, and the encoder's features of the pair.
 type look[T any] struct {
-	logits   T
-	features []T
+	plain, mirrored, logits T
+	features                []T
 }
 
 // toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
@@ -225,7 +226,8 @@ func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) 
 	shrunk := shrink(l, s, scan)
 	logits, features := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
 	plain, mirrored := l.unpair(logits)
-	seen = look[T]{l.affine(l.add(plain, l.mirror(mirrored)), 0.5, 0), features}
+	mirrored = l.mirror(mirrored)
+	seen = look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
 	return blend(l, drawings, lesionMatte(l, gated(l, s, seen.logits), scan)), seen
 }
 

@@ -19,7 +19,7 @@ func presenceLoss(logits, targets node) node {
 // presenceMargin is positive for the pictures in which a lesion is shown. Only a network with an encoder has learned presence;
 // for any other, this is about where its outline becomes large enough to count.
 func presenceMargin[T any](l layers[T], s Settings, logits T) T {
-	const learnedLimit, unlearnedLimit = 0, -4.25
+	const learnedLimit, unlearnedLimit = -2, -4.25
 	if s.Encoder.Used() {
 		return l.affine(presenceLogit(l, logits), 1, -learnedLimit)
 	}

@@ -32,15 +32,16 @@ func (l onnxLayers) meanOverPicture(x value) value {
 	return l.apply("ReduceMean", x, intsAttribute("axes", 2, 3))
 }
 
-// doubt estimates the chance that the drawn lesions are wrong. Where none is drawn, that is the chance of a lesion.
-// Else it is the chance that there is none, or that the outline, being soft, is another than the true one.
+// doubt is high where the network is near its limit for showing a lesion, or outlines the scan and its mirror image
+// differently. With no lesion drawn it falls slowly, since the network misses some that it is sure are not there.
 func (l onnxLayers) doubt(s Settings, seen look[value]) value {
-	const temperature, step = 2, 100
+	const slowly, step = 0.25, 100
 	margin := presenceMargin(l, s, seen.logits)
-	lesion, drawn := l.sigmoid(l.affine(margin, 1.0/temperature, 0)), l.sigmoid(l.affine(margin, step, 0))
-	odds := l.sigmoid(seen.logits)
-	sharpness := value{l.operator("Div", []string{l.meanOverPicture(l.mul(odds, odds)).name, l.affine(l.meanOverPicture(odds), 1, 1e-9).name}), 1}
-	return mixed[value](l, lesion, l.affine(l.mul(lesion, sharpness), -1, 1), drawn)
+	a, b := l.sigmoid(seen.plain), l.sigmoid(seen.mirrored)
+	shared, mean := value{l.operator("Min", []string{a.name, b.name}), 1}, l.affine(l.add(a, b), 0.5, 1e-9)
+	agreement := value{l.operator("Div", []string{l.meanOverPicture(shared).name, l.meanOverPicture(mean).name}), 1}
+	ifNone, ifDrawn := l.sigmoid(l.affine(margin, slowly, 0)), l.affine(l.mul(l.sigmoid(margin), agreement), -1, 1)
+	return mixed[value](l, ifNone, ifDrawn, l.sigmoid(l.affine(margin, step, 0)))
 }
 
 // distance is that of a picture's mean features.

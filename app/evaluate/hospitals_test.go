@@ -1,0 +1,181 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"sonolens/app"
+	"sonolens/app/outline"
+	"sonolens/app/pipeline"
+	"sonolens/app/report"
+	"sonolens/app/study"
+	"sonolens/app/trust"
+	"sonolens/assets/sharedtest"
+	"sonolens/inference"
+	"sonolens/segmenter/metrics"
+)
+
+// These benchmarks print the tables of the built-in models' cards. They score the validation splits unless SONOLENS_SPLIT is test.
+// SONOLENS_MODEL names a candidate in place of the built-in model.
+
+// subset is a row of a table.
+type subset struct {
+	name  string
+	cases []Case
+}
+
+func scoresTests() bool { return os.Getenv("SONOLENS_SPLIT") == "test" }
+
+func candidate() inference.Options {
+	return inference.Options{Model: os.Getenv("SONOLENS_MODEL"), Device: inference.CPU, Lanes: inference.LanesFor(math.MaxInt)}
+}
+
+// scoreSet runs a job on a data set's split, or on all of a set that is for testing only.
+func scoreSet(b *testing.B, job Job, name string) []Case {
+	b.Helper()
+	b.Setenv(app.HomeVariable, b.TempDir())
+	job.Study = must(study.Open(sharedtest.Path(b, name)))
+	if job.Protocol.Split = cmp.Or(os.Getenv("SONOLENS_SPLIT"), "val"); !slices.Contains(Splits(job.Study), job.Protocol.Split) {
+		job.Protocol.Split = AllSplits
+	}
+	result := run(b, job)
+	if failures := result.Failures(); len(failures) > 0 {
+		b.Fatal(failures)
+	}
+	for i := range result.Cases {
+		c := &result.Cases[i]
+		c.Group = name + "/" + cmp.Or(c.Group, c.Name)
+		c.Name = filepath.Base(job.Study.Cases[c.Index].Path)
+	}
+	return result.Cases
+}
+
+func only(cases []Case, keep func(Case) bool) []Case {
+	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !keep(c) })
+}
+
+func scoreHospitals(b *testing.B, job Job) []subset {
+	b.Helper()
+	third := "breast-tcia-train"
+	if scoresTests() {
+		third = "breast-tcia"
+	}
+	busi, uclm, tcia := scoreSet(b, job, "busi"), scoreSet(b, job, "bus-uclm"), scoreSet(b, job, third)
+	calipers := map[string]bool{}
+	table := must(os.Open(sharedtest.Path(b, "bus-uclm/cases.csv")))
+	defer func() { _ = table.Close() }()
+	rows := must(csv.NewReader(table).ReadAll())
+	for _, row := range rows {
+		calipers[row[0]] = row[slices.Index(rows[0], "calipers")] == "yes"
+	}
+	return []subset{
+		{"All three", slices.Concat(busi, uclm, tcia)}, {"BUSI", busi},
+		{"BUSI, benign", only(busi, func(c Case) bool { return c.Class == "benign" })},
+		{"BUSI, malignant", only(busi, func(c Case) bool { return c.Class == "malignant" })},
+		{"The other two", slices.Concat(uclm, tcia)}, {"BrEaST", tcia}, {"BUS-UCLM", uclm},
+		{"BUS-UCLM, with calipers", only(uclm, func(c Case) bool { return calipers[c.Name] })},
+		{"BUS-UCLM, without", only(uclm, func(c Case) bool { return !calipers[c.Name] })},
+	}
+}
+
+// dice gives the number of scans with a lesion, the median, and the mean with its interval over patients.
+func (s subset) dice(method outline.MethodName) (count, median, mean string) {
+	var scores []float64
+	var groups []string
+	for _, c := range only(s.cases, func(c Case) bool { return c.Status == Scored }) {
+		scores, groups = append(scores, c.Score(Traced, method, Dice)), append(groups, c.Group)
+	}
+	if len(scores) == 0 {
+		return "0", "", ""
+	}
+	return fmt.Sprint(len(scores)), report.Rounded(metrics.Summarize(scores).Median), report.Interval(metrics.Bootstrap(scores, groups), "%.2f")
+}
+
+func (s subset) detection(method outline.MethodName) (missed, marked string) {
+	d := (&Result{Recipe: Recipe{Protocol: Protocol{Methods: []outline.MethodName{method}}}, Cases: s.cases}).Detections()[0]
+	return share(d.Missed, d.Lesions), share(d.FalseAlarms, d.Normals)
+}
+
+func (s subset) trust() []string {
+	var assessments []trust.Assessment
+	for _, c := range s.cases {
+		assessments = append(assessments, *c.Trust)
+	}
+	summary := trust.Summarize(assessments)
+	m, auroc := summary.Merit, ""
+	if m.AUROC != nil {
+		auroc = report.Rounded(*m.AUROC)
+	}
+	return []string{s.name, share(*summary.Unfamiliar, summary.Cases), auroc, share(m.BadFlagged, m.Bad), share(m.GoodFlagged, m.Good)}
+}
+
+func printTable(lines [][]string) { fmt.Println(report.Table{Lines: lines}.Markdown()) }
+
+func BenchmarkHospitalsTranslation(b *testing.B) {
+	translator := must(inference.OpenTranslator(candidate()))
+	defer func() { _ = translator.Close() }()
+	job := Job{Protocol: PaperProtocol(), Translator: func(context.Context) (pipeline.Translator, error) { return translator, nil }}
+	subsets := scoreHospitals(b, job)
+	scores := [][]string{{"Scans", "With a lesion", "Median Dice", "Mean (95% interval)", "Raw scan, mean", "Lesions missed", "Normal scans with a drawn lesion"}}
+	warnings := [][]string{{"Scans", "Called unlike the training scans", "AUROC of the doubt", "Bad translations flagged", "Good ones flagged"}}
+	missedOnly := subset{"Scans whose lesions were all missed", only(subsets[0].cases, func(c Case) bool {
+		return c.Status == Scored && c.Findings[0].Missed == c.Findings[0].Lesions
+	})}
+	for _, s := range append(subsets, missedOnly) {
+		count, median, mean := s.dice(outline.Translation)
+		_, _, raw := s.dice(outline.Scan)
+		missed, marked := s.detection(outline.Translation)
+		scores, warnings = append(scores, []string{s.name, count, median, mean, raw, missed, marked}), append(warnings, s.trust())
+	}
+	others := []string{"camus", "fetal-head"}
+	if scoresTests() {
+		others = append(others, "ovary")
+	}
+	for _, name := range others {
+		warnings = append(warnings, append(subset{name, scoreSet(b, job, name)}.trust()[:2], "", "", ""))
+	}
+	printTable(scores)
+	printTable(warnings)
+}
+
+func BenchmarkHospitalsAssistant(b *testing.B) {
+	assistant := must(inference.OpenAssistant(candidate()))
+	defer func() { _ = assistant.Close() }()
+	with := func(method outline.MethodName, corrections int) Job {
+		job := Job{Protocol: PaperProtocol(), Assistant: func(context.Context) (pipeline.Predictor, error) { return assistant, nil }}
+		job.Protocol.Methods, job.Protocol.Size, job.Protocol.Corrections = []outline.MethodName{method}, 0, corrections
+		return job
+	}
+	b.Run("clicks", func(b *testing.B) {
+		score := func(job Job) []subset {
+			subsets := append(scoreHospitals(b, job), subset{"Fetal heads", scoreSet(b, job, "fetal-head")})
+			if scoresTests() {
+				subsets = append(subsets, subset{"Ovaries", scoreSet(b, job, "ovary")})
+			}
+			return subsets
+		}
+		lines, corrected := [][]string{{"Scans", "With a mask", "One click, median Dice", "Mean (95% interval)", "Three clicks, mean"}}, score(with(outline.Assistant, 2))
+		for i, s := range score(with(outline.Assistant, 0)) {
+			count, median, mean := s.dice(outline.Assistant)
+			_, _, three := corrected[i].dice(outline.Assistant)
+			lines = append(lines, []string{s.name, count, median, mean, three})
+		}
+		printTable(lines)
+	})
+	b.Run("unprompted", func(b *testing.B) {
+		lines := [][]string{{"Scans", "Median Dice", "Mean (95% interval)", "Lesions missed", "Normal scans with a find"}}
+		for _, s := range scoreHospitals(b, with(outline.Automatic, 0)) {
+			_, median, mean := s.dice(outline.Automatic)
+			missed, marked := s.detection(outline.Automatic)
+			lines = append(lines, []string{s.name, median, mean, missed, marked})
+		}
+		printTable(lines)
+	})
+}
