@@ -42,8 +42,8 @@ func scoreSet(b *testing.B, job Job, name string) []Case {
 	b.Helper()
 	b.Setenv(app.HomeVariable, b.TempDir())
 	job.Study = must(study.Open(sharedtest.Path(b, name)))
-	if job.Protocol.Split = cmp.Or(os.Getenv("SONOLENS_SPLIT"), "val"); !slices.Contains(Splits(job.Study), job.Protocol.Split) {
-		job.Protocol.Split = AllSplits
+	if job.Protocol.Split = cmp.Or(os.Getenv("SONOLENS_SPLIT"), "val"); !slices.Contains(job.Study.Splits(), job.Protocol.Split) {
+		job.Protocol.Split = study.AllSplits
 	}
 	result := run(b, job)
 	if failures := result.Failures(); len(failures) > 0 {
@@ -116,7 +116,7 @@ func (s subset) trust() []string {
 	return []string{s.name, share(*summary.Unfamiliar, summary.Cases), auroc, share(m.BadFlagged, m.Bad), share(m.GoodFlagged, m.Good)}
 }
 
-func printTable(lines [][]string) { fmt.Println(report.Table{Lines: lines}.Markdown()) }
+func printTable(lines [][]string) { fmt.Println(report.Table{Title: "Scores", Lines: lines}.Markdown()) }
 
 func BenchmarkHospitalsTranslation(b *testing.B) {
 	translator := must(inference.OpenTranslator(candidate()))

@@ -12,7 +12,7 @@ import (
 )
 
 // doubtLimit was chosen on the pooled validation splits of the built-in model's studies.
-const doubtLimit = 0.4
+const doubtLimit = 0.25
 
 // BadDice is the Dice, between a translation's drawn lesions and the reference, under which it counts
 // as bad. A missed lesion and a lesion drawn in a normal scan both score 0.
@@ -38,7 +38,11 @@ func Assess(translation *pipeline.Translation) Assessment {
 	case a.Doubt == nil && a.Novelty == nil:
 		return a
 	case a.unfamiliar():
-		a.Doubt, a.Reasons = new(1.0), []string{"this scan is unlike those that the model learned from"}
+		a.Reasons = []string{"this scan is unlike those that the model learned from"}
+		// The network's own doubt means little here, and the less the further off the scan is.
+		if least := min(doubtLimit+2*(*a.Novelty-1), 1); a.Doubt == nil || *a.Doubt < least {
+			a.Doubt = rounded(&least)
+		}
 	case a.Doubt != nil && *a.Doubt > doubtLimit:
 		a.Reasons = []string{"the model is unsure, and may have missed a lesion or drawn a wrong one"}
 	}

@@ -111,8 +111,11 @@ func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
 }
 
 // lesionMatte turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
-func lesionMatte[T any](l layers[T], logits, scan T) T {
+func lesionMatte[T any](l layers[T], s Settings, logits, scan T) T {
 	const steepness, lean = 4, 0.5 // a contour stops a little short of the rim
+	if s.Encoder.Used() {
+		logits = l.halve(logits) // where it is unsure, its grid would show as dots
+	}
 	return l.sigmoid(l.affine(l.resizeLike(logits, scan), steepness, steepness*lean))
 }
 
@@ -228,7 +231,7 @@ func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) 
 	plain, mirrored := l.unpair(logits)
 	mirrored = l.mirror(mirrored)
 	seen = look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
-	return blend(l, drawings, lesionMatte(l, gated(l, s, seen.logits), scan)), seen
+	return blend(l, drawings, lesionMatte(l, s, gated(l, s, seen.logits), scan)), seen
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

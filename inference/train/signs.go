@@ -35,12 +35,12 @@ func (l onnxLayers) meanOverPicture(x value) value {
 // doubt is high where the network is near its limit for showing a lesion, or outlines the scan and its mirror image
 // differently. With no lesion drawn it falls slowly, since the network misses some that it is sure are not there.
 func (l onnxLayers) doubt(s Settings, seen look[value]) value {
-	const slowly, step = 0.25, 100
+	const slowly, lower, step = 0.25, -0.3, 100
 	margin := presenceMargin(l, s, seen.logits)
 	a, b := l.sigmoid(seen.plain), l.sigmoid(seen.mirrored)
 	shared, mean := value{l.operator("Min", []string{a.name, b.name}), 1}, l.affine(l.add(a, b), 0.5, 1e-9)
 	agreement := value{l.operator("Div", []string{l.meanOverPicture(shared).name, l.meanOverPicture(mean).name}), 1}
-	ifNone, ifDrawn := l.sigmoid(l.affine(margin, slowly, 0)), l.affine(l.mul(l.sigmoid(margin), agreement), -1, 1)
+	ifNone, ifDrawn := l.sigmoid(l.affine(margin, slowly, lower)), l.affine(l.mul(l.sigmoid(margin), agreement), -1, 1)
 	return mixed[value](l, ifNone, ifDrawn, l.sigmoid(l.affine(margin, step, 0)))
 }
 
