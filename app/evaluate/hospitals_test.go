@@ -38,7 +38,7 @@ func candidate() inference.Options {
 }
 
 // scoreSet runs a job on a data set's split, or on all of a set that is for testing only.
-func scoreSet(b *testing.B, job Job, name string) []Case {
+func scoreSet(b testing.TB, job Job, name string) []Case {
 	b.Helper()
 	b.Setenv(app.HomeVariable, b.TempDir())
 	job.Study = must(study.Open(sharedtest.Path(b, name)))
@@ -61,7 +61,7 @@ func only(cases []Case, keep func(Case) bool) []Case {
 	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !keep(c) })
 }
 
-func scoreHospitals(b *testing.B, job Job) []subset {
+func scoreHospitals(b testing.TB, job Job) []subset {
 	b.Helper()
 	third := "breast-tcia-train"
 	if scoresTests() {
@@ -98,17 +98,23 @@ func (s subset) dice(method outline.MethodName) (count, median, mean string) {
 	return fmt.Sprint(len(scores)), report.Rounded(metrics.Summarize(scores).Median), report.Interval(metrics.Bootstrap(scores, groups), "%.2f")
 }
 
+func (s subset) scoredBy(method outline.MethodName) *Result {
+	return &Result{Recipe: Recipe{Protocol: Protocol{Methods: []outline.MethodName{method}}}, Cases: s.cases}
+}
+
+func (s subset) detections(method outline.MethodName) Detection {
+	return s.scoredBy(method).Detections()[0]
+}
+
+func (s subset) summary() *trust.Summary { return s.scoredBy(outline.Translation).Trust() }
+
 func (s subset) detection(method outline.MethodName) (missed, marked string) {
-	d := (&Result{Recipe: Recipe{Protocol: Protocol{Methods: []outline.MethodName{method}}}, Cases: s.cases}).Detections()[0]
+	d := s.detections(method)
 	return share(d.Missed, d.Lesions), share(d.FalseAlarms, d.Normals)
 }
 
 func (s subset) trust() []string {
-	var assessments []trust.Assessment
-	for _, c := range s.cases {
-		assessments = append(assessments, *c.Trust)
-	}
-	summary := trust.Summarize(assessments)
+	summary := s.summary()
 	m, auroc := summary.Merit, ""
 	if m.AUROC != nil {
 		auroc = report.Rounded(*m.AUROC)
@@ -116,12 +122,34 @@ func (s subset) trust() []string {
 	return []string{s.name, share(*summary.Unfamiliar, summary.Cases), auroc, share(m.BadFlagged, m.Bad), share(m.GoodFlagged, m.Good)}
 }
 
-func printTable(lines [][]string) { fmt.Println(report.Table{Title: "Scores", Lines: lines}.Markdown()) }
+func printTable(lines [][]string) {
+	fmt.Println(report.Table{Title: "Scores", Lines: lines}.Markdown())
+}
+
+func translationJob(tb testing.TB) Job {
+	translator := must(inference.OpenTranslator(candidate()))
+	tb.Cleanup(func() { _ = translator.Close() })
+	return Job{Protocol: PaperProtocol(), Translator: func(context.Context) (pipeline.Translator, error) { return translator, nil }}
+}
+
+// A run that has failed to draw lesions still has healthy losses, so the shipped weights are checked on real scans.
+func TestBuiltInTranslatorHoldsAtThreeHospitalsAndKnowsAHeart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it translates 260 scans")
+	}
+	job := translationJob(t)
+	all := scoreHospitals(t, job)[0]
+	if d := all.detections(outline.Translation); d.Lesions < 90 || 12*d.Missed > d.Lesions || 7*d.FalseAlarms > d.Normals {
+		t.Error(d)
+	}
+	breasts, hearts := all.summary(), subset{cases: scoreSet(t, job, "camus")}.summary()
+	if 20**breasts.Unfamiliar > breasts.Cases || 10**hearts.Unfamiliar < 9*hearts.Cases {
+		t.Errorf("breasts: %s Hearts: %s", breasts, hearts)
+	}
+}
 
 func BenchmarkHospitalsTranslation(b *testing.B) {
-	translator := must(inference.OpenTranslator(candidate()))
-	defer func() { _ = translator.Close() }()
-	job := Job{Protocol: PaperProtocol(), Translator: func(context.Context) (pipeline.Translator, error) { return translator, nil }}
+	job := translationJob(b)
 	subsets := scoreHospitals(b, job)
 	scores := [][]string{{"Scans", "With a lesion", "Median Dice", "Mean (95% interval)", "Raw scan, mean", "Lesions missed", "Normal scans with a drawn lesion"}}
 	warnings := [][]string{{"Scans", "Called unlike the training scans", "AUROC of the doubt", "Bad translations flagged", "Good ones flagged"}}

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"path/filepath"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 

@@ -34,7 +34,7 @@ type sample struct {
 
 	lesions []*mask.Mask // each tracing that shows one
 	traced  *mask.Mask   // their union
-	ignored *mask.Mask // what the reference does not judge; nil if it judges all
+	ignored *mask.Mask   // what the reference does not judge; nil if it judges all
 	clicks  []image.Point
 
 	translation translated

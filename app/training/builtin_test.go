@@ -1,13 +1,10 @@
 package training
 
 import (
-	"context"
 	"image"
 	"math"
 	"testing"
 
-	"sonolens/app/evaluate"
-	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
@@ -19,18 +16,6 @@ func openBuiltIn(t *testing.T, name string) *inference.Translator {
 	translator := must(inference.OpenTranslator(inference.Options{Model: name, Device: inference.CPU}))
 	t.Cleanup(func() { _ = translator.Close() })
 	return translator
-}
-
-// A run that has failed to draw lesions still has healthy losses, so the shipped weights are checked on real scans.
-func TestBuiltInModelDrawsLesionsPale(t *testing.T) {
-	job := evaluate.Job{Study: must(study.Open(sharedtest.Path(t, "busi"))), Protocol: evaluate.PaperProtocol()}
-	job.Protocol.Split = "val"
-	translator := openBuiltIn(t, inference.DefaultModel)
-	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator, nil }
-	found := must(job.Run(t.Context())).Detections()[0]
-	if found.Lesions == 0 || 20*found.Missed > found.Lesions || 5*found.FalseAlarms > found.Normals {
-		t.Error(found)
-	}
 }
 
 // The reverse model's card takes its figures from this test's log.

@@ -30,7 +30,7 @@ type form struct {
 	scans, target, name, steps       *control.Entry
 	guided, prompts, augment         *control.Check
 	mirror, mix, batchNorm           *control.Check
-	hideGraphics                     *control.Check
+	hideGraphics, unaccepted         *control.Check
 	encoder, blocks, frozen          *control.Entry
 	moreScans, promptedScans         *studyList
 	targetRow, encoderRow, blocksRow *fyne.Container
@@ -62,6 +62,7 @@ func newForm(host workspace.Host) *form {
 		f.showOptions()
 	})
 	f.hideGraphics = control.NewCheck("Hide calipers and body marks", func(on bool) { f.chosen.Settings.GraphicsHidden = on })
+	f.unaccepted = control.NewCheck("Also masks that nobody accepted", func(on bool) { f.chosen.Reading.Unaccepted = on })
 	f.augment = control.NewCheck("Augment the pictures", func(on bool) {
 		f.chosen.Settings.Rigid = !on
 		f.showOptions()
@@ -69,7 +70,7 @@ func newForm(host workspace.Host) *form {
 	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
 	f.mix = control.NewCheck("Mix them (for linear probes)", func(on bool) { f.chosen.Settings.Mix = on })
 	f.batchNorm = control.NewCheck("Batch normalisation", func(on bool) { f.chosen.Settings.BatchNorm = on })
-	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.blocks, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix}
+	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.blocks, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.unaccepted, f.augment, f.mirror, f.mix}
 	pathRow := func(label string, entry *control.Entry, ask func(string, func(string))) *fyne.Container {
 		field, browse := control.WithBrowse(entry, ask)
 		f.inputs = append(f.inputs, entry, browse)
@@ -80,7 +81,7 @@ func newForm(host workspace.Host) *form {
 	f.content = container.NewVBox(
 		control.Row("Kind", f.kind), control.Row("Preset", f.preset), pathRow("Scans", f.scans, host.AskFolder), f.moreScans.content, f.targetRow,
 		control.Row("Name", f.name), control.Row("Steps", f.steps), f.encoderRow, f.blocksRow,
-		f.guided, f.prompts, f.promptedScans.content, f.batchNorm, f.hideGraphics, f.augment, f.mirror, f.mix, f.note)
+		f.guided, f.prompts, f.promptedScans.content, f.batchNorm, f.hideGraphics, f.unaccepted, f.augment, f.mirror, f.mix, f.note)
 	f.choose(train.CycleGAN, training.Compact)
 	return f
 }
@@ -126,6 +127,7 @@ func (f *form) display() {
 	f.prompts.Display(s.Prompts)
 	f.batchNorm.Display(s.BatchNorm)
 	f.hideGraphics.Display(s.GraphicsHidden)
+	f.unaccepted.Display(f.chosen.Reading.Unaccepted)
 	f.showOptions()
 	control.SetVisible(f.content, f.targetRow, s.Kind != train.UNet)
 	control.SetVisible(f.content, f.guided, s.Kind == train.CycleGAN && preset == training.Compact)
@@ -158,6 +160,7 @@ func (f *form) showOptions() {
 	control.SetVisible(f.content, f.mirror, !s.Rigid)
 	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
 	control.SetVisible(f.content, f.promptedScans.content, s.Prompts)
+	control.SetVisible(f.content, f.unaccepted, s.NeedsMasks())
 	control.SetVisible(f.content, f.encoderRow, s.NeedsMasks())
 	control.SetVisible(f.content, f.blocksRow, f.weights() != "")
 	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet && f.weights() == "")
