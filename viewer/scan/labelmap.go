@@ -96,10 +96,10 @@ func parseLabelMap(content []byte) (*labelMap, error) {
 		color := fmt.Sprintf("#%02x%02x%02x", channel(0), channel(1), channel(2))
 		names.labels = append(names.labels, value{shade: shade, name: name, number: len(names.labels) + 1, color: color})
 	}
-	if rows == 0 {
+	if rows == 0 && !strings.Contains(badRow, "::") {
 		return nil, nil
 	} else if badRow != "" {
-		return nil, fmt.Errorf("%.40q is not like name:255,0,0::", badRow)
+		return nil, fmt.Errorf("%.40q is not a row like %q", badRow, "name:255,0,0::")
 	}
 	return names, nil
 }
