@@ -8,18 +8,20 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/unicode/norm"
 
 	"sonolens/viewer/scan/dicom"
 )
 
-// A key first reads this many masks, spread over the study, or as many as have this many bytes.
-const sampledMasks, sampledBytes = 32, 4 << 20
+// A key first reads this many masks, spread over the study, or as many as it takes to reach this many pixels.
+const sampledMasks, sampledPixels = 32, 32 << 20
 
 // Key gives each grey, colour and name in a study's masks one label, whichever file it is in. It reads a sample of the
 // masks when it is first needed, and all of them only on meeting a value that the sample lacks. Goroutines may share it.
@@ -195,40 +197,48 @@ func (k *Key) readSample() {
 	}
 	k.own, k.ids, k.background, k.numbers = map[string]bool{}, map[identity]int{}, map[int]bool{}, map[int]bool{}
 	paths := k.paths()
-	var sample []string
-	var bytes int64
+	var sample []usage
+	pixels := 0
 	for i, path := range paths {
-		k.own[path] = true
-		if bytes > sampledBytes || i*sampledMasks%len(paths) >= sampledMasks {
+		if k.own[path] = true; pixels >= sampledPixels || i*sampledMasks%len(paths) >= sampledMasks {
 			k.unread = append(k.unread, path)
-		} else if info, err := os.Stat(path); err == nil {
-			sample, bytes = append(sample, path), bytes+info.Size()
+			continue
 		}
+		u, read := usageOf(path)
+		sample, pixels = append(sample, u), pixels+read
 	}
-	k.learn(usagesOf(sample))
+	k.learn(sample)
 }
 
 func (k *Key) readRest() {
-	k.learn(usagesOf(k.unread))
+	usages := make([]usage, len(k.unread))
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range k.unread {
+		reading.Go(func() error {
+			usages[i], _ = usageOf(path)
+			return nil
+		})
+	}
+	_ = reading.Wait() // none fails
+	k.learn(usages)
 	k.unread = nil
 }
 
-// usagesOf passes over a file that cannot be read, which is reported when it is asked for.
-func usagesOf(paths []string) (usages []usage) {
-	for _, path := range paths {
-		s, err := Open(path)
-		if errors.Is(err, ErrNoImage) {
-			if segments, err := readFile(path, dicom.ReadSegments); err == nil {
-				usages = append(usages, usageOfSegments(segments))
-			}
-		} else if err == nil {
-			if c, err := s.findCoding(); err == nil {
-				usages = append(usages, c.usage)
-			}
-			_ = s.Close()
-		}
+// usageOf is zero for a file that cannot be read, which is reported when it is asked for.
+func usageOf(path string) (u usage, pixels int) {
+	s, err := Open(path)
+	if errors.Is(err, ErrNoImage) {
+		segments, _ := readFile(path, dicom.ReadSegments)
+		return usageOfSegments(segments), 0
+	} else if err != nil {
+		return u, 0
 	}
-	return usages
+	defer func() { _ = s.Close() }()
+	if c, err := s.findCoding(); err == nil {
+		u = c.usage
+	}
+	return u, s.Space().voxels()
 }
 
 // learn numbers the values that are new: as they wish where they can, and else greys from dark to light, then red, green and blue.

@@ -79,7 +79,7 @@ func ReadSegmentation(path, instance string, key *Key) (*Masks, error) {
 	heights, m.Frames = slices.Compact(heights), emptyFrames(1)
 	for _, plane := range m.planes {
 		if plane.Frame < 0 {
-			plane.Frame = slices.Index(heights, height(plane))
+			plane.Frame, _ = slices.BinarySearch(heights, height(plane))
 		}
 		m.Frames = append(m.Frames, emptyFrames(max(plane.Frame+1-len(m.Frames), 0))...)
 		m.Overlapped = Paint(m.Frames[plane.Frame], plane.Segment, plane.Mask.Clone()) || m.Overlapped
