@@ -29,8 +29,8 @@ func ForEach(ctx context.Context, count int, progress func(done, total int), wor
 	workers.SetLimit(Lanes())
 	for i := 0; i < count && ctx.Err() == nil; i++ {
 		workers.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
+			if err := ctx.Err(); err != nil {
+				return err
 			}
 			if problems[i] = work(i); progress != nil {
 				progress(int(done.Add(1)), count)
@@ -38,7 +38,7 @@ func ForEach(ctx context.Context, count int, progress func(done, total int), wor
 			return nil
 		})
 	}
-	_ = workers.Wait() // problems has the errors
+	_ = workers.Wait() // ctx and problems have the errors
 	if err := ctx.Err(); err != nil {
 		return []error{err}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -82,11 +83,11 @@ func announce(cmd *cobra.Command, s *study.Study) (*study.Study, error) {
 	for _, warning := range s.Warnings {
 		say(cmd, "%s", warning)
 	}
-	switch real, absent := cmd.Flags().GetBool("real-names"); {
-	case absent != nil: // the command names no case
-		return s, nil
-	case real:
+	switch realNames := cmd.Flag("real-names"); {
+	case realNames != nil && realNames.Value.String() == "true":
 		return s.WithRealNames(), nil
+	case realNames == nil || !slices.ContainsFunc(s.Cases, func(c study.Case) bool { return c.Alias != c.Name }):
+		return s, nil // no pseudonym goes out, so the folder is left as it is
 	}
 	return s, s.SaveKey()
 }

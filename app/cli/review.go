@@ -75,16 +75,21 @@ func reportReviews(cmd *cobra.Command, library *edit.Library, summaries []annota
 	var lines [][]string
 	cases, counts := []map[string]any{}, map[string]int{}
 	for _, i := range listed {
-		name, review := library.Study.Cases[i].Alias, summaries[i].Review
+		c, review, earlier := library.Study.Cases[i], summaries[i].Review, []string{}
+		name := c.Alias
+		review.Note = library.Study.Redact(c, review.Note)
+		for _, note := range summaries[i].EarlierNotes {
+			earlier = append(earlier, library.Study.Redact(c, note))
+		}
 		cases = append(cases, map[string]any{
 			"name": name, "state": review.State.String(), "verdict": string(review.Verdict), "note": review.Note,
-			"earlier_notes": append([]string{}, summaries[i].EarlierNotes...),
+			"earlier_notes": earlier,
 		})
 		cells := []string{review.State.String(), string(review.Verdict), name}
 		if review.Note != "" {
 			cells = append(cells, strconv.Quote(review.Note))
 		}
-		if earlier := summaries[i].EarlierNotes; earlier != nil {
+		if len(earlier) > 0 {
 			cells = append(cells, fmt.Sprintf("earlier: %q", earlier))
 		}
 		lines = append(lines, cells)

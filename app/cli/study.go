@@ -23,7 +23,7 @@ func newStudyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err = errors.Join(library.Problem, printTables(cmd, found, found)); err == nil && len(found.Problems) > 0 {
+				if err = errors.Join(library.Problem, library.Study.SaveKey(), printTables(cmd, found, found)); err == nil && len(found.Problems) > 0 {
 					return fmt.Errorf("%s has problems: %d, listed last", args[0], len(found.Problems))
 				}
 				return err

@@ -116,7 +116,7 @@ func (r *Repeatability) figure() plots.Figure {
 		for _, t := range twins {
 			sample.Points = append(sample.Points, plots.Point{Y: t.dice(method)})
 		}
-		panel.Groups, panel.Samples = append(panel.Groups, sample.Series.Name), append(panel.Samples, []plots.Sample{sample})
+		panel.Groups, panel.Samples = append(panel.Groups, sample.Name), append(panel.Samples, []plots.Sample{sample})
 	}
 	return plots.Figure{Panels: [][]plots.Panel{{panel}}}
 }

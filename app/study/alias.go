@@ -229,6 +229,15 @@ func (s *Study) Redact(c Case, text string) string {
 	return strings.Join(pieces, "")
 }
 
+// FolderAlias is the name, for an output, of the study's folder or one above it, which may be a patient's.
+func (s *Study) FolderAlias(folder string) string {
+	name := filepath.Base(folder)
+	if s.pseudonyms != nil && s.Redact(Case{}, name) != name {
+		return s.pseudonyms.of("patient", name)
+	}
+	return name
+}
+
 // AliasOf is the name, for an output, of any file in or near the study.
 func (s *Study) AliasOf(path string) string {
 	name, err := filepath.Rel(s.Root, path)

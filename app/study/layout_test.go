@@ -94,14 +94,23 @@ func TestSplitsInDoubtAreRefused(t *testing.T) {
 }
 
 func TestWhatOneStudyHoldsOutNoOtherTeaches(t *testing.T) {
-	held := mustOpen(t, layOut(t, withTables("a.png=A b.png=B t.csv=file,group,split;a.png,7,val;b.png,ann,test")))
+	open := func(names string) *Study {
+		files := withTables(names)
+		for name, content := range files {
+			if extension(name) != "" {
+				files[name] = picture(content[0]) + name // equal pixels, in files that differ
+			}
+		}
+		return mustOpen(t, layOut(t, files))
+	}
+	held := open("a.png=A b.png=B t.csv=file,group,split;a.png,7,val;b.png,ann,test")
 	for files, want := range map[string]string{
 		"c.png=C t.csv=file,patient;c.png,Ann": "ann is in two splits",
 		"c.png=A":                              "the same picture is in two splits",
 		"c.png=C t.csv=file,group;c.png,7":     "<nil>",
 		"test/c.png=A train/d.png=D":           "<nil>",
 	} {
-		if got := fmt.Sprint(CheckTogether(held, mustOpen(t, layOut(t, withTables(files))))); !strings.Contains(got, want) {
+		if got := fmt.Sprint(CheckTogether(held, open(files))); !strings.Contains(got, want) {
 			t.Errorf("%s: %s, want %q", files, got, want)
 		}
 	}

@@ -135,7 +135,7 @@ func looksLikePatients(level map[string]*namedFolder) bool {
 	for name, folder := range level {
 		numbered := serialNumber.MatchString(name) && !year.MatchString(name)
 		switch {
-		case hasClassWord(name) && !(numbered && many):
+		case hasClassWord(name) && (!numbered || !many):
 			return false
 		case numbered || many || personalName.MatchString(name):
 			personal++

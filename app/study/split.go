@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"sonolens/app/batch"
 )
 
 // The usual splits. A table may name others.
@@ -90,18 +94,19 @@ func (c Case) who() string {
 // runningNumber is a group's name that says nothing outside its own study.
 var runningNumber = regexp.MustCompile(`^\d{1,4}$`)
 
-// CheckTogether is CheckSplits for studies that one network learns from. It also refuses a patient, or a copy
-// of a file, that one of them teaches and another holds out.
+// CheckTogether is CheckSplits for studies that one network learns from. It also refuses a patient, or a
+// picture, that one of them teaches and another holds out.
 func CheckTogether(studies ...*Study) error {
 	type member struct {
 		Case
 		study *Study
 	}
 	taught := map[string][]member{}
+	var pixels sync.Map // digests by path
 	keysOf := func(c Case) []string {
 		keys := slices.DeleteFunc([]string{c.Group, c.Patient}, func(name string) bool { return name == "" || runningNumber.MatchString(name) })
-		if !isDetached(c.Path) {
-			keys = append(keys, "\x00"+sampleDigest(c.Path))
+		if digest, _ := pixels.Load(c.Path); digest != "" {
+			keys = append(keys, fmt.Sprint("\x00", digest))
 		}
 		return keys
 	}
@@ -109,6 +114,10 @@ func CheckTogether(studies ...*Study) error {
 		if err := s.CheckSplits(); err != nil || len(studies) == 1 {
 			return err
 		}
+		batch.ForEach(context.Background(), len(s.Cases), nil, func(i int) error {
+			pixels.Store(s.Cases[i].Path, pixelDigest(s.Cases[i].Path))
+			return nil
+		})
 		for _, c := range s.Training() {
 			for _, key := range keysOf(c) {
 				taught[key] = append(taught[key], member{c, s})

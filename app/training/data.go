@@ -3,7 +3,7 @@ package training
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"slices"
 
 	"sonolens/app/pipeline"
@@ -71,7 +71,7 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 			}
 			all.examples = append(all.examples, example)
 		}
-		name := filepath.Base(absolute(folder))
+		name := studies[i].FolderAlias(absolute(folder))
 		if slices.ContainsFunc(all.validation, func(split valSplit) bool { return split.study == name }) || name == AllStudies {
 			name = fmt.Sprint(name, " ", i+1)
 		}
@@ -109,6 +109,9 @@ type divided struct {
 func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare prepareFunc, validates bool) (d divided, err error) {
 	training, validation := s.Training(), s.Part(study.Validation)
 	if r.needsMasks {
+		if len(s.LabelNames) > 1 {
+			job.Warn(fmt.Sprintf("%s: the labels %q are learned as one", s.Root, slices.Sorted(maps.Values(s.LabelNames))))
+		}
 		if training, err = r.labelled(s.Root, training); err != nil && job.Settings.Guided {
 			return d, fmt.Errorf("%w; add them, or turn guidance off", err)
 		} else if err != nil {

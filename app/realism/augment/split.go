@@ -47,8 +47,9 @@ func patientsOf(samples []*sample) []patient {
 		if _, known := places[name]; !known {
 			places[name], patients = len(patients), append(patients, nil)
 		}
-		joined := append(patients[places[name]], s)
-		patients[places[name]], s.patient = joined, cmp.Or(joined[0].GroupAlias, joined[0].Alias)
+		patients[places[name]] = append(patients[places[name]], s)
+		first := patients[places[name]][0]
+		s.patient = cmp.Or(first.GroupAlias, first.Alias)
 	}
 	return patients
 }

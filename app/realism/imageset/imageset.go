@@ -35,7 +35,7 @@ func Open(folder string, warn func(string)) (*Set, error) {
 	if strings.EqualFold(filepath.Base(home), "images") {
 		home = filepath.Dir(home)
 	}
-	return &Set{Study: s, Name: filepath.Base(home), Generator: generatorOf(home)}, nil
+	return &Set{Study: s, Name: s.FolderAlias(home), Generator: generatorOf(home)}, nil
 }
 
 // generatorOf reads the table of `synth tee`. Other folders have none, or one without that column.
