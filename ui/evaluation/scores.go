@@ -103,7 +103,7 @@ func (p *scoresPage) follow() {
 
 // noteEdits has masks scored again that may have changed elsewhere: annotations, a folder's, or an assistant's.
 func (p *scoresPage) noteEdits() {
-	if !p.made.method.GrowsFromSeeds() {
+	if !p.made.method.GrowsFromSeeds() || p.made.reference != "" {
 		p.made = choices{}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app"
+	"sonolens/app/annotation"
 	"sonolens/app/evaluate"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
@@ -28,7 +29,7 @@ const (
 
 	hintRun     = "Choose a method and a split on the right, and run."
 	hintNoStudy = "Open a folder of scans with their masks, then come back here to score it."
-	hintNoMasks = "No scan here has a mask to score against.\nPut NAME_mask.png beside each NAME.png and open the folder again."
+	hintNoMasks = "No scan here has a mask to score against.\nOutline some and mark them done, or put NAME_mask.png beside each NAME.png and open the folder again."
 )
 
 // page is one of the workspace's two tabs.
@@ -45,6 +46,8 @@ type page interface {
 
 // Workspace evaluates the session's study.
 type Workspace struct {
+	hadProblem bool
+
 	host   workspace.Host
 	study  *study.Study
 	cache  *evaluate.Cache
@@ -84,8 +87,9 @@ func (w *Workspace) Content() fyne.CanvasObject { return w.content }
 
 // Shown catches up with the host. Another study cancels the run and clears the results.
 func (w *Workspace) Shown() {
-	if current := w.host.Session.Study(); current != w.study {
+	if current := w.host.Session.Study(); current != w.study || w.hadProblem {
 		w.study, w.cache = current, &evaluate.Cache{}
+		w.hadProblem = w.problem() != "" // which marking a case done may end
 		w.task.Reset(hintRun)
 		w.scores.clear(w.problem())
 		w.sweep.clear(w.problem())
@@ -103,10 +107,15 @@ func (w *Workspace) problem() string {
 	switch {
 	case w.study == nil:
 		return hintNoStudy
-	case !slices.ContainsFunc(w.study.Cases, func(c study.Case) bool { return len(c.MaskPaths) > 0 }):
-		return hintNoMasks
+	case slices.ContainsFunc(w.study.Cases, func(c study.Case) bool { return len(c.MaskPaths) > 0 }):
+		return ""
 	}
-	return ""
+	for i := range w.study.Cases {
+		if w.host.Session.Summary(i).State == annotation.Done {
+			return ""
+		}
+	}
+	return hintNoMasks
 }
 
 func (w *Workspace) page() page { return []page{w.scores, w.sweep}[w.tabs.SelectedIndex()] }

@@ -16,6 +16,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/theme"
 
+	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/evaluate"
 	"sonolens/app/outline"
@@ -117,6 +118,12 @@ func TestEmptyStatesSayWhatToDo(t *testing.T) {
 	}
 	if r.openDisks(map[string]float64{"untraced": 9}); r.sweep.hint.Text != hintNoMasks || !r.task.Button.Disabled() {
 		t.Errorf("with no masks: %q", r.sweep.hint.Text)
+	}
+	r.Settle()
+	r.Session.SetReview(annotation.Review{State: annotation.Done})
+	r.Settle()
+	if r.Shown(); r.task.Button.Disabled() || r.settings.chosen.reference != r.host.Session.Annotator() {
+		t.Errorf("with a finished case: %q, against %q", r.scores.hint.Text, r.settings.chosen.reference)
 	}
 	if r.openDisks(map[string]float64{"a": 9}); r.scores.hint.Text != hintScores || r.task.Button.Disabled() {
 		t.Errorf("with masks: %q", r.scores.hint.Text)
