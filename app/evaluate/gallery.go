@@ -83,10 +83,11 @@ func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Pictur
 	var translation *frame.Frame
 	pictures := []report.Picture{s.tile("Scan", scan, nil, nil)}
 	if b.Protocol.translates() {
-		if translation, err = b.translate(newSample(shared, b.Protocol)); err != nil {
+		shown, err := pipeline.Translate(b.translator, newSample(shared, b.Protocol).in)
+		if err != nil {
 			return nil, err
 		}
-		translation = translation.Crop(s.in.Area)
+		translation = shown.Picture.Crop(s.in.Area)
 		pictures = append(pictures, s.tile("Translation (synthetic)", translation, nil, nil))
 	}
 	found, err := b.masks(ctx, c, s)

@@ -75,19 +75,14 @@ func (b *openJob) translatedBy() string {
 	return fmt.Sprint(b.recipe.Translator.SHA256, b.Range, b.Protocol.TranslationChannel)
 }
 
+// translateOnce keeps in the sample what scoring needs of its translation.
 func (b *openJob) translateOnce(s *sample) error {
 	if s.translation.by == b.translatedBy() {
 		return nil
 	}
-	_, err := b.translate(s)
-	return err
-}
-
-// translate returns the translation in colour, and keeps in the sample what scoring needs of it.
-func (b *openJob) translate(s *sample) (*frame.Frame, error) {
 	translation, err := pipeline.Translate(b.translator, s.in)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	channel := frame.New(translation.Picture.Gray(b.Protocol.TranslationChannel))
 	s.translation = translated{by: b.translatedBy(), channel: &pipeline.Translation{Picture: channel}}
@@ -97,7 +92,7 @@ func (b *openJob) translate(s *sample) (*frame.Frame, error) {
 	} else {
 		s.translation.finding = s.finding(outline.Translation, pipeline.LesionColored(translation))
 	}
-	return translation.Picture, nil
+	return nil
 }
 
 // predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
