@@ -57,7 +57,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		l.addOutput(describe(value{"output", 1}, batch, "logit_"))
 		metadata = append(metadata,
 			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
-			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors())})
+			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors() && !s.Encoder.Used())}) // a second pass of an encoder gains too little
 	case ToScan:
 		input.channels = s.targetChannels()
 		l.addGenerator(input, sizeMultiple, func(x value) value { return toScan(l, s, x) })
