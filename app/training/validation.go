@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"sonolens/inference/train"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
@@ -34,14 +36,11 @@ func (v *Validation) add(o train.Outlines) {
 		return
 	}
 	v.Scans++
-	average := func(mean *float64, truth, found *mask.Mask) {
-		scores, _ := metrics.Compare(truth, found) // they have one size
-		*mean += (scores.Dice - *mean) / float64(v.Scans)
-	}
-	average(&v.Dice, o.Truth, o.Found)
+	average := func(mean *float64, dice float64) { *mean += (dice - *mean) / float64(v.Scans) }
+	average(&v.Dice, meanDice(o))
 	if o.Clicked != nil {
 		clicked := o.Truth.Largest()
-		average(&v.ClickDice, clicked, o.Clicked.Touching(clicked))
+		average(&v.ClickDice, meanDice(train.Outlines{Truth: clicked, Found: o.Clicked.Touching(clicked)}))
 	}
 	for _, piece := range o.Truth.Pieces() {
 		lesion := mask.New(o.Truth.W, o.Truth.H)
@@ -50,6 +49,21 @@ func (v *Validation) add(o train.Outlines) {
 			v.Missed++
 		}
 	}
+}
+
+// meanDice is over the classes that the scan has or is given, if there are several.
+func meanDice(o train.Outlines) float64 {
+	var all []float64
+	for _, class := range o.Classes {
+		if !class.Truth.Empty() || !class.Found.Empty() {
+			all = append(all, meanDice(class))
+		}
+	}
+	if len(all) > 0 {
+		return stat.Mean(all, nil)
+	}
+	scores, _ := metrics.Compare(o.Truth, o.Found) // they have one size
+	return scores.Dice
 }
 
 // score ranks checkpoints: the mean Dice, in which a normal scan counts 1 unless it is marked, plus that from a click.

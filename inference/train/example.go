@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"image"
+	"maps"
 	"slices"
 
 	"sonolens/segmenter/mask"
@@ -17,6 +18,7 @@ type Example struct {
 	lesions *image.Gray
 	coarse  *image.Gray // a scan at half the size, where it is kept large
 
+	labels       map[int]*image.Gray // the parts of lesions, by ID; nil if they are not told apart
 	promptedOnly bool
 }
 
@@ -44,11 +46,16 @@ func NewTissue(picture *frame.Frame, lesions *mask.Mask, size int) Example {
 	return newExample(picture, lesions, size, frame.Red, frame.Green, frame.Blue)
 }
 
+// shares is how much of each pixel a mask covers, at another size.
+func shares(m *mask.Mask, size image.Point) *image.Gray {
+	return frame.New(m.Gray()).Resize(size).Gray(frame.Luma)
+}
+
 func newExample(picture *frame.Frame, lesions *mask.Mask, side int, channels ...frame.Channel) Example {
 	square := image.Pt(side, side)
 	example := Example{lesions: image.NewGray(image.Rectangle{Max: square})}
 	if lesions != nil {
-		example.lesions = frame.New(lesions.Gray()).Resize(square).Gray(frame.Luma)
+		example.lesions = shares(lesions, square)
 	}
 	picture = picture.Resize(square)
 	for _, channel := range channels {
@@ -80,6 +87,11 @@ func digest(sets ...[]Example) string {
 				hash.Write(plane.Pix)
 			}
 			hash.Write(example.lesions.Pix)
+			for _, id := range slices.Sorted(maps.Keys(example.labels)) {
+				if len(example.labels) > 1 {
+					hash.Write(example.labels[id].Pix)
+				}
+			}
 			if example.promptedOnly {
 				hash.Write([]byte("prompted only"))
 			}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"encoding/json"
 	"io"
 	"strconv"
 
@@ -48,8 +49,15 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.GraphicsKey, Value: "hidden"})
 	}
 	input := value{"input", scanChannels}
-	switch direction {
-	case ToMask:
+	if direction == ToMask && t.labels != nil {
+		labels, _ := json.Marshal(t.labels) // fails only for a type that JSON cannot hold
+		metadata = append(metadata, &onnx.StringStringEntryProto{Key: "sonolens.labels", Value: string(labels)})
+	}
+	switch {
+	case s.Classes > 0:
+		l.addClassifier(s, input)
+		metadata = append(metadata, &onnx.StringStringEntryProto{Key: "sonolens.kind", Value: "segmenter"})
+	case direction == ToMask:
 		prompts, batch := value{inference.PromptsInput, cue.Channels}, free("batch")
 		l.graph.Name = "segmenter"
 		l.graph.Input = []*onnx.ValueInfoProto{describe(input, batch, ""), describe(prompts, batch, "prompt_")}
@@ -58,10 +66,10 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		metadata = append(metadata,
 			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
 			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors() && !s.Encoder.Used())}) // a second pass of an encoder gains too little
-	case ToScan:
+	case direction == ToScan:
 		input.channels = s.targetChannels()
 		l.addGenerator(input, sizeMultiple, func(x value) value { return toScan(l, s, x) })
-	case ToTissue:
+	default:
 		var seen look[value]
 		l.addGenerator(input, s.sizeMultiple(), func(x value) (picture value) {
 			picture, seen = toTissue(l, s, x)
@@ -86,6 +94,15 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	}
 	_, err = w.Write(data)
 	return err
+}
+
+// addClassifier is a segmenter of several classes as other programs expect one: no prompts, and the background first.
+func (l onnxLayers) addClassifier(s Settings, input value) {
+	batch := free("batch")
+	l.graph.Name, l.graph.Input = "segmenter", []*onnx.ValueInfoProto{describe(input, batch, "")}
+	noPrompts := l.affine(l.channels(l.fold(input, cue.Cell), 0, cue.Channels), 0, 0)
+	logits := l.stack(l.affine(input, 0, 0), l.enlarge(segmenterAnswer(l, s, input, noPrompts), outlineCell))
+	l.addOutput(describe(value{"output", logits.channels}, batch, ""))
 }
 
 func (l onnxLayers) addGenerator(input value, multiple int, network func(value) value) {

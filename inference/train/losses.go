@@ -22,11 +22,11 @@ func adversarialLoss(form Adversarial, scores node, verdict float64) node {
 	return graph.ReduceAllMean(graph.Square(graph.AddScalar(scores, -verdict)))
 }
 
-// diceLoss is one minus the soft Dice of each picture, averaged, so that a small lesion
+// diceLoss is one minus the soft Dice of each picture and class, averaged, so that a small lesion
 // weighs as much as a large one. The added cells let a scan without lesions score well.
 func diceLoss(probabilities, targets node) node {
 	const addedCells = 10
-	total := func(x node) node { return graph.ReduceSum(x, 1, 2, 3) }
+	total := func(x node) node { return graph.ReduceSum(x, 2, 3) }
 	shared := graph.MulScalar(total(graph.Mul(probabilities, targets)), 2)
 	dice := graph.Div(graph.AddScalar(shared, addedCells), graph.AddScalar(total(graph.Add(probabilities, targets)), addedCells))
 	return graph.OneMinus(graph.ReduceAllMean(dice))
@@ -34,7 +34,7 @@ func diceLoss(probabilities, targets node) node {
 
 // maskLosses names the terms of maskLoss.
 func (s Settings) maskLosses() []string {
-	if s.Encoder.Used() {
+	if s.learnsPresence() {
 		return []string{"cross_entropy", "dice_loss", "presence"}
 	}
 	return []string{"cross_entropy", "dice_loss"}
@@ -45,7 +45,7 @@ func (s Settings) maskLoss(logits, targets node) (total node, terms []node) {
 	const entropyWeight, presenceWeight = 2, 0.25
 	entropy, dice := crossEntropy(logits, targets), diceLoss(graph.Sigmoid(logits), targets)
 	total, terms = graph.Add(graph.MulScalar(entropy, entropyWeight), dice), []node{entropy, dice}
-	if s.Encoder.Used() {
+	if s.learnsPresence() {
 		presence := presenceLoss(logits, targets)
 		total, terms = graph.Add(total, graph.MulScalar(presence, presenceWeight)), append(terms, presence)
 	}

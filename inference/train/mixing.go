@@ -21,7 +21,7 @@ func (t teacher) mix(one batch, v view, maySplice bool, random *rand.Rand) {
 	const spliceShare, blendShare, shadowShare = 0.5, 0.3, 0.25
 	another := func(from []Example, v view) batch {
 		other := batch{newArray(one.pictures.Dims...), newArray(one.lesions.Dims...)}
-		other.show(from[random.IntN(len(from))], v, random)
+		t.show(other, from[random.IntN(len(from))], v, random)
 		return other
 	}
 	if maySplice && random.Float64() < spliceShare {
@@ -47,7 +47,7 @@ func (b batch) splice(other batch, random *rand.Rand) {
 	least, seam := float32(math.Inf(1)), 0
 	for range tries {
 		column, cut := side/6+random.IntN(side*2/3), float32(0)
-		for at := column; at < side*side; at += side {
+		for at := column; at < len(b.lesions.Data); at += side {
 			cut += b.lesions.Data[at] + other.lesions.Data[at]
 		}
 		if cut < least {
@@ -59,7 +59,7 @@ func (b batch) splice(other batch, random *rand.Rand) {
 		side := left.Dims[3]
 		for x := range side {
 			share := float32(ramp((centreOf(x, side)-middle)/width + 0.5))
-			for at := x; at < side*side; at += side {
+			for at := x; at < len(left.Data); at += side {
 				left.Data[at] = lerp(left.Data[at], right.Data[at], share)
 			}
 		}

@@ -18,6 +18,9 @@ const (
 	averagedNet     = "averaged" // the running average of the segmenter, which is what is exported
 )
 
+// headPart names the last layer of a network that learns from masks.
+const headPart = "/head"
+
 const (
 	scanChannels   = 1
 	tissueChannels = 3
@@ -79,7 +82,7 @@ func outlineLogits[T any](l layers[T], s Settings, unit unit[T], name string, pi
 		x = uNet(l, unit, name, x, []level{{32, 1}, {48, 1}, {80, 1}, {128, 2}})
 	}
 	// Lesions are rare, so an untrained network starts by doubting them.
-	return l.affine(l.unfold(l.conv(name+"/head", x, pointwise(finer*finer)), finer), 2, -2), features
+	return l.affine(l.unfold(l.conv(name+headPart, x, pointwise(s.maskChannels()*finer*finer)), finer), 2, -2), features
 }
 
 // shrink brings a scan to the size that the lesion branch works at.

@@ -20,7 +20,7 @@ func presenceLoss(logits, targets node) node {
 // for any other, this is about where its outline becomes large enough to count.
 func presenceMargin[T any](l layers[T], s Settings, logits T) T {
 	const learnedLimit, unlearnedLimit = -2, -4.25
-	if s.Encoder.Used() {
+	if s.learnsPresence() {
 		return l.affine(presenceLogit(l, logits), 1, -learnedLimit)
 	}
 	return l.affine(presenceLogit(l, logits), 1, -unlearnedLimit)
@@ -29,7 +29,7 @@ func presenceMargin[T any](l layers[T], s Settings, logits T) T {
 // gated lowers all the logits of a picture that probably has no lesion, and leaves any other's outline whole.
 func gated[T any](l layers[T], s Settings, logits T) T {
 	const steepness = 40
-	if !s.Encoder.Used() {
+	if !s.learnsPresence() {
 		return logits
 	}
 	absence := l.relu(l.affine(presenceMargin(l, s, logits), -1, 0), 0)

@@ -35,7 +35,7 @@ func (t *Trainer) Preview(scan Example) ([]image.Image, error) {
 	for _, output := range outputs {
 		panels = append(panels, output.image())
 	}
-	return append(panels, lesions.image()), nil
+	return append(panels, t.wholeMasks(scan).image()), nil
 }
 
 func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
@@ -56,13 +56,14 @@ func (t *Trainer) previewPanels(l graphLayers, scan, click node) []node {
 	return []node{tissue, toScan(l, s, tissue)}
 }
 
-// image draws a batch of one grey or colour picture.
+// image draws a batch of one grey or colour picture. Further channels, as of classes, are red, green and blue again.
 func (a array) image() *image.RGBA {
 	channels, height, width := a.Dims[1], a.Dims[2], a.Dims[3]
 	picture := image.NewRGBA(image.Rect(0, 0, width, height))
 	for i := range width * height {
-		for channel := range 3 {
-			picture.Pix[4*i+channel] = uint8((a.Data[channel%channels*width*height+i]+1)/2*math.MaxUint8 + 0.5)
+		for channel := range max(channels, 3) {
+			level := &picture.Pix[4*i+channel%3]
+			*level = max(*level, uint8((a.Data[channel%channels*width*height+i]+1)/2*math.MaxUint8+0.5))
 		}
 		picture.Pix[4*i+3] = math.MaxUint8
 	}

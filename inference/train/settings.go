@@ -72,6 +72,8 @@ type Settings struct {
 	GraphicsHidden bool `json:"hide_graphics,omitempty"`
 	// Grey is set by New when every target picture is grey.
 	Grey bool `json:"-"`
+	// Classes is set by New when a segmenter's scans have several labels, to their number.
+	Classes int `json:"-"`
 
 	// The lengths of the three phases, in order. LesionSteps count only with guidance,
 	// and are all of a segmenter's steps. CycleSteps are also CUT's adversarial steps.
@@ -186,6 +188,12 @@ func (s Settings) exportedSegmenter() string {
 	}
 	return averagedNet
 }
+
+// maskChannels is how many maps the network that learns from masks gives.
+func (s Settings) maskChannels() int { return max(s.Classes, 1) }
+
+// learnsPresence reports whether the network also learns if a scan has a lesion at all.
+func (s Settings) learnsPresence() bool { return s.Encoder.Used() && s.Classes == 0 }
 
 // mirrors reports whether pictures are also shown with left and right swapped.
 func (s Settings) mirrors() bool { return !s.Rigid && !s.Unmirrored }

@@ -65,7 +65,9 @@ func (p palette) sketch(scan node) node {
 	echo := graph.MulScalar(graph.AddScalar(scan, 1), 0.5)
 	fine, medium, broad := blur(echo, 0.0025, 0.0025), blur(echo, 0.01, 0.01), blur(echo, 0.08, 0.08)
 	fibres := blur(echo, 0.006, 0.002)
-	over := func(weight float64, finer, coarser node) node { return graph.MulScalar(graph.Sub(finer, coarser), weight) }
+	over := func(weight float64, finer, coarser node) node {
+		return graph.MulScalar(graph.Sub(finer, coarser), weight)
+	}
 	sum := func(shift float64, terms ...node) node {
 		total := graph.AddScalar(terms[0], shift)
 		for _, term := range terms[1:] {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
@@ -17,7 +18,8 @@ import (
 type Weights struct {
 	networks networks
 	values   map[string]array
-	trained  map[string]bool // by network
+	trained  map[string]bool   // by network
+	metadata map[string]string // a model's
 }
 
 // networks is the part of a run's settings that decides which weights there are.
@@ -27,6 +29,7 @@ type networks struct {
 	Guided       bool         `json:"guided,omitempty"`
 	Grey         bool         `json:"grey,omitempty"`
 	BatchNorm    bool         `json:"batch_norm,omitempty"`
+	Classes      int          `json:"classes,omitempty"`
 	Encoder      [3]int       `json:"encoder,omitzero"` // blocks, frozen blocks and width
 }
 
@@ -34,7 +37,7 @@ type networks struct {
 const networksKey = "sonolens.networks"
 
 func (s Settings) networks() networks {
-	return networks{s.Kind, s.Architecture, s.Guided, s.Grey, s.BatchNorm, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}}
+	return networks{s.Kind, s.Architecture, s.Guided, s.Grey, s.BatchNorm, s.Classes, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}}
 }
 
 func (n networks) String() string {
@@ -49,7 +52,7 @@ func networkOf(variable string) string {
 
 // Weights leaves out the optimiser's state.
 func (c *Checkpoint) Weights() Weights {
-	w := Weights{c.Settings.networks(), map[string]array{}, map[string]bool{}}
+	w := Weights{c.Settings.networks(), map[string]array{}, map[string]bool{}, nil}
 	for name, values := range c.Variables {
 		if weight, isMoment := momentOwner(name); isMoment {
 			w.trained[networkOf(weight)] = true
@@ -70,7 +73,7 @@ func ModelWeights(content []byte) (Weights, error) {
 	for _, entry := range model.MetadataProps {
 		metadata[entry.Key] = entry.Value
 	}
-	w := Weights{values: storedWeights(model.Graph), trained: map[string]bool{}}
+	w := Weights{values: storedWeights(model.Graph), trained: map[string]bool{}, metadata: metadata}
 	if json.Unmarshal([]byte(metadata[networksKey]), &w.networks) != nil || metadata[inference.PrecisionKey] != "" {
 		return Weights{}, errors.New("only a model as this version's trainer writes it, before any optimising, can be trained further; give its run's folder")
 	}
@@ -79,6 +82,21 @@ func ModelWeights(content []byte) (Weights, error) {
 	}
 	w.copyNetwork(averagedNet, segmenterNet)
 	return w, nil
+}
+
+// SegmenterSettings returns those of a run that goes on from a segmenter's model, and needs no file for its encoder.
+func (w Weights) SegmenterSettings() (Settings, error) {
+	s, n := UNet.Defaults(), w.networks
+	size, err := strconv.Atoi(w.metadata["sonolens.size"])
+	if err != nil || n.Kind != UNet {
+		return s, errors.New("it is not a segmenter")
+	}
+	s.Size, s.BatchNorm = size, n.BatchNorm
+	s.Prompts, s.GraphicsHidden = w.metadata["sonolens.prompts"] == "true", w.metadata[inference.GraphicsKey] != ""
+	if n.Encoder != [3]int{} {
+		s.Encoder = Encoder{Blocks: n.Encoder[0], Frozen: n.Encoder[1], Width: n.Encoder[2], Rate: DefaultEncoder().Rate}
+	}
+	return s, nil
 }
 
 func (w Weights) copyNetwork(from, to string) {
@@ -92,7 +110,7 @@ func (w Weights) copyNetwork(from, to string) {
 // asSegmenter makes a segmenter of a lesion branch with an encoder. It is blind to prompts until it learns them.
 func (w Weights) asSegmenter() Weights {
 	w.copyNetwork(lesionNet, segmenterNet)
-	segmenter := Weights{networks{Kind: UNet, Architecture: Compact, Encoder: w.networks.Encoder}, map[string]array{}, w.trained}
+	segmenter := Weights{networks{Kind: UNet, Architecture: Compact, Encoder: w.networks.Encoder}, map[string]array{}, w.trained, nil}
 	for name, values := range w.values {
 		if networkOf(name) == segmenterNet {
 			segmenter.values[name] = values
@@ -120,13 +138,15 @@ func (t *Trainer) StartFrom(w Weights) error {
 	if !w.trained[maskNetwork] { // it has nothing to give the encoder, and so need not have had one
 		theirs.Encoder = ours.Encoder
 	}
+	theirs.Classes = ours.Classes // only the last layer differs, and that starts anew
 	if theirs != ours {
 		return fmt.Errorf("its networks differ from this run's: it has %s, and this run %s", w.networks, ours)
 	}
 	for name, values := range w.values {
 		switch network := networkOf(name); {
 		case network == maskNetwork && !sameEncoder:
-		case strings.HasSuffix(name, positionsPart): // Import has fitted them to this run's size
+		case w.networks.Classes != ours.Classes && strings.HasPrefix(name, network+headPart):
+		case strings.HasSuffix(name, positionsPart) && t.store.variables[name] != nil: // Import has fitted them to this run's size
 		case w.trained[network] || t.store.variables[name] == nil:
 			t.store.set(name, values.tensor())
 		}

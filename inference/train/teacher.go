@@ -17,6 +17,7 @@ type teacher struct {
 	scans    []Example
 	lesions  []knownLesion
 	healthy  []Example
+	classes  []Label
 	others   []knownLesion // structures that are only ever prompted
 }
 
@@ -58,7 +59,7 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 	const unpromptedShare, closeShare, otherShare = 0.45, 0.62, 0.12
 	size := t.settings.Size
 	drawn := lesson{
-		batch: batch{newArray(count, 1, size, size), newArray(count, 1, size/outlineCell, size/outlineCell)},
+		batch: batch{newArray(count, 1, size, size), newArray(count, t.settings.maskChannels(), size/outlineCell, size/outlineCell)},
 		maps:  newArray(count, cue.Channels, size/cue.Cell, size/cue.Cell),
 		cues:  make([]cue.Cues, count),
 	}
@@ -75,7 +76,7 @@ func (t teacher) draw(count, prompted int, random *rand.Rand) lesson {
 			}
 		}
 		one := batch{drawn.pictures.item(i), drawn.lesions.item(i)}
-		one.show(scan, v, random)
+		t.show(one, scan, v, random)
 		if t.mixes() {
 			t.mix(one, v, !prompt, random)
 		}
@@ -105,10 +106,10 @@ func (t teacher) farView(random *rand.Rand) view {
 }
 
 // show fills a batch of one with a view of a scan, in values from 0 to 1.
-func (b batch) show(scan Example, v view, random *rand.Rand) {
+func (t teacher) show(b batch, scan Example, v view, random *rand.Rand) {
 	size := b.pictures.Dims[3]
 	v.sample(b.pictures.Data, size, scan.planeFor(v, size, random))
-	v.sample(b.lesions.Data, b.lesions.Dims[3], scan.lesions)
+	scan.sampleMasks(b.lesions, v, t.classes)
 }
 
 // closeViews frames a lesion as the assistant's second look does, when its first was only roughly right.

@@ -31,6 +31,7 @@ type Trainer struct {
 	store    *store
 	phases   []phase
 	done     int
+	labels   []Label // those that the scans tell apart
 	pools    [2]pool // past fakes, by Direction
 
 	preview, outline *program
@@ -49,11 +50,17 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	if settings.Grey && settings.Guided {
 		return nil, errors.New("the target pictures are grey, and guidance draws lesions in colour; turn guidance off")
 	}
+	if len(labelsOf(scans)) > 1 && (settings.Kind != UNet || settings.Prompts) {
+		return nil, errors.New("only a segmenter without prompts learns several labels")
+	}
 	store, err := newStore(settings.Seed, hardware)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{settings: settings, store: store, data: digest(scans, targets)}
+	t := &Trainer{settings: settings, store: store, data: digest(scans, targets), labels: labelsOf(scans)}
+	if len(t.labels) > 1 {
+		t.settings.Classes = len(t.labels)
+	}
 	t.usual = sync.OnceValues(func() (*gaussian, error) { return t.learnNovelty(scans) })
 	c := translation{Trainer: t, scans: scans, tissue: targets, palette: measurePalette(targets)}
 	switch {

@@ -26,6 +26,7 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 		return []node{segmenterLogits[node](graphLayers{p}, t.settings, segmenterNet, in[0], in[1])}
 	})
 	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
+	teacher.classes = t.classes()
 	return phase{
 		name: name, steps: steps, losses: t.settings.maskLosses(),
 		step: func(step int, random *rand.Rand) ([]array, error) {

@@ -16,6 +16,8 @@ type Outlines struct {
 	Truth, Found *mask.Mask
 	// Clicked answers a click in the largest lesion. It is nil without prompts, or without a lesion.
 	Clicked *mask.Mask
+	// Classes has each class's own Truth and Found, if there are several.
+	Classes []Outlines
 }
 
 // whole shows a plane unchanged, at the given size and in the networks' range.
@@ -52,17 +54,22 @@ func (t *Trainer) Outline(scan Example) (o Outlines, err error) {
 		})
 	}
 	picture := scan.whole(s.Size)
-	answer := func(maps array) (*mask.Mask, error) {
-		logits, err := t.outline.run(picture, maps)
-		if err != nil {
-			return nil, err
-		}
-		return logits[0].above(0), nil
-	}
 	o.Truth = whole(scan.lesions, s.Size).above(0)
-	maps, clicked := t.clickOn(o.Truth)
-	if o.Found, err = answer(newArray(maps.Dims...)); err == nil && clicked {
-		o.Clicked, err = answer(maps)
+	click, clicked := t.clickOn(o.Truth)
+	logits, err := t.outline.run(picture, newArray(click.Dims...))
+	if err != nil {
+		return o, err
+	}
+	o.Found = logits[0].above(0)
+	truths := t.wholeMasks(scan)
+	for class := range s.Classes {
+		o.Classes = append(o.Classes, Outlines{Truth: truths.channel(class).above(0), Found: logits[0].channel(class).above(0)})
+		o.Found.Union(o.Classes[class].Found)
+	}
+	if clicked {
+		if logits, err = t.outline.run(picture, click); err == nil {
+			o.Clicked = logits[0].above(0)
+		}
 	}
 	return o, err
 }
