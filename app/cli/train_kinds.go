@@ -47,6 +47,10 @@ func newTrainUNetCommand() *cobra.Command {
 	flags.BoolVar(&s.BatchNorm, "batch-norm", false, "normalise over batches, not over each picture: better at telling whether there is a lesion")
 	addMixFlag(cmd, s)
 	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
+	flags.IntVar(&job.Reading.Label, "label", 0, "learn only the label with this number")
+	flags.BoolVar(&job.Reading.JoinLabels, "join-labels", false, "learn all labels as one, as --prompts does")
+	cmd.MarkFlagsMutuallyExclusive("label", "join-labels")
+	cmd.MarkFlagsMutuallyExclusive("prompts", "join-labels")
 	flags.StringArrayVar(&job.PromptedScans, "clicks-only", nil, "a study whose masks are learned from prompts, and never found without one; may be repeated")
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"sonolens/app/annotation"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/train"
@@ -17,6 +18,7 @@ import (
 type domain struct {
 	examples   []train.Example
 	validation []valSplit
+	labels     annotation.Labels
 	heldOut    map[string]*study.Study // by the file to write it to: each study to which the run gave a split
 }
 
@@ -64,6 +66,11 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 		part, err := job.readStudy(ctx, studies[i], r, prepare, !promptedOnly)
 		if err != nil {
 			return domain{}, err
+		}
+		if job.tellsLabelsApart() {
+			if all.labels, err = joinLabels(all.labels, r.store, studies[i]); err != nil {
+				return domain{}, err
+			}
 		}
 		for _, example := range part.training {
 			if promptedOnly {
@@ -119,16 +126,20 @@ func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare 
 		}
 		validation = r.known(validation)
 	}
-	convert := func(picture *frame.Frame, lesions *mask.Mask) train.Example {
-		return prepare(picture, lesions, job.Settings.Size)
+	convert := func(picture *frame.Frame, layers annotation.Layers) train.Example {
+		example := prepare(picture, layers.Union(picture.Size()), job.Settings.Size)
+		if job.tellsLabelsApart() && !r.released {
+			return example.WithLabels(layers)
+		}
+		return example
 	}
-	if d.training, err = readCases(ctx, r, training, convert); err != nil || !validates {
+	if d.training, err = readLayers(ctx, r, training, convert); err != nil || !validates {
 		return d, err
 	}
 	if job.Settings.MaskSteps() == 0 {
 		validation = spread(validation, sheetScans)
 	}
-	d.validation, err = readCases(ctx, r, validation, convert)
+	d.validation, err = readLayers(ctx, r, validation, convert)
 	return d, err
 }
 

@@ -28,6 +28,9 @@ type Reading struct {
 	HoldOut bool `json:"hold_out,omitempty"`
 	// Unaccepted also learns from a model's and carried masks that nobody has accepted.
 	Unaccepted bool `json:"include_unaccepted,omitempty"`
+	// Label, unless 0, is the only one to learn. JoinLabels learns them all as one.
+	Label      int  `json:"label,omitempty"`
+	JoinLabels bool `json:"join_labels,omitempty"`
 }
 
 // reader reads scans as the window shows them to a network, with the user's own masks where there are any.
@@ -38,6 +41,7 @@ type reader struct {
 	warn       func(string)
 
 	hideGraphics bool
+	finishedOnly bool
 	released     bool // choose frames as version 0.1.0 did, to resume a run of that version
 }
 
@@ -46,7 +50,9 @@ func newReader(reading Reading, needsMasks bool, warn func(string)) (reader, err
 	return reader{Reading: reading, store: store, needsMasks: needsMasks, warn: warn}, err
 }
 
-func (r reader) standard() edit.Standard { return edit.Standard{Unaccepted: r.Unaccepted} }
+func (r reader) standard() edit.Standard {
+	return edit.Standard{Unaccepted: r.Unaccepted, Finished: r.finishedOnly}
+}
 
 // known keeps the cases whose lesions are known.
 func (r reader) known(cases []study.Case) []study.Case {
@@ -75,12 +81,23 @@ func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error
 
 // readCases converts each picture of the cases with its joined masks, passing over cases that cannot be read.
 func readCases[T any](ctx context.Context, r reader, cases []study.Case, convert func(*frame.Frame, *mask.Mask) T) ([]T, error) {
+	return readLayers(ctx, r, cases, func(picture *frame.Frame, layers annotation.Layers) T {
+		return convert(picture, layers.Union(picture.Size()))
+	})
+}
+
+// readLayers is readCases with each label's own mask.
+func readLayers[T any](ctx context.Context, r reader, cases []study.Case, convert func(*frame.Frame, annotation.Layers) T) ([]T, error) {
 	byCase := make([][]T, len(cases))
 	problems := batch.ForEach(ctx, len(cases), nil, func(i int) error {
 		var converted []T
-		err := r.visit(cases[i], func(picture *frame.Frame, lesions *mask.Mask) {
+		err := r.visit(cases[i], func(in *pipeline.Input, layers annotation.Layers) {
+			picture := in.Prepared
+			if r.hideGraphics {
+				picture = in.Echoes().Frame
+			}
 			for _, patch := range patches(picture.Size(), r.Patch) {
-				converted = append(converted, convert(picture.Crop(patch), lesions.Crop(patch)))
+				converted = append(converted, convert(picture.Crop(patch), cropped(layers, patch.Add(in.Area.Min))))
 			}
 		})
 		if err == nil {
@@ -102,7 +119,7 @@ func readCases[T any](ctx context.Context, r reader, cases []study.Case, convert
 }
 
 // visit shows each frame of a case that has a true mask, or else its first.
-func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
+func (r reader) visit(c study.Case, show func(*pipeline.Input, annotation.Layers)) error {
 	source, setup, err := pipeline.OpenWithSetup(c)
 	if err != nil {
 		return err
@@ -116,27 +133,31 @@ func (r reader) visit(c study.Case, show func(*frame.Frame, *mask.Mask)) error {
 	if err != nil && r.needsMasks {
 		return err
 	} else if err != nil {
-		masks = map[int]*mask.Mask{0: mask.New(source.Size.X, source.Size.Y)}
+		masks = map[int]annotation.Layers{0: nil}
 	}
 	for _, i := range slices.Sorted(maps.Keys(masks)) {
 		in, err := source.Input(i, setup)
 		if err != nil {
 			return err
 		}
-		if err := in.CheckCovers(masks[i]); err != nil && r.needsMasks && r.Area == (pipeline.AreaChoice{}) {
+		if err := in.CheckCovers(masks[i].Union(source.Size)); err != nil && r.needsMasks && r.Area == (pipeline.AreaChoice{}) {
 			return fmt.Errorf("%s: %w", c.Path, err)
 		}
-		picture := in.Prepared
-		if r.hideGraphics {
-			picture = in.Echoes().Frame
-		}
-		show(picture, masks[i].Crop(in.Area))
+		show(in, masks[i])
 	}
 	return nil
 }
 
+func cropped(layers annotation.Layers, area image.Rectangle) (part annotation.Layers) {
+	part = annotation.Layers{}
+	for label, m := range layers {
+		part = part.With(label, m.Crop(area))
+	}
+	return part
+}
+
 // masks returns the lesions of each frame to learn from.
-func (r reader) masks(source *pipeline.Source) (map[int]*mask.Mask, error) {
+func (r reader) masks(source *pipeline.Source) (map[int]annotation.Layers, error) {
 	record, err := r.store.Load(source.Case, source.Size)
 	if err != nil {
 		return nil, err
@@ -149,9 +170,11 @@ func (r reader) masks(source *pipeline.Source) (map[int]*mask.Mask, error) {
 	if len(frames) == 0 {
 		frames = []int{0}
 	}
-	masks := map[int]*mask.Mask{}
+	masks := map[int]annotation.Layers{}
 	for _, i := range frames {
-		masks[i] = truth.Frames[i].Layers.Union(source.Size)
+		if masks[i] = truth.Frames[i].Layers; r.Label != 0 {
+			masks[i] = annotation.Layers{}.With(r.Label, masks[i].Of(r.Label, source.Size))
+		}
 	}
 	return masks, err
 }

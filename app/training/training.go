@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"sonolens/app/annotation"
 	"sonolens/app/output"
 	"sonolens/inference"
 	"sonolens/inference/train"
@@ -70,6 +71,8 @@ func (job Job) validate() error {
 		return errors.New("an encoder needs both its settings and a file of weights")
 	case len(job.PromptedScans) > 0 && !job.Settings.Prompts:
 		return errors.New("scans for clicks only are of no use to a network that learns no prompts")
+	case job.Reading.Label < 0 || job.Reading.Label > annotation.MaxLabel:
+		return fmt.Errorf("label %d is not from 1 to %d", job.Reading.Label, annotation.MaxLabel)
 	case job.Output == "":
 		return errors.New("no folder for the run was given")
 	case job.Tissue == "" && job.Settings.NeedsTissue():
@@ -106,6 +109,9 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	defer trainer.Close()
+	if err := job.nameLabels(trainer, scans.labels); err != nil {
+		return Result{}, err
+	}
 	if job.Weights != "" {
 		if err := trainer.Import(weights); err != nil {
 			return Result{}, fmt.Errorf("%s: %w", job.Weights, err)

@@ -36,11 +36,12 @@ func labelsOf(scans []Example) (labels []Label) {
 	return labels
 }
 
-// NameLabels gives the labels the names that the exported model will have for them.
-func (t *Trainer) NameLabels(name func(id int) string) {
+// NameLabels gives the labels the names that the exported model will have for them, and returns them.
+func (t *Trainer) NameLabels(name func(id int) string) []Label {
 	for i := range t.labels {
 		t.labels[i].Name = name(t.labels[i].ID)
 	}
+	return t.labels
 }
 
 // classes is nil for a network that gives one mask.

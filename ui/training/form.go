@@ -29,6 +29,7 @@ type form struct {
 	preset                           *control.Choice[training.Preset]
 	scans, target, name, steps       *control.Entry
 	guided, prompts, augment         *control.Check
+	joinLabels                       *control.Check
 	mirror, mix, batchNorm           *control.Check
 	hideGraphics, unaccepted         *control.Check
 	encoder, blocks, frozen          *control.Entry
@@ -63,6 +64,7 @@ func newForm(host workspace.Host) *form {
 	})
 	f.hideGraphics = control.NewCheck("Hide calipers and body marks", func(on bool) { f.chosen.Settings.GraphicsHidden = on })
 	f.unaccepted = control.NewCheck("Also masks that nobody accepted", func(on bool) { f.chosen.Reading.Unaccepted = on })
+	f.joinLabels = control.NewCheck("Learn all labels as one", func(on bool) { f.chosen.Reading.JoinLabels = on })
 	f.augment = control.NewCheck("Augment the pictures", func(on bool) {
 		f.chosen.Settings.Rigid = !on
 		f.showOptions()
@@ -70,7 +72,7 @@ func newForm(host workspace.Host) *form {
 	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
 	f.mix = control.NewCheck("Mix them (for linear probes)", func(on bool) { f.chosen.Settings.Mix = on })
 	f.batchNorm = control.NewCheck("Batch normalisation", func(on bool) { f.chosen.Settings.BatchNorm = on })
-	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.blocks, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.unaccepted, f.augment, f.mirror, f.mix}
+	f.inputs = []fyne.Disableable{f.kind, f.preset, f.name, f.steps, f.blocks, f.frozen, f.guided, f.prompts, f.batchNorm, f.hideGraphics, f.unaccepted, f.joinLabels, f.augment, f.mirror, f.mix}
 	pathRow := func(label string, entry *control.Entry, ask func(string, func(string))) *fyne.Container {
 		field, browse := control.WithBrowse(entry, ask)
 		f.inputs = append(f.inputs, entry, browse)
@@ -81,7 +83,7 @@ func newForm(host workspace.Host) *form {
 	f.content = container.NewVBox(
 		control.Row("Kind", f.kind), control.Row("Preset", f.preset), pathRow("Scans", f.scans, host.AskFolder), f.moreScans.content, f.targetRow,
 		control.Row("Name", f.name), control.Row("Steps", f.steps), f.encoderRow, f.blocksRow,
-		f.guided, f.prompts, f.promptedScans.content, f.batchNorm, f.hideGraphics, f.unaccepted, f.augment, f.mirror, f.mix, f.note)
+		f.guided, f.prompts, f.promptedScans.content, f.joinLabels, f.batchNorm, f.hideGraphics, f.unaccepted, f.augment, f.mirror, f.mix, f.note)
 	f.choose(train.CycleGAN, training.Compact)
 	return f
 }
@@ -127,6 +129,7 @@ func (f *form) display() {
 	f.prompts.Display(s.Prompts)
 	f.batchNorm.Display(s.BatchNorm)
 	f.hideGraphics.Display(s.GraphicsHidden)
+	f.joinLabels.Display(f.chosen.Reading.JoinLabels)
 	f.unaccepted.Display(f.chosen.Reading.Unaccepted)
 	f.showOptions()
 	control.SetVisible(f.content, f.targetRow, s.Kind != train.UNet)
@@ -161,6 +164,7 @@ func (f *form) showOptions() {
 	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
 	control.SetVisible(f.content, f.promptedScans.content, s.Prompts)
 	control.SetVisible(f.content, f.unaccepted, s.NeedsMasks())
+	control.SetVisible(f.content, f.joinLabels, s.Kind == train.UNet && !s.Prompts)
 	control.SetVisible(f.content, f.encoderRow, s.NeedsMasks())
 	control.SetVisible(f.content, f.blocksRow, f.weights() != "")
 	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet && f.weights() == "")
