@@ -30,12 +30,13 @@ type Course struct {
 }
 
 // A contour's speed is how far it advances in an iteration, on average along its length: about 1 where nothing holds it.
-// The limits were chosen on the training and validation splits of BUSI.
+// The limits were chosen on BUSI's training and validation splits and on BrEaST's validation split.
 const (
-	restingSpeed = 0.03 // below this it has settled
-	heldSpeed    = 0.4  // below this, edges hold most of it
-	escapeSpeed  = 0.1  // a held contour that gains this much has found a gap
-	leakedShare  = 0.6  // of the image
+	restingSpeed = 0.03  // below this it has settled
+	heldSpeed    = 0.3   // below this, edges hold most of it
+	escapeSpeed  = 0.1   // a held contour that gains this much has found a gap
+	youngShare   = 0.025 // of the image; a smaller contour is slowed by mere texture, so its gain is no leak
+	leakedShare  = 0.6   // of the image
 )
 
 // stride is the iterations over which a speed is measured. It is even, since a contour at rest may flicker between two states.
@@ -76,12 +77,14 @@ func (e *evolution) runUntilSettled(ctx context.Context, found []*mask.Mask, mos
 	size := found[0].Size()
 	course, slowest, earlier, step := Course{End: Moving}, math.Inf(1), area(e.advance(ctx, 0)), stride(size)
 	var best []uint64
+	young := true
 	for count := step; count <= most && course.End == Moving && ctx.Err() == nil; count += step {
 		levelSet := e.advance(ctx, count)
 		later := area(levelSet)
 		now := speed(earlier, later, step)
-		if earlier = later; now < slowest && (best == nil || !hasLeaked(later, size)) {
+		if earlier = later; best == nil || (now < slowest || young) && !hasLeaked(later, size) {
 			slowest, course.Iterations, best = now, count, append(best[:0], levelSet...)
+			young = float64(later) < youngShare*float64(size.X*size.Y)
 		}
 		switch {
 		case hasLeaked(later, size), slowest < heldSpeed && now > slowest+escapeSpeed:

@@ -35,7 +35,7 @@ type Preset struct {
 // Auto is the default of the window and of segment. It scales with the scan, and runs until the contour settles.
 func Auto() Preset {
 	params := segmenter.DefaultParams()
-	params.Alpha, params.Sigma, params.Radius, params.AutoIterations, params.ReferenceSize = 100, 1.5, 3, true, 256
+	params.Alpha, params.AutoIterations, params.ReferenceSize = 60, true, 256
 	return Preset{Name: "auto", Params: params}
 }
 
