@@ -25,7 +25,7 @@ import (
 const cellSide = 160
 
 // The grid's rows and columns, as multiples of the preset auto's alpha and sigma.
-var alphaFactors, sigmaFactors = []float64{0.5, 0.7, 1, 2, 4}, []float64{0.5, 1, 1.7, 2.7}
+var alphaFactors, sigmaFactors = []float64{0.5, 0.7, 1, 2, 4}, []float64{0.5, 1, 5.0 / 3, 8.0 / 3}
 
 // Grid is the selected contour at other values of alpha and sigma. It is not changed once made.
 type Grid struct {
