@@ -275,8 +275,8 @@ func TestEveryWorkspaceFitsASmallScreen(t *testing.T) {
 	for i, tab := range w.tabs.Items[1:] {
 		w.tabs.SelectIndex(i + 1)
 		settle()
-		if size := w.workspaces[tab].Content().MinSize(); size.Width > 1280 || size.Height > 590 {
-			t.Errorf("%s needs %v, and would scroll at 1280×720", tab.Text, size)
+		if size := w.workspaces[tab].Content().MinSize(); size.Width > 960 || size.Height > 590 {
+			t.Errorf("%s needs %v, and would scroll sideways at 960, or down at 1280×720", tab.Text, size)
 		}
 	}
 	// Full HD at a scale of 2, less the menu.

@@ -42,6 +42,7 @@ func (s *Session) syncLesions() {
 	if key := (lesionsKey{s.shown.doc.Record(), s.shown.loadedFrame}); key != s.lesionsOf {
 		s.lesions, s.lesionsOf = s.shown.lesions(key.record), key
 		s.layersMade = s.lesions.Layers()
+		s.viewed[s.FrameIndex()] = s.layersMade
 		s.summarize(s.index, key.record.Summary())
 	}
 	guards, kept := s.guards[s.frameID()], map[int]bool{}

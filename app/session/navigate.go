@@ -144,7 +144,7 @@ func (s *Session) leaveFrame() {
 }
 
 func (s *Session) enterCase() {
-	s.frameIndex, s.message = 0, ""
+	s.frameIndex, s.message, s.viewed = 0, "", map[int]annotation.Layers{}
 	s.loader.library.Bookmark(s.Study().Cases[s.index])
 }
 

@@ -13,6 +13,8 @@ const unknownArrival = -1
 type reviewState struct {
 	finished []finishedCase // those that led to the current one, the latest last
 	arrival  int            // the current case's steps when it was opened
+	// viewed has the current case's masks that were on screen, by frame.
+	viewed map[int]annotation.Layers
 	readersState
 }
 
@@ -74,10 +76,10 @@ func (s *Session) seen(state annotation.State) bool {
 		s.Say("The outline has not appeared yet. Look at it, then finish the case.")
 		return false
 	}
-	if state != annotation.Done || len(s.lesions.All) == 0 {
+	if state != annotation.Done {
 		return true
 	}
-	hidden := s.look.Style == pipeline.Hidden
+	hidden := s.look.Style == pipeline.Hidden && len(s.lesions.All) > 0
 	for number, g := range s.guards[s.frameID()] {
 		hidden = hidden || g.hidden
 		s.guards[s.frameID()][number] = guard{locked: g.locked}
@@ -86,7 +88,22 @@ func (s *Session) seen(state annotation.State) bool {
 		s.showMasks()
 		s.Say("This is the whole mask, with what was hidden. Finish the case again to accept it.")
 	}
-	return !hidden
+	return !hidden && s.seenOtherFrames()
+}
+
+// seenOtherFrames asks once before finishing would accept masks that were made for frames which have not been on screen since.
+func (s *Session) seenOtherFrames() bool {
+	unseen := 0
+	for index, f := range s.shown.doc.Record().Frames {
+		if !edit.IsProtected(f.Origin) && s.Review().State != annotation.Done && !f.Layers.Equal(s.viewed[index]) {
+			s.viewed[index] = f.Layers
+			unseen++
+		}
+	}
+	if unseen > 0 {
+		s.Say("Frames whose masks you have not seen: %d. Play the cine, or finish the case again to accept them.", unseen)
+	}
+	return unseen == 0
 }
 
 // reopen goes back to the case that was finished last, as it was before.

@@ -276,6 +276,9 @@ func TestCarryFollowsTheLesionAndSparesHandEdits(t *testing.T) {
 	if carried, copied := apptest.Dice(t, truths[9], d.Mask()), apptest.Dice(t, truths[9], truths[4]); carried < 0.88 || carried <= copied {
 		t.Errorf("Dice %.2f when carried, %.2f when copied", carried, copied)
 	}
+	if d.Conclude(annotation.Done); d.Review().State == annotation.Done || !strings.Contains(d.Message(), "not seen: 7") {
+		t.Errorf("finishing says %q", d.Message())
+	}
 	d.Undo()
 	if d.settle(); d.FrameIndex() != 0 || len(d.shown.doc.Record().Frames) != 2 {
 		t.Error("the carry was not undone in one step")

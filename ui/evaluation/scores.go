@@ -22,7 +22,7 @@ import (
 )
 
 const hintScores = "Press Run to score each scan's outline against its traced mask.\n" +
-	"MorphGAC starts from one click in the mask, and is also scored on the raw scan and a blank image, as controls.\n" +
+	"MorphGAC starts from one click in the mask,\nand is also scored on the raw scan and a blank image, as controls.\n" +
 	"After that the plots follow the sliders."
 
 // scoresPage shows an evaluation, and makes it again when the settings change.
@@ -68,7 +68,7 @@ func newScoresPage(w *Workspace) *scoresPage {
 	p.middle = container.NewBorder(nil, container.NewVBox(p.verdict, p.remarks), nil, nil, p.plot)
 	panes := container.NewHSplit(p.cases, p.middle)
 	panes.Offset = 0.38
-	p.results = container.NewBorder(container.NewPadded(p.bar), nil, nil, nil, panes)
+	p.results = container.NewBorder(container.NewHScroll(container.NewPadded(p.bar)), nil, nil, nil, panes)
 	p.hint = &widget.Label{Alignment: fyne.TextAlignCenter}
 	p.content = container.NewStack(container.NewCenter(p.hint), p.results)
 	return p

@@ -80,7 +80,7 @@ func newSweepPage(w *Workspace) *sweepPage {
 	p.figure = control.NewFigure(w.host.Workers, p.apply)
 	p.hint, p.conclusion = &widget.Label{Alignment: fyne.TextAlignCenter}, control.NewParagraph("")
 	bar := container.NewHBox(p.axes[0].content, widget.NewLabel("by"), p.axes[1].content, layout.NewSpacer(), control.Width(180, metric), control.Width(225, p.scopes))
-	p.content = container.NewBorder(container.NewPadded(bar), p.conclusion, nil, nil, container.NewStack(p.figure, container.NewCenter(p.hint)))
+	p.content = container.NewBorder(container.NewHScroll(container.NewPadded(bar)), p.conclusion, nil, nil, container.NewStack(p.figure, container.NewCenter(p.hint)))
 	return p
 }
 
