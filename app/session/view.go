@@ -187,11 +187,12 @@ func (s *Session) scanPane() Pane {
 	if caption := pipeline.SyntheticCaption(s.shown.source.Synthetic); caption != "" {
 		pane.Caption, pane.Synthetic = caption, true
 	}
-	if s.edges != nil && s.edgesOnTheScan {
+	switch {
+	case s.edges != nil && s.edgesOnTheScan:
 		pane.Picture, pane.Caption = s.scanPicture.of(s.edges, viewer.FullLevels), pane.Caption+": edge map"
-	} else if s.HasFileOverlay() && s.ShowsFileOverlay() {
+	case s.HasFileOverlay() && s.ShowsFileOverlay():
 		pane.Picture = s.scanPicture.of(s.shown.overlaid, s.look.Levels)
-	} else {
+	default:
 		pane.Picture = s.scanPicture.ofScan(s.shown.input, s.look.Levels, s.private)
 	}
 	return pane

@@ -113,7 +113,9 @@ func (p *pages) row(style string, cells ...string) {
 	p.Ln(-1)
 }
 
-func heightOf(f shownFrame) float64 { return min(textWidth*float64(f.size.Y)/float64(f.size.X), pictureHeight) }
+func heightOf(f shownFrame) float64 {
+	return min(textWidth*float64(f.size.Y)/float64(f.size.X), pictureHeight)
+}
 
 func (p *pages) section(number int, s section) {
 	if p.Ln(lineHeight); len(s.frames) > 0 {
