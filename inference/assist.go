@@ -1,6 +1,8 @@
 package inference
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -21,37 +23,129 @@ type Prompt struct {
 	Box                image.Rectangle // empty for none
 }
 
-// Assistant outlines lesions with a network from `train unet`. Goroutines may share it.
-type Assistant struct{ *runner }
+// unprompted reports whether nothing is pointed at.
+func (p Prompt) unprompted() bool { return len(p.Positive) == 0 && p.Box.Empty() }
 
-// OpenAssistant loads a network on the first provider that takes it.
-func OpenAssistant(options Options) (*Assistant, error) {
-	r, err := open(options, DefaultAssistant, Assists)
-	if err != nil {
-		return nil, err
-	}
-	return &Assistant{r}, nil
+// Finding is a network's answer to a prompt.
+type Finding struct {
+	// Masks has one of the frame's size for each class that was found, by its label's ID. They do not overlap.
+	Masks map[int]*mask.Mask
+	// Certainty, from 0 to 1, is the Dice that the network's own probabilities expect of the masks, or with no
+	// mask the chance that it gives to there being none. It is nil for a label map, and for what was pointed at.
+	Certainty *float64
 }
 
-// Predict returns a mask of the frame's size. It holds every positive click and no negative one, and with positive
-// clicks only the pieces that were clicked. It stays inside a box, which grows to hold any positive click.
-// Without a positive click or a box it may be empty: nothing was found.
-func (a *Assistant) Predict(scan *frame.Frame, prompt Prompt) (*mask.Mask, error) {
-	prompt, err := prompt.checked(scan.Bounds())
+// Union returns a new mask of every class.
+func (f Finding) Union(size image.Point) *mask.Mask {
+	union := mask.New(size.X, size.Y)
+	for _, m := range f.Masks {
+		union.Union(m)
+	}
+	return union
+}
+
+// Assistant outlines with a network from `train unet`, any segmenter, or a SAM. Goroutines may share it.
+type Assistant struct {
+	*runner
+	decoder *runner // a SAM's
+
+	// What the network made of the last few scans, where that does not depend on the prompt.
+	findings   *recent[Finding]
+	embeddings *recent[[]tensor]
+}
+
+// OpenAssistant loads a network on the first provider that takes it.
+func OpenAssistant(options Options) (*Assistant, error) { return openAssistant(options, nil) }
+
+func openAssistant(options Options, content []byte) (*Assistant, error) {
+	options.Model = cmp.Or(options.Model, DefaultAssistant)
+	r, err := open(options, content, (*Model).takeAsAssistant)
 	if err != nil {
 		return nil, err
 	}
-	scan = frame.New(scan.Gray(frame.Luma))
-	var lesions *mask.Mask
-	err = a.anywhere(func() (err error) {
-		if len(prompt.Positive) == 0 && prompt.Box.Empty() {
-			lesions, err = a.find(scan, prompt.Negative)
-		} else {
-			lesions, err = a.follow(scan, prompt)
+	a := &Assistant{runner: r}
+	switch {
+	case r.model.isSAM:
+		a.embeddings, err = newRecent(a.embed), a.openDecoder(options)
+	case r.model.Kind == Segments:
+		a.findings, err = newRecent(a.segment), a.learnChannels()
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+// Close waits for the runs in progress and frees the networks.
+func (a *Assistant) Close() error {
+	if a.decoder == nil {
+		return a.runner.Close()
+	}
+	return errors.Join(a.decoder.Close(), a.runner.Close())
+}
+
+// Prepare does what can be done for a scan before it is clicked: all of a segmenter's work, and nearly all of a SAM's.
+func (a *Assistant) Prepare(scan *frame.Frame) (err error) {
+	if a.embeddings != nil {
+		_, err = a.embeddings.of(scan)
+	} else if a.findings != nil {
+		_, err = a.findings.of(scan)
+	}
+	return err
+}
+
+// Prepares reports whether Prepare does anything.
+func (a *Assistant) Prepares() bool { return a.embeddings != nil || a.findings != nil }
+
+// Predict is Find with every class in one mask.
+func (a *Assistant) Predict(scan *frame.Frame, prompt Prompt) (*mask.Mask, error) {
+	found, err := a.Find(scan, prompt)
+	if err != nil {
+		return nil, err
+	}
+	return found.Union(scan.Size()), nil
+}
+
+// Find returns masks that hold every positive click and no negative one, and with positive clicks only the
+// pieces that were clicked. They stay inside a box, which grows to hold any positive click.
+// Without a positive click or a box there may be none. The caller may change them.
+func (a *Assistant) Find(scan *frame.Frame, prompt Prompt) (Finding, error) {
+	prompt, err := prompt.checked(scan.Bounds())
+	if err != nil {
+		return Finding{}, err
+	}
+	if a.findings != nil {
+		all, err := a.findings.of(scan)
+		if err != nil {
+			return Finding{}, err
 		}
-		return err
-	})
-	return lesions, err
+		return prompt.choose(all, scan.Size(), a.model.labelOf(1)), nil
+	}
+	var lesions *mask.Mask
+	found := Finding{Masks: map[int]*mask.Mask{}}
+	if a.decoder != nil {
+		lesions, err = a.decode(scan, prompt)
+	} else {
+		scan = frame.New(scan.Gray(frame.Luma))
+		err = a.anywhere(func() error {
+			if !prompt.unprompted() {
+				lesions, err = a.follow(scan, prompt)
+				return err
+			}
+			survey, err := a.look(scan, Prompt{}, a.surveyed(scan.Size())...)
+			if err != nil {
+				return err
+			}
+			if lesions, err = a.find(scan, survey, prompt.Negative); err == nil {
+				found.Certainty = new(survey.certainty(lesions))
+			}
+			return err
+		})
+	}
+	if err == nil && !lesions.Empty() {
+		found.Masks[a.model.labelOf(1)] = lesions
+	}
+	return found, err
 }
 
 // checked refuses a prompt that cannot be followed, and fits its box to the frame and the positive clicks.
@@ -109,11 +203,13 @@ func (a *Assistant) refine(scan *frame.Frame, prompt Prompt, lesion *mask.Mask) 
 	return lesion, nil
 }
 
-// honour makes the network's answer obey the prompt, with a small disk wherever it went against a click.
-func (p Prompt) honour(answer *mask.Mask) *mask.Mask {
+// honour is obey for a lesion, which has no holes.
+func (p Prompt) honour(answer *mask.Mask) *mask.Mask { return p.obey(answer.FillHoles()) }
+
+// obey changes the network's answer to fit the prompt, with a small disk wherever it went against a click.
+func (p Prompt) obey(answer *mask.Mask) *mask.Mask {
 	const diskShare = 0.012
 	radius := diskShare * float64(max(answer.W, answer.H))
-	answer = answer.FillHoles()
 	insist := func(clicks []image.Point, on bool) {
 		for _, click := range clicks {
 			if answer.At(click.X, click.Y) != on {
@@ -146,17 +242,13 @@ func (a *Assistant) surveyed(size image.Point) []image.Rectangle {
 }
 
 // find outlines each lesion that the network is sure enough of, as if it had been clicked, unless it was rejected.
-func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask, error) {
+func (a *Assistant) find(scan *frame.Frame, survey opinion, rejected []image.Point) (*mask.Mask, error) {
 	// A candidate reaches out to the rim logit, and must somewhere pass the sure one. Beside a larger one it must be certain.
 	const rimLogit, sureLogit, certainLogit = -2, 0, 3
 	// Where there is none, a fainter one will do: a wrong pre-label costs a key, and a missing one may never be noticed.
 	const allowance = 3
 	const mostRefined, leastShare = 4, 0.001
 	size := scan.Size()
-	survey, err := a.look(scan, Prompt{}, a.surveyed(size)...)
-	if err != nil {
-		return nil, err
-	}
 	rim := float32(0)
 	if a.model.prompted {
 		rim = rimLogit // the close look will settle it
@@ -179,6 +271,7 @@ func (a *Assistant) find(scan *frame.Frame, rejected []image.Point) (*mask.Mask,
 		lesion := mask.New(size.X, size.Y)
 		lesion.SetPiece(piece, true)
 		if i < mostRefined {
+			var err error
 			if lesion, err = a.refine(scan, Prompt{Positive: []image.Point{middle(lesion)}, Negative: rejected}, lesion); err != nil {
 				return nil, err
 			}

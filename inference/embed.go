@@ -30,7 +30,12 @@ type Embedder struct {
 
 // OpenEmbedder loads any network that takes one picture, and tries it once.
 func OpenEmbedder(options Options) (*Embedder, error) {
-	r, err := open(options, "", Translates)
+	r, err := open(options, nil, func(m *Model) error {
+		if len(m.inputs) > 1 {
+			return fmt.Errorf("it is %s, and takes more than a picture", m.Kind.described())
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +64,11 @@ func hasRowConvolution(content []byte) bool {
 func (e *Embedder) Embed(picture *frame.Frame) (features []float64, err error) {
 	m := e.model
 	size := image.Pt(cmp.Or(m.size.X, inceptionSide), cmp.Or(m.size.Y, inceptionSide))
-	input := tensor{m.layout.shape(size), toInterpolatedTensor(picture, m.layout, size, m.values)}
+	input := tensor{m.layout.shape(size), toInterpolatedTensor(picture, m.layout, size, m.Range())}
 	err = e.anywhere(func() error {
-		output, err := e.compute(input)
+		outputs, err := e.runOne(input)
 		if err == nil {
-			features, err = pooled(output, m.layout.channelsLast)
+			features, err = pooled(outputs[0], m.layout.channelsLast)
 		}
 		return err
 	})

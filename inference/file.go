@@ -38,7 +38,7 @@ func (m *Model) read(name string) (*onnx.ModelProto, error) {
 	}
 	sum := sha256.New()
 	sum.Write(m.content)
-	changed, room := castHalves(network.Graph), largestNetwork-len(m.content)
+	changed, room := castToFloat(network.Graph), largestNetwork-len(m.content)
 	for _, weights := range storedTensors(network.Graph) {
 		if weights.DataLocation == onnx.TensorProto_EXTERNAL {
 			if err := bringInside(weights, filepath.Dir(name), room); err != nil {
@@ -131,22 +131,39 @@ func elementType(value *onnx.ValueInfoProto) onnx.TensorProto_DataType {
 	return onnx.TensorProto_DataType(value.GetType().GetTensorType().GetElemType())
 }
 
-// castHalves gives a network float32 in place of float16 inputs and outputs, and reports whether it had any.
-func castHalves(graph *onnx.GraphProto) (changed bool) {
+// castTypes are those of inputs and outputs that castToFloat replaces.
+var castTypes = []onnx.TensorProto_DataType{
+	onnx.TensorProto_FLOAT16, onnx.TensorProto_DOUBLE, onnx.TensorProto_BOOL, onnx.TensorProto_UINT8, onnx.TensorProto_INT32, onnx.TensorProto_INT64,
+}
+
+// castSuffix ends the name of an input or output that was of another type.
+const castSuffix = "/float32"
+
+// takesBytes reports whether an input is cast to uint8 before all else.
+func takesBytes(graph *onnx.GraphProto, input string) bool {
+	return slices.ContainsFunc(graph.Node, func(node *onnx.NodeProto) bool {
+		return node.OpType == "Cast" && slices.Contains(node.Input, input) &&
+			slices.ContainsFunc(node.Attribute, func(a *onnx.AttributeProto) bool { return a.Name == "to" && a.I == int64(onnx.TensorProto_UINT8) })
+	})
+}
+
+// castToFloat gives a network float32 inputs and outputs in place of other numbers, and reports whether it had any.
+func castToFloat(graph *onnx.GraphProto) (changed bool) {
 	cast := func(from, to string, kind onnx.TensorProto_DataType) *onnx.NodeProto {
 		return &onnx.NodeProto{OpType: "Cast", Input: []string{from}, Output: []string{to},
 			Attribute: []*onnx.AttributeProto{{Name: "to", Type: onnx.AttributeProto_INT, I: int64(kind)}}}
 	}
 	inputs := fedInputs(graph)
 	for i, value := range slices.Concat(inputs, graph.Output) {
-		if elementType(value) != onnx.TensorProto_FLOAT16 {
+		kind := elementType(value)
+		if !slices.Contains(castTypes, kind) {
 			continue
 		}
 		inner := value.Name
-		value.Name, changed = inner+"/float32", true
+		value.Name, changed = inner+castSuffix, true
 		value.Type.GetTensorType().ElemType = int32(onnx.TensorProto_FLOAT)
 		if i < len(inputs) {
-			graph.Node = slices.Insert(graph.Node, 0, cast(value.Name, inner, onnx.TensorProto_FLOAT16))
+			graph.Node = slices.Insert(graph.Node, 0, cast(value.Name, inner, kind))
 		} else {
 			graph.Node = append(graph.Node, cast(inner, value.Name, onnx.TensorProto_FLOAT))
 		}

@@ -42,6 +42,34 @@ func (o opinion) above(logit float32) *mask.Mask {
 	return mask.FromFunc(seen.Dx(), seen.Dy(), func(x, y int) bool { return excess[y*seen.Dx()+x] > 0 }).Place(o.size, seen.Min)
 }
 
+// certainty is the Finding's, for a mask that came of the opinion.
+func (o opinion) certainty(found *mask.Mask) float64 {
+	var belief belief
+	sums, counts := make([]float32, o.size.X), make([]float32, o.size.X)
+	for y := range o.size.Y {
+		clear(sums)
+		clear(counts)
+		for _, view := range o.views {
+			for x := view.Rect.Min.X; x < view.Rect.Max.X && y >= view.Rect.Min.Y && y < view.Rect.Max.Y; x++ {
+				sums[x] += float32(view.Pix[view.PixOffset(x, y)])
+				counts[x]++
+			}
+		}
+		for x, sum := range sums {
+			belief.add(levelChances[uint8(sum/max(counts[x], 1))], found.At(x, y))
+		}
+	}
+	return certaintyOf(belief)
+}
+
+// levelChances is the probability that each of a view's grey levels stands for.
+var levelChances = func() (chances [256]float32) {
+	for level := range chances {
+		chances[level] = sigmoid((2*float32(level)/255 - 1) * largestLogit)
+	}
+	return chances
+}()
+
 // look shows the network windows of a grey scan in one batch, each also mirrored if it was trained so.
 func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rectangle) (opinion, error) {
 	m := a.model
@@ -53,7 +81,7 @@ func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rect
 	pictures := tensor{shape: ort.NewShape(count, 1, int64(side), int64(side))}
 	maps := tensor{shape: ort.NewShape(count, cue.Channels, int64(cells), int64(cells))}
 	for _, window := range windows {
-		picture := toTensor(scan.Crop(window).Resize(m.size), m.layout, m.size, m.values)
+		picture := toTensor(scan.Crop(window).Resize(m.size), m.layout, m.size, m.Range())
 		drawn := make([]float32, cue.Channels*cells*cells)
 		if m.prompted {
 			prompt.cues(window).Draw(drawn, cells)

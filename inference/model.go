@@ -36,22 +36,6 @@ func ParseRange(text string) (Range, error) {
 
 func (r Range) String() string { return fmt.Sprintf("%g,%g", r.Low, r.High) }
 
-// Kind is what a network is for.
-type Kind string
-
-// The kinds.
-const (
-	Translates Kind = "translator"
-	Assists    Kind = "assistant"
-)
-
-func (k Kind) described() string {
-	if k == Assists {
-		return "an assistant, which outlines lesions"
-	}
-	return "a translator, which draws pictures"
-}
-
 // PromptsInput names the second input, which makes a network an assistant.
 const PromptsInput = "prompts"
 
@@ -65,13 +49,6 @@ const (
 	Int8    Precision = "int8"
 )
 
-// The metadata that the optimiser records; the trainer records the range too.
-const (
-	RangeKey     = "sonolens.range"
-	PrecisionKey = "sonolens.precision"
-	GraphicsKey  = "sonolens.graphics"
-)
-
 // Model describes a network.
 type Model struct {
 	Name      string    `json:"name"`
@@ -82,19 +59,36 @@ type Model struct {
 	// GraphicsHidden is whether it learned from scans whose calipers and other graphics were filled in.
 	GraphicsHidden bool `json:"-"`
 
-	content []byte // ONNX, with all its weights inside, and float32 in and out
+	// GivenRange is the one that a segmenter was opened with, if its file states none.
+	GivenRange Range `json:"range,omitzero"`
+	// Labels are the classes in the order of the network's output. It is empty if the file names none.
+	Labels []Label `json:"labels,omitempty"`
 
-	inputs, outputs []string
-	layout          layout
-	size            image.Point // what the network is given; 0 along a free axis
-	values          Range
+	content  []byte // ONNX, with all its weights inside, and float32 in and out
+	metadata map[string]string
 
-	// Whether an assistant was trained with prompts, and on mirrored scans.
-	prompted, mirrors bool
+	inputs, outputs  []string
+	layout           layout
+	batch            int         // how many pictures it must be given at once; 0 or 1 for one
+	size, statedSize image.Point // what the network is given, 0 along a free axis; and what its metadata says
+	values, drawn    Range       // of its input and a translator's output; zero unless stated
+	standard         standard
+	ending           string // the operator that gives the output its values
+
+	scalingStated, kindAssumed bool
+
+	// Whether an assistant was trained with prompts, and on mirrored scans; and whether it is a SAM's encoder.
+	prompted, mirrors, isSAM bool
+	// A segmenter's output has so many channels, of which the first may be the background's.
+	channels      int
+	hasBackground bool
 }
 
 // Range is the network's values for black and white.
-func (m Model) Range() Range { return m.values }
+func (m Model) Range() Range { return cmp.Or(m.values, Range{-1, 1}) }
+
+// OutputRange is Range for a translator's pictures.
+func (m Model) OutputRange() Range { return cmp.Or(m.drawn, m.Range()) }
 
 // Content is the network as one ONNX file. The caller does not change it.
 func (m Model) Content() []byte { return m.content }
@@ -107,7 +101,7 @@ type layout struct {
 
 // loadModel learns how to feed a network. Without content, it reads the one that options name.
 func loadModel(options Options, content []byte) (*Model, error) {
-	m := &Model{Name: filepath.Base(options.Model), content: content, values: cmp.Or(options.Range, Range{-1, 1})}
+	m := &Model{Name: filepath.Base(options.Model), content: content, values: options.Range, drawn: options.OutputRange}
 	network, err := m.read(options.Model)
 	if err != nil {
 		return nil, err
@@ -118,57 +112,80 @@ func loadModel(options Options, content []byte) (*Model, error) {
 	return m, m.readMetadata(network.MetadataProps)
 }
 
-// RangeOf is the range that a network would be run with: its own, if it records one.
-func RangeOf(options Options) (Range, error) {
+// Read describes a network as options would have it run, without loading it on a device.
+func Read(options Options) (Model, error) {
 	m, err := loadModel(options, nil)
 	if err != nil {
-		return Range{}, err
+		return Model{}, err
 	}
-	return m.values, nil
+	return *m, nil
 }
 
-// readSignature learns the names, layout and size of the network's image input and output.
-func (m *Model) readSignature(graph *onnx.GraphProto) error {
+// readSignature learns the names, layout and size of the network's image input and output, and what those say of its kind.
+func (m *Model) readSignature(graph *onnx.GraphProto) (err error) {
 	inputs, outputs := fedInputs(graph), graph.Output
-	m.Kind = Translates
-	if len(inputs) == 2 && inputs[1].Name == PromptsInput {
-		m.Kind = Assists
-	}
-	if m.Kind == Translates && len(inputs) != 1 || len(outputs) == 0 {
-		return fmt.Errorf("it has %d inputs and %d outputs; a translator takes one image and returns one", len(inputs), len(outputs))
+	m.inputs = namesOf(inputs)
+	takesPrompts := len(inputs) == 2 && inputs[1].Name == PromptsInput
+	switch {
+	case isSAMDecoder(m.inputs):
+		return errors.New("it is a SAM's decoder: name the encoder that goes with it")
+	case !takesPrompts && len(inputs) != 1 || len(outputs) == 0:
+		return fmt.Errorf("it has %d inputs and %d outputs, and Sonolens has one image to give it", len(inputs), len(outputs))
 	}
 	in, out := inputs[0], outputs[0]
 	for _, tensor := range []*onnx.ValueInfoProto{in, out} {
 		if kind := elementType(tensor); kind != onnx.TensorProto_FLOAT {
-			return fmt.Errorf("%q is %s; export the network with float32 or float16 input and output", tensor.Name, strings.ToLower(kind.String()))
+			return fmt.Errorf("%q is %s; export the network with float32 input and output", tensor.Name, strings.ToLower(kind.String()))
 		}
 	}
-	for _, input := range inputs {
-		m.inputs = append(m.inputs, input.Name)
-	}
-	m.outputs = []string{out.Name}
+	m.outputs, m.ending = []string{out.Name}, ending(graph, out.Name)
 	for _, output := range outputs[1:] {
 		if IsSign(output) {
 			m.outputs = append(m.outputs, output.Name)
 		}
 	}
-	var shape ort.Shape
-	for _, axis := range in.GetType().GetTensorType().GetShape().GetDim() {
-		shape = append(shape, cmp.Or(axis.GetDimValue(), -1))
-	}
-	var err error
+	shape := shapeOf(in)
 	if m.layout, m.size, err = imageShape(shape); err != nil {
 		return fmt.Errorf("its input %w", err)
+	}
+	if m.batch = int(max(shape[0], 1)); m.batch > largestBatch {
+		return fmt.Errorf("it takes %d pictures at once; export it for at most %d, or with a free batch", m.batch, largestBatch)
+	}
+	if takesBytes(graph, in.Name) {
+		m.values = cmp.Or(m.values, Range{0, 255})
+	}
+	if m.isSAM = slices.ContainsFunc(outputs, isSAMEmbedding); m.isSAM {
+		m.outputs = namesOf(outputs)
+	}
+	if m.Kind = m.kindByOutput(shapeOf(out)); takesPrompts || m.isSAM {
+		m.Kind = Assists
 	}
 	return nil
 }
 
-// imageShape reads a batch of one image, with channels first or last. Free axes are negative in shape and 0 in size.
+const largestBatch = 128
+
+func namesOf(values []*onnx.ValueInfoProto) (names []string) {
+	for _, value := range values {
+		names = append(names, value.Name)
+	}
+	return names
+}
+
+// shapeOf has -1 for a free axis, and is empty if the file declares none.
+func shapeOf(value *onnx.ValueInfoProto) (shape ort.Shape) {
+	for _, axis := range value.GetType().GetTensorType().GetShape().GetDim() {
+		shape = append(shape, cmp.Or(axis.GetDimValue(), -1))
+	}
+	return shape
+}
+
+// imageShape reads a batch of images, with channels first or last. Free axes are negative in shape and 0 in size.
 func imageShape(shape ort.Shape) (layout, image.Point, error) {
 	isChannels := func(n int64) bool { return n == 1 || n == 3 }
 	size := func(h, w int64) image.Point { return image.Pt(int(max(w, 0)), int(max(h, 0))) }
 	switch {
-	case len(shape) != 4 || shape[0] > 1:
+	case len(shape) != 4:
 	case isChannels(shape[1]):
 		return layout{channels: int(shape[1])}, size(shape[2], shape[3]), nil
 	case isChannels(shape[3]):
@@ -177,33 +194,6 @@ func imageShape(shape ort.Shape) (layout, image.Point, error) {
 		return layout{channels: 3}, size(shape[2], shape[3]), nil
 	}
 	return layout{}, image.Point{}, fmt.Errorf("has shape %v, which is not one grey or colour image", shape)
-}
-
-// readMetadata applies what our trainer and optimiser record.
-func (m *Model) readMetadata(entries []*onnx.StringStringEntryProto) (err error) {
-	metadata := map[string]string{}
-	for _, entry := range entries {
-		metadata[entry.Key] = entry.Value
-	}
-	m.Title, m.Precision = cmp.Or(metadata["sonolens.title"], m.Name), Precision(metadata[PrecisionKey])
-	if text, found := metadata[RangeKey]; found {
-		if m.values, err = ParseRange(text); err != nil {
-			return err
-		}
-	}
-	if text, found := metadata["sonolens.size"]; found && m.size == (image.Point{}) {
-		side, err := strconv.Atoi(text)
-		if err != nil || side < 1 || side > 4*maxFreeSide {
-			return fmt.Errorf("its recorded size %q is not usable", text)
-		}
-		m.size = image.Pt(side, side)
-	}
-	m.GraphicsHidden = metadata[GraphicsKey] == "hidden"
-	m.prompted, m.mirrors = metadata["sonolens.prompts"] == "true", metadata["sonolens.mirrors"] == "true"
-	if m.Kind == Assists && (m.size.X == 0 || m.size.X != m.size.Y) {
-		return errors.New("it does not record the square size that it was trained at")
-	}
-	return nil
 }
 
 // brief keeps the end of one of ONNX Runtime's long messages, where the cause is.

@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +11,10 @@ import (
 type Options struct {
 	Model  string // a built-in model's name, or an ONNX file
 	Device Device
-	Range  Range // for a network that records none; zero means -1,1
+	// Range and OutputRange are for a network that records none. Zero means -1,1, or 0,1 for a segmenter, and the same for the output.
+	Range, OutputRange Range
+	// Decoder goes with a SAM's encoder. If it is empty, it is sought beside that.
+	Decoder string
 
 	// Lanes is how many runs share out the CPU's cores. One lane, the default, gives the quickest single run.
 	Lanes int
@@ -37,12 +39,11 @@ type runner struct {
 	placement Placement
 }
 
-// open loads a network of one kind, or of any if kind is empty, on the first provider that takes it.
-func open(options Options, fallback string, kind Kind) (*runner, error) {
-	options.Model = cmp.Or(options.Model, fallback)
-	model, err := loadModel(options, nil)
-	if err == nil && kind != "" && model.Kind != kind {
-		err = fmt.Errorf("it is %s, not %s", model.Kind.described(), kind.described())
+// open loads a network, unless take refuses it, on the first provider that runs it. Without content, it reads the one that options name.
+func open(options Options, content []byte, take func(*Model) error) (*runner, error) {
+	model, err := loadModel(options, content)
+	if err == nil {
+		err = take(model)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", options.Model, err)
@@ -60,15 +61,6 @@ func place(model *Model, name string, providers []provider) (*runner, error) {
 		return nil, fmt.Errorf("model %s: %w", name, err)
 	}
 	return r, nil
-}
-
-// Describe loads a network of either kind just long enough to say what it is.
-func Describe(name string) (Model, error) {
-	r, err := open(Options{Model: name, Device: CPU}, DefaultModel, "")
-	if err != nil {
-		return Model{}, err
-	}
-	return r.Model(), r.Close()
 }
 
 var errClosed = errors.New("it has been closed")

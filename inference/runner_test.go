@@ -84,8 +84,8 @@ func TestATranslatorSurvivesGPUsThatFailAtLoadOrMidRun(t *testing.T) {
 func TestAnAssistantSurvivesAGPUThatFailsBetweenItsLooks(t *testing.T) {
 	options, scan := Options{Model: DefaultAssistant}, noise(image.Pt(12, 12), 1).Resize(image.Pt(96, 96))
 	prompt := Prompt{Positive: []image.Point{{40, 40}}}
-	want, wantErr := (&Assistant{placed(t, options, cpuProvider(1))}).Predict(scan, prompt)
-	assistant := Assistant{placed(t, options, (&fakeGPU{runs: 1}).provider("GPU"), cpuProvider(1))}
+	want, wantErr := (&Assistant{runner: placed(t, options, cpuProvider(1))}).Predict(scan, prompt)
+	assistant := Assistant{runner: placed(t, options, (&fakeGPU{runs: 1}).provider("GPU"), cpuProvider(1))}
 	got, err := assistant.Predict(scan, prompt)
 	if err != nil || wantErr != nil || !slices.Equal(got.Words, want.Words) || assistant.Placement().OnGPU() {
 		t.Errorf("on %+v the mask differs, or %v, %v", assistant.Placement(), err, wantErr)

@@ -2,8 +2,10 @@ package inference
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
+	"slices"
 
 	"sonolens/viewer/frame"
 )
@@ -16,22 +18,17 @@ type Translator struct{ *runner }
 
 // OpenTranslator loads a network on the first provider that takes it.
 func OpenTranslator(options Options) (*Translator, error) {
-	r, err := open(options, DefaultModel, Translates)
-	if err != nil {
-		return nil, err
-	}
-	return &Translator{r}, nil
+	options.Model = cmp.Or(options.Model, DefaultModel)
+	return OpenContent(nil, options)
 }
 
 // OpenContent is OpenTranslator for an ONNX file in memory, which options only name.
 // Taps are further float32 outputs of the network, for Observe to return.
 func OpenContent(content []byte, options Options, taps ...string) (*Translator, error) {
-	model, err := loadModel(options, content)
-	if err != nil {
-		return nil, fmt.Errorf("model %s: %w", options.Model, err)
-	}
-	model.outputs = append(model.outputs, taps...)
-	r, err := place(model, options.Model, providersFor(options))
+	r, err := open(options, content, func(m *Model) error {
+		m.outputs = append(m.outputs, taps...)
+		return m.takeAsTranslator()
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +54,7 @@ func (t *Translator) Draw(scan *frame.Frame) (*frame.Frame, Signs, error) {
 func (t *Translator) Observe(scan *frame.Frame) (picture *frame.Frame, taps map[string][]float32, err error) {
 	working := scan.Resize(t.model.WorkingSize(scan.Size()))
 	err = t.anywhere(func() (err error) {
-		picture, taps, err = t.runPadded(working)
+		picture, taps, err = t.draw(working)
 		return err
 	})
 	return picture, taps, err
@@ -71,46 +68,61 @@ func (m Model) WorkingSize(scan image.Point) image.Point {
 	return image.Pt(cmp.Or(m.size.X, scan.X), cmp.Or(m.size.Y, scan.Y))
 }
 
-// runPadded pads free axes to a size that the network can halve and double
-// again. ONNX does not record that multiple: ResNet generators need 4, U-Nets up to 256.
-func (t *Translator) runPadded(working *frame.Frame) (picture *frame.Frame, taps map[string][]float32, err error) {
-	size := working.Size()
-	var tried image.Point
-	for _, multiple := range []int{4, 32, 256} {
-		roundUp := func(n int) int { return (n + multiple - 1) / multiple * multiple }
-		padded := image.Pt(cmp.Or(t.model.size.X, roundUp(size.X)), cmp.Or(t.model.size.Y, roundUp(size.Y)))
-		if padded == tried {
-			continue
-		}
-		tried = padded
-		if picture, taps, err = t.run(working, padded); err != nil {
-			continue
+// ONNX does not record the multiple that a network can halve and double again: ResNet generators need 4, U-Nets up to 256.
+var pictureMultiples = []int{4, 32, 256}
+
+func (t *Translator) draw(working *frame.Frame) (picture *frame.Frame, taps map[string][]float32, err error) {
+	m := t.model
+	var outLayout layout
+	var size image.Point
+	outputs, padded, err := t.runPadded(working, pictureMultiples, func(output tensor, padded image.Point) (err error) {
+		if outLayout, size, err = imageShape(output.shape); err != nil || size.X == 0 || size.Y == 0 {
+			if m.kindByOutput(output.shape) == Segments {
+				return errors.New("it is " + Segments.described() + ", not " + Translates.described())
+			}
+			return fmt.Errorf("its output has shape %v, which is not one grey or colour image", output.shape)
 		}
 		// Only a whole multiple of the input is certain to be in register with it.
-		out := picture.Size()
-		if factor := out.X / padded.X; out == padded.Mul(factor) {
-			return picture.Crop(image.Rectangle{Max: size.Mul(factor)}), taps, nil
+		if size != padded.Mul(size.X/padded.X) {
+			return errOutOfRegister(padded, size)
 		}
-		err = fmt.Errorf("it turns %d×%d pixels into %d×%d, so its output cannot be laid over the scan",
-			padded.X, padded.Y, out.X, out.Y)
-	}
-	return nil, nil, err
-}
-
-func (t *Translator) run(working *frame.Frame, padded image.Point) (picture *frame.Frame, taps map[string][]float32, err error) {
-	m := t.model
-	outputs, err := t.session.run([]tensor{{m.layout.shape(padded), toTensor(working, m.layout, padded, m.values)}})
+		return nil
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	outLayout, size, err := imageShape(outputs[0].shape)
-	if err != nil || size.X == 0 || size.Y == 0 {
-		return nil, nil, fmt.Errorf("its output has shape %v, which is not one grey or colour image", outputs[0].shape)
+	if err := m.checkDrawn(outputs[0].data); err != nil {
+		return nil, nil, err
+	}
+	if picture, err = fromTensor(outputs[0].data, outLayout, size, m.OutputRange()); err != nil {
+		return nil, nil, err
 	}
 	taps = map[string][]float32{}
 	for i, name := range m.outputs[1:] {
 		taps[name] = outputs[1+i].data
 	}
-	picture, err = fromTensor(outputs[0].data, outLayout, size, m.values)
-	return picture, taps, err
+	return picture.Crop(image.Rectangle{Max: working.Size().Mul(size.X / padded.X)}), taps, nil
+}
+
+// checkDrawn refuses an output of which much is so far outside its range that the picture would be black or white.
+func (m *Model) checkDrawn(output []float32) error {
+	const mostShare = 0.05
+	if m.ending == "Tanh" || m.isOurs() {
+		return nil
+	}
+	drawn, far := m.OutputRange(), 0
+	margin := (drawn.High - drawn.Low) / 2
+	for _, value := range output {
+		if value < drawn.Low-margin || value > drawn.High+margin {
+			far++
+		}
+	}
+	if float64(far) <= mostShare*float64(len(output)) {
+		return nil
+	}
+	seen := Range{slices.Min(output), slices.Max(output)}
+	if seen.Low >= 0 && seen.High > 32 && seen.High <= 255 {
+		seen = Range{0, 255} // no one scan need reach the ends
+	}
+	return m.otherOutputRange(seen)
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -23,7 +24,7 @@ func (w *window) changeModel(change func(*inference.Options)) {
 
 // useModel makes a listed model the translator or the assistant.
 func (w *window) useModel(entry models.Entry) {
-	if entry.Kind == inference.Assists {
+	if entry.Kind != inference.Translates {
 		w.session.SetAssistant(entry.Path)
 	} else {
 		w.changeModel(func(o *inference.Options) { o.Model, o.Range = entry.Model(), inference.Range{} })
@@ -58,7 +59,7 @@ func (w *window) modelCommands() []command {
 		item("Make this model faster", func() { w.session.OptimizeModel(w.useKeptModel) }),
 		item("Model card", w.showCard),
 		separator)
-	commands = append(commands, listed(inference.Assists, "Outline")...)
+	commands = slices.Concat(commands, listed(inference.Assists, "Outline"), listed(inference.Segments, "Outline"))
 	return append(commands,
 		item("Outline with an ONNX file…", func() { w.askFile("", w.session.SetAssistant) }),
 		separator,

@@ -100,6 +100,8 @@ type Frame struct {
 	Layers Layers `json:"-"`
 	Origin Origin `json:"origin"`
 	File   string `json:"file"` // the PNG; the store sets it
+	// Certainty, from 0 to 1, is a model's in the masks that it made. It goes with their first change.
+	Certainty *float64 `json:"certainty,omitempty"`
 	// Lesions divides the layers into objects. It is absent unless they were drawn in the window; see edit.LesionsOf.
 	Lesions []Lesion `json:"lesions,omitempty"`
 }

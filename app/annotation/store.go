@@ -155,7 +155,7 @@ func (s *Store) Annotators(c study.Case) []string {
 func (r *Record) Summary() Summary {
 	summary := Summary{r.Review, map[int]Frame{}, r.EarlierNotes}
 	for index, f := range r.Frames {
-		summary.Frames[index] = Frame{Origin: f.Origin}
+		summary.Frames[index] = Frame{Origin: f.Origin, Certainty: f.Certainty}
 	}
 	return summary
 }

@@ -80,7 +80,8 @@ func addModelFlags(cmd *cobra.Command, options *inference.Options) {
 // addRunFlags adds --device and --range.
 func addRunFlags(cmd *cobra.Command, options *inference.Options) {
 	addDeviceFlag(cmd, &options.Device)
-	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "-1,1", "values for black and white in a network that does not record them")
+	parsedFlag(cmd, &options.Range, inference.ParseRange, "range", "LO,HI", "",
+		"values for black and white in a network that does not record them (default: -1,1, or 0,1 for a segmenter)")
 	checkFirst(cmd, func() error { return checkRange(cmd, *options) })
 }
 
@@ -89,8 +90,21 @@ func checkRange(cmd *cobra.Command, options inference.Options) error {
 	if !cmd.Flags().Changed("range") || options.Model == "" {
 		return nil
 	}
-	used, err := inference.RangeOf(options) // a file that cannot be read is reported when it is opened
-	return refuseFlagsIf(cmd, err == nil && used != options.Range, fmt.Sprintf("on %s, which records its range as %s", options.Model, used), "range")
+	model, err := inference.Read(options) // a file that cannot be read is reported when it is opened
+	return refuseFlagsIf(cmd, err == nil && model.Range() != options.Range, fmt.Sprintf("on %s, which records its range as %s", options.Model, model.Range()), "range")
+}
+
+// addOutputRangeFlag adds --output-range, for a translator.
+func addOutputRangeFlag(cmd *cobra.Command, options *inference.Options) {
+	parsedFlag(cmd, &options.OutputRange, inference.ParseRange, "output-range", "LO,HI", "", "the network's output for black and white, if that is not its --range")
+	checkFirst(cmd, func() error {
+		if !cmd.Flags().Changed("output-range") {
+			return nil
+		}
+		model, err := inference.Read(*options)
+		why := fmt.Sprintf("on %s, which records it as %s", options.Model, model.OutputRange())
+		return refuseFlagsIf(cmd, err == nil && model.OutputRange() != options.OutputRange, why, "output-range")
+	})
 }
 
 func addDeviceFlag(cmd *cobra.Command, target *inference.Device) {

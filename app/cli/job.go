@@ -66,7 +66,7 @@ func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.job.Protocol.On, pipeline.Pictures(), "on", "the picture of a method that leaves it open")
 	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
 	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
-	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the built-in assistant's name, or an ONNX file")
+	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the network that outlines, where --model names a translator")
 }
 
 // addShardFlags adds --shard and --merge.
@@ -91,6 +91,9 @@ func (f *jobFlags) settle(cmd *cobra.Command) error {
 		return err
 	}
 	on, scored := f.job.Protocol.On, methods(f.job.Protocol.Methods)
+	if scored.outlineByModel(cmd, on) {
+		f.assistant.Model, f.assistant.Range = f.model.Model, cmp.Or(f.model.Range, f.assistant.Range)
+	}
 	return cmp.Or(
 		scored.checkModelFlags(cmd, on),
 		scored.refuseUnless(cmd, scored.translate(on), "channel"),
@@ -132,8 +135,10 @@ func (f *jobFlags) readEarlier(cmd *cobra.Command) error {
 	if record.Translator != nil && !cmd.Flags().Changed("model") {
 		f.model.Model = record.Translator.Name
 	}
-	if record.Assistant != nil && !cmd.Flags().Changed("assistant") {
-		f.assistant.Model = record.Assistant.Name
+	if record.Assistant != nil {
+		if f.assistant.Range = record.Assistant.GivenRange; !cmd.Flags().Changed("assistant") {
+			f.assistant.Model = record.Assistant.Name
+		}
 	}
 	return nil
 }
@@ -164,7 +169,8 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	f.assistant.Device, f.assistant.Lanes = f.model.Device, f.model.Lanes
 	var models openModels
 	defer models.close()
-	translator, assistant := openOnce(&models, f.model, inference.OpenTranslator), openOnce(&models, f.assistant, inference.OpenAssistant)
+	translator := openOnce(&models, f.model, inference.OpenTranslator)
+	assistant := openOnce(&models, f.assistant, func(options inference.Options) (*inference.Assistant, error) { return openAssistant(cmd, options) })
 	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator() }
 	job.Assistant = func(context.Context) (pipeline.Predictor, error) { return assistant() }
 	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")

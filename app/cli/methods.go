@@ -37,6 +37,11 @@ func (m methods) refuseUnless(cmd *cobra.Command, used bool, flags ...string) er
 	return refuseFlagsIf(cmd, !used, "with method "+m.String(), flags...)
 }
 
+// outlineByModel reports whether --model names the network that outlines, as it does where nothing is translated.
+func (m methods) outlineByModel(cmd *cobra.Command, on pipeline.Picture) bool {
+	return m.use(outline.UsesAssistant) && !m.translate(on) && cmd.Flags().Changed("model") && !cmd.Flags().Changed("assistant")
+}
+
 // checkModelFlags refuses the flags of networks that the methods do not run.
 func (m methods) checkModelFlags(cmd *cobra.Command, on pipeline.Picture) error {
 	choose, assisted := slices.ContainsFunc(m, outline.MethodName.ChoosesPicture), m.use(outline.UsesAssistant)
@@ -44,11 +49,11 @@ func (m methods) checkModelFlags(cmd *cobra.Command, on pipeline.Picture) error 
 	if choose {
 		why = "without --on translation"
 	}
-	if assisted {
-		why += ": it is for the translator, and --assistant names the network that outlines"
+	if assisted && cmd.Flags().Changed("assistant") {
+		why += ", beside --assistant"
 	}
 	return cmp.Or(
-		refuseFlagsIf(cmd, !m.translate(on), why, "model", "range"),
+		refuseFlagsIf(cmd, !m.translate(on) && !m.outlineByModel(cmd, on), why, "model", "range"),
 		m.refuseUnless(cmd, choose, "on"),
 		m.refuseUnless(cmd, assisted, "assistant"),
 		m.refuseUnless(cmd, assisted || m.translate(on), "device"))

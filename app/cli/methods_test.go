@@ -25,7 +25,7 @@ func TestAFlagWithNoEffectIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	// The last flag of each line is the one at fault.
 	for _, line := range []string{
-		"evaluate STUDY -o o --method automatic --model=other.onnx", "evaluate STUDY -o o --assistant=other.onnx",
+		"evaluate STUDY -o o --method automatic --assistant assist --model=other.onnx", "evaluate STUDY -o o --assistant=other.onnx",
 		"evaluate STUDY -o o --method scan --device=cpu", "evaluate STUDY -o o --method scan --channel=red",
 		"evaluate STUDY -o o --on=scan", "evaluate STUDY -o o --json --markdown",
 		"repeatability STUDY -o o --method assistant --alpha=9",

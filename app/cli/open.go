@@ -146,8 +146,17 @@ func withTranslator(needed bool, options inference.Options, use func(*inference.
 	return errors.Join(use(translator), translator.Close())
 }
 
-func withAssistant(options inference.Options, use func(*inference.Assistant) error) error {
+// openAssistant also says what it had to assume of the network.
+func openAssistant(cmd *cobra.Command, options inference.Options) (*inference.Assistant, error) {
 	assistant, err := inference.OpenAssistant(options)
+	if err == nil && assistant.Model().Assumptions() != "" {
+		say(cmd, "%s. If it was trained otherwise, give --range, or state its scaling once with sonolens model add.", assistant.Model().Assumptions())
+	}
+	return assistant, err
+}
+
+func withAssistant(cmd *cobra.Command, options inference.Options, use func(*inference.Assistant) error) error {
+	assistant, err := openAssistant(cmd, options)
 	if err != nil {
 		return err
 	}

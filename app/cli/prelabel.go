@@ -14,24 +14,25 @@ func init() { register("", newPrelabelCommand) }
 
 func newPrelabelCommand() *cobra.Command {
 	var model inference.Options
-	var withSupplied bool
+	var options pipeline.Prelabelling
 	cmd := &cobra.Command{
 		Use:   "prelabel STUDY...",
 		Short: "Give every untouched case a model-labelled mask, to accept or fix",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withStudy(cmd, args, editing, func(library *edit.Library) error {
-				return withAssistant(model, func(assistant *inference.Assistant) error {
-					count, problems := pipeline.Prelabel(cmd.Context(), library, assistant, withSupplied, nil, progress(cmd, "pre-labelling"))
+				return withAssistant(cmd, model, func(assistant *inference.Assistant) error {
+					count, problems := pipeline.Prelabel(cmd.Context(), library, assistant, options, nil, progress(cmd, "pre-labelling"))
 					cases := len(library.Study.Cases)
 					return errors.Join(printResult(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
 				})
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&withSupplied, "with-masks", false, "also label cases that came with a mask, which stays their reference")
-	modelFlag(cmd, &model.Model, "model", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
-	addDeviceFlag(cmd, &model.Device)
+	cmd.Flags().BoolVar(&options.WithSupplied, "with-masks", false, "also label cases that came with a mask, which stays their reference")
+	cmd.Flags().BoolVar(&options.Replace, "replace", false, "also label again the cases whose pre-label nobody has touched")
+	modelFlag(cmd, &model.Model, "model", inference.DefaultAssistant, "a name from sonolens model list, or an ONNX segmenter")
+	addRunFlags(cmd, &model)
 	addAnnotatorFlag(cmd)
 	return cmd
 }

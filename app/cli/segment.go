@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"time"
 
@@ -17,7 +18,6 @@ import (
 	"sonolens/app/preset"
 	"sonolens/inference"
 	"sonolens/segmenter"
-	"sonolens/segmenter/mask"
 )
 
 func init() { register("", newSegmentCommand) }
@@ -43,7 +43,8 @@ func newSegmentCommand() *cobra.Command {
 		Long: "Outline lesions with the click assistant, with MorphGAC, or with one and then the other.\n" +
 			"Without --method it is the assistant, unless a flag that belongs to MorphGAC is given.\n" +
 			"MorphGAC from seeds uses the preset auto. Once you give a setting, the others have the defaults below.\n" +
-			"--method automatic looks for lesions by itself.",
+			"--method automatic looks for lesions by itself.\n" +
+			"--model takes your own segmenter or SAM. A mask of several classes has each label's number as its grey level.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.settleMethod(cmd); err != nil {
@@ -54,7 +55,11 @@ func newSegmentCommand() *cobra.Command {
 				if !f.method.Uses(outline.UsesAssistant) {
 					return f.run(cmd, args[0])
 				}
-				return withAssistant(inference.Options{Model: f.assistantName, Device: f.model.Device}, func(assistant *inference.Assistant) error {
+				options := inference.Options{Model: f.assistantName, Device: f.model.Device}
+				if (methods{f.method}).outlineByModel(cmd, f.on) {
+					options = f.model
+				}
+				return withAssistant(cmd, options, func(assistant *inference.Assistant) error {
 					f.assistant = assistant
 					return f.run(cmd, args[0])
 				})
@@ -66,7 +71,7 @@ func newSegmentCommand() *cobra.Command {
 	repeatedFlag(cmd, &f.prompt.Positive, parsePoint, "seed", "X,Y", "a pixel inside a lesion; repeat for more")
 	repeatedFlag(cmd, &f.prompt.Negative, parsePoint, "exclude", "X,Y", "for the assistant, a pixel outside it; repeat for more")
 	parsedFlag(cmd, &f.prompt.Box, parseRectangle, "box", "X,Y,W,H", "", "for the assistant, a box around it")
-	modelFlag(cmd, &f.assistantName, "assistant", "", "a U-Net from sonolens train unet (default: the built-in assistant)")
+	modelFlag(cmd, &f.assistantName, "assistant", "", "the network that outlines, where --model names a translator (default: the built-in assistant)")
 	cmd.Flags().StringVar(&f.from, "from", "", "a mask for MorphGAC to start from, instead of seeds")
 	cmd.Flags().StringVar(&f.edges, "edge-map", "", "also write the edge map to this PNG")
 	cmd.Flags().StringVar(&f.gate, "gate", "", "also write where the balloon acts to this PNG")
@@ -79,10 +84,21 @@ func newSegmentCommand() *cobra.Command {
 // settleMethod chooses the method if the user did not, and refuses flags that it would ignore.
 func (f *segmentFlags) settleMethod(cmd *cobra.Command) error {
 	forContour, forAssistant := append(paramFlags(), "from", "edge-map", "gate"), []string{"exclude", "box", "assistant"}
-	wantsContour := slices.ContainsFunc(append([]string{"on", "channel", "model"}, forContour...), cmd.Flags().Changed)
+	wantsContour := slices.ContainsFunc(append([]string{"on", "channel"}, forContour...), cmd.Flags().Changed)
 	wantsAssistant, hasSeeds := slices.ContainsFunc(forAssistant, cmd.Flags().Changed), len(f.prompt.Positive) > 0
+	ownOutliner := false
+	if f.method == "" && cmd.Flags().Changed("model") && f.on != pipeline.OnTranslation {
+		model, err := inference.Read(f.model)
+		if err != nil {
+			return fmt.Errorf("model %s: %w", f.model.Model, err)
+		}
+		ownOutliner = model.Kind != inference.Translates
+		wantsAssistant, wantsContour = wantsAssistant || ownOutliner, wantsContour || !ownOutliner
+	}
 	switch {
 	case f.method != "":
+	case ownOutliner && !wantsContour && !hasSeeds && f.prompt.Box.Empty() && len(f.prompt.Negative) == 0:
+		f.method = outline.Automatic
 	case !hasSeeds && !wantsAssistant && f.from == "":
 		return errors.New("give --seed X,Y, or --method automatic to look for lesions without one")
 	case wantsContour && wantsAssistant:
@@ -153,10 +169,28 @@ func (f *segmentFlags) run(cmd *cobra.Command, path string) error {
 			say(cmd, "%s", outline.Advice(found.Course))
 		}
 	}
-	if err := f.write(found.Mask, request); err != nil {
+	picture, classes := found.Mask.Gray(), ""
+	if result.Certainty = found.Certainty; found.Layers != nil && hasClasses(f.assistant.Model(), found.Layers) {
+		picture = found.Layers.Map(found.Mask.Size())
+		for _, id := range found.Layers.IDs() {
+			class := segmentedClass{inference.Label{ID: id, Name: f.assistant.Model().NameOf(id)}, found.Layers[id].Area()}
+			result.Labels, classes = append(result.Labels, class), classes+fmt.Sprintf("\n  %d %s: %d", id, class.Name, class.Area)
+		}
+	}
+	if err := f.write(picture, request); err != nil {
 		return err
 	}
-	return printResult(cmd, result, "%s: %d pixels", f.output, result.Area)
+	return printResult(cmd, result, "%s: %d pixels%s", f.output, result.Area, classes)
+}
+
+// hasClasses reports whether a mask needs its labels' numbers, and not just white on black.
+func hasClasses(model inference.Model, layers annotation.Layers) bool {
+	return model.SeveralClasses() || slices.ContainsFunc(layers.IDs(), func(id int) bool { return id != 1 })
+}
+
+type segmentedClass struct {
+	inference.Label
+	Area int `json:"area"`
 }
 
 type segmented struct {
@@ -164,14 +198,16 @@ type segmented struct {
 	Method       outline.MethodName  `json:"method"`
 	ScanArea     string              `json:"scan_area"`
 	Area         int                 `json:"area"`
+	Labels       []segmentedClass    `json:"labels,omitempty"`
+	Certainty    *float64            `json:"certainty,omitempty"`
 	Milliseconds float64             `json:"segment_ms"`
 	Assistant    *annotation.Prompt  `json:"assistant,omitempty"`
 	Contour      *annotation.Contour `json:"contour,omitempty"`
 	Course       *segmenter.Course   `json:"course,omitempty"`
 }
 
-func (f *segmentFlags) write(found *mask.Mask, request outline.Request) error {
-	err := pipeline.WriteMask(f.output, found)
+func (f *segmentFlags) write(found *image.Gray, request outline.Request) error {
+	err := pipeline.WritePNG(f.output, output.Result, pipeline.PNG(found, ""))
 	if err == nil && f.edges != "" {
 		err = pipeline.WritePNG(f.edges, output.Result, pipeline.PNG(request.Outliner().EdgeMap(f.params).Image, ""))
 	}

@@ -45,8 +45,11 @@ func newModelInfoCommand() *cobra.Command {
 			if err != nil {
 				say(cmd, "%v", err)
 			}
+			if model.Kind == inference.Unstated {
+				say(cmd, "It takes one picture and returns one, and does not say what that means. sonolens model add --kind states it.")
+			}
 			return printResult(cmd, map[string]any{"model": model, "kind": model.Kind, "card": card},
-				"%s: %s, SHA-256 %s\n\n%s", model.Name, model.Kind, model.SHA256, strings.TrimSpace(card))
+				"%s: %s, SHA-256 %s\n\n%s", model.Name, model.Kind, model.SHA256, cmp.Or(strings.TrimSpace(card), models.Statement(model)))
 		},
 	}
 }

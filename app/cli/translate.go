@@ -56,6 +56,7 @@ func newTranslateCommand() *cobra.Command {
 	}
 	addOutputFlag(cmd, &job.Folder, "folder for the translations")
 	addModelFlags(cmd, &model)
+	addOutputRangeFlag(cmd, &model)
 	addAreaFlag(cmd, &job.Area)
 	cmd.Flags().BoolVar(&job.DICOM, "dicom", false, "write each as one derived DICOM file, NAME.dcm")
 	cmd.Flags().BoolVar(&job.KeepText, "keep-text", false, "leave lettering on the echoes legible, as the window shows it")

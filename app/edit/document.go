@@ -4,6 +4,7 @@ package edit
 import (
 	"errors"
 	"image"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -65,15 +66,24 @@ func (d *Document) SetLayers(layers annotation.Layers, origin annotation.Origin,
 // SetFrames replaces the masks of some frames as one step, and returns how many it changed.
 // An automatic mask never replaces one that was made by hand or imported.
 func (d *Document) SetFrames(frames map[int]annotation.Layers, origin annotation.Origin, event annotation.Event) (int, error) {
+	return d.setFrames(frames, origin, nil, event)
+}
+
+// SetPrelabel is SetFrames for a model's masks of one frame, with how certain it is of them.
+func (d *Document) SetPrelabel(index int, layers annotation.Layers, certainty *float64, event annotation.Event) (int, error) {
+	return d.setFrames(map[int]annotation.Layers{index: layers}, annotation.ModelLabelled, certainty, event)
+}
+
+func (d *Document) setFrames(frames map[int]annotation.Layers, origin annotation.Origin, certainty *float64, event annotation.Event) (int, error) {
 	automatic := !IsProtected(origin)
 	var changes []frameChange
 	err := d.change(func(record *annotation.Record) bool {
 		for index, layers := range frames {
 			old := record.Frames[index]
-			if automatic && IsProtected(old.Origin) || old.Origin == origin && old.Layers.Equal(layers) {
+			if automatic && IsProtected(old.Origin) || old.Origin == origin && old.Layers.Equal(layers) && reflect.DeepEqual(old.Certainty, certainty) {
 				continue
 			}
-			changed := annotation.Frame{Layers: layers, Origin: origin}
+			changed := annotation.Frame{Layers: layers, Origin: origin, Certainty: certainty}
 			changes = append(changes, diffFrame(index, old, changed, d.Size))
 			record.Frames[index] = changed
 		}

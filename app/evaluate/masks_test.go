@@ -139,13 +139,13 @@ type darkAssistant struct{}
 
 func (darkAssistant) Model() inference.Model { return inference.Model{Name: "dark", SHA256: "d1"} }
 
-func (darkAssistant) Predict(scan *frame.Frame, prompt inference.Prompt) (*mask.Mask, error) {
+func (darkAssistant) Find(scan *frame.Frame, prompt inference.Prompt) (inference.Finding, error) {
 	gray, size := scan.Gray(frame.Luma), scan.Size()
 	dark := mask.FromFunc(size.X, size.Y, func(x, y int) bool { return gray.GrayAt(x, y).Y < 100 })
-	if len(prompt.Positive) == 0 {
-		return dark, nil
+	if len(prompt.Positive) > 0 {
+		dark = dark.Touching(segmenter.Disk(size, prompt.Positive[0], 1))
 	}
-	return dark.Touching(segmenter.Disk(size, prompt.Positive[0], 1)), nil
+	return inference.Finding{Masks: map[int]*mask.Mask{1: dark}}, nil
 }
 
 func TestTheAssistantWithAndWithoutClicks(t *testing.T) {
@@ -209,7 +209,7 @@ func TestTheTranslationsWarningsAreCountedOrSaidToBeMissing(t *testing.T) {
 // obedientAssistant outlines a disk around each positive click, and none around a negative one.
 type obedientAssistant struct{ darkAssistant }
 
-func (obedientAssistant) Predict(scan *frame.Frame, prompt inference.Prompt) (*mask.Mask, error) {
+func (obedientAssistant) Find(scan *frame.Frame, prompt inference.Prompt) (inference.Finding, error) {
 	found := segmenter.Disk(scan.Size(), image.Pt(75, 20), 9) // its own mistake
 	for _, click := range prompt.Positive {
 		found.Union(segmenter.Disk(scan.Size(), click, 14))
@@ -217,7 +217,7 @@ func (obedientAssistant) Predict(scan *frame.Frame, prompt inference.Prompt) (*m
 	for _, click := range prompt.Negative {
 		found.Subtract(segmenter.Disk(scan.Size(), click, 12))
 	}
-	return found, nil
+	return inference.Finding{Masks: map[int]*mask.Mask{1: found}}, nil
 }
 
 func TestEachCorrectionGoesToTheWorstError(t *testing.T) {

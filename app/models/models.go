@@ -48,10 +48,11 @@ func List() []Entry {
 		entries = append(entries, Entry{Name: name, Kind: inference.Translates})
 	}
 	entries = append(entries, Entry{Name: inference.DefaultAssistant, Kind: inference.Assists})
-	for _, kind := range []inference.Kind{inference.Translates, inference.Assists} {
+	for _, kind := range []inference.Kind{inference.Translates, inference.Assists, inference.Segments} {
 		files, _ := os.ReadDir(folder(kind)) // it is missing until a model is kept
 		for _, file := range files {
-			if name, isModel := strings.CutSuffix(file.Name(), extension); isModel && !strings.HasPrefix(name, ".") {
+			name, isModel := strings.CutSuffix(file.Name(), extension)
+			if isModel && !strings.HasPrefix(name, ".") && !strings.HasSuffix(file.Name(), inference.DecoderSuffix) {
 				entries = append(entries, Entry{name, kind, filepath.Join(folder(kind), file.Name())})
 			}
 		}
@@ -87,6 +88,9 @@ func Keep(path, title, card string) (Entry, error) {
 	model, err := inference.Describe(path)
 	if err != nil {
 		return Entry{}, err
+	}
+	if model.Kind == inference.Unstated { // a run's other networks say what they are
+		model.Kind = inference.Translates
 	}
 	return keep(model.Kind, model.Content(), title, card)
 }

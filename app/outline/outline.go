@@ -38,7 +38,9 @@ type Request struct {
 
 // Result is a mask, with what it takes to make it again. Its mask may be shared, and is never changed.
 type Result struct {
-	Mask    *mask.Mask
+	Mask *mask.Mask
+	// Finding divides the mask into the assistant's classes. It is zero if MorphGAC had the last word.
+	pipeline.Finding
 	Prompt  *annotation.Prompt  // nil unless the assistant had a part
 	Contour *annotation.Contour // nil unless MorphGAC had
 	Course  segmenter.Course    // MorphGAC's
@@ -61,7 +63,7 @@ type Memo struct {
 	outliner *pipeline.Outliner
 
 	asked  question
-	answer *mask.Mask
+	answer Result
 }
 
 type question struct {
@@ -93,13 +95,13 @@ type assistant struct{}
 func (assistant) Outline(_ context.Context, r Request) (Result, error) {
 	now, last := question{r.Input, r.Assistant.Model().SHA256, r.Prompt}, r.Memo.asked
 	if now.input != last.input || now.model != last.model || !SamePrompt(now.prompt, last.prompt) {
-		answer, err := pipeline.Predict(r.Assistant, r.Input, r.Prompt)
+		found, err := pipeline.Find(r.Assistant, r.Input, r.Prompt)
 		if err != nil {
 			return Result{}, err
 		}
-		r.Memo.asked, r.Memo.answer = now, answer
+		r.Memo.asked, r.Memo.answer = now, Result{Mask: found.Layers.Union(r.Input.Frame.Size()), Finding: found, Prompt: pipeline.PromptOf(r.Assistant, r.Prompt)}
 	}
-	return Result{Mask: r.Memo.answer, Prompt: pipeline.PromptOf(r.Assistant, r.Prompt)}, nil
+	return r.Memo.answer, nil
 }
 
 type morphGAC struct{}

@@ -12,31 +12,60 @@ import (
 
 // Predictor is the part of *inference.Assistant that outlines.
 type Predictor interface {
-	Predict(*frame.Frame, inference.Prompt) (*mask.Mask, error)
+	Find(*frame.Frame, inference.Prompt) (inference.Finding, error)
 	Model() inference.Model
 }
 
-// Predict asks the assistant about a frame's scan area. The prompt and the mask are in the whole frame's coordinates.
-func Predict(assistant Predictor, in *Input, prompt inference.Prompt) (*mask.Mask, error) {
+// Finding is an inference.Finding in the whole frame's coordinates. Its layers have the network's IDs: see LabelsFor.
+type Finding struct {
+	Layers    annotation.Layers
+	Certainty *float64
+}
+
+// Find asks the assistant about a frame's scan area. The prompt is in the whole frame's coordinates.
+func Find(assistant Predictor, in *Input, prompt inference.Prompt) (Finding, error) {
 	positive, err := in.inArea(prompt.Positive)
 	if err != nil {
-		return nil, err
+		return Finding{}, err
 	}
 	negative, err := in.inArea(prompt.Negative)
 	if err != nil {
-		return nil, err
+		return Finding{}, err
 	}
 	inArea := inference.Prompt{Positive: positive, Negative: negative}
 	if !prompt.Box.Empty() {
 		if inArea.Box = prompt.Box.Intersect(in.Area).Sub(in.Area.Min); inArea.Box.Empty() {
-			return nil, fmt.Errorf("the box %s is outside the scan area %s", FormatArea(prompt.Box), FormatArea(in.Area))
+			return Finding{}, fmt.Errorf("the box %s is outside the scan area %s", FormatArea(prompt.Box), FormatArea(in.Area))
 		}
 	}
-	found, err := assistant.Predict(in.ShownTo(assistant.Model()).Frame, inArea)
+	found, err := assistant.Find(in.ShownTo(assistant.Model()).Frame, inArea)
+	if err != nil {
+		return Finding{}, err
+	}
+	layers := annotation.Layers{}
+	for id, m := range found.Masks {
+		if m = in.MaskInFrame(m); !m.Empty() {
+			layers[id] = m
+		}
+	}
+	return Finding{layers, found.Certainty}, nil
+}
+
+// Predict is Find with every class in one mask.
+func Predict(assistant Predictor, in *Input, prompt inference.Prompt) (*mask.Mask, error) {
+	found, err := Find(assistant, in, prompt)
 	if err != nil {
 		return nil, err
 	}
-	return in.MaskInFrame(found), nil
+	return found.Layers.Union(in.Frame.Size()), nil
+}
+
+// Prepare has the assistant do ahead what it can, so that a click on the frame is answered at once.
+func Prepare(assistant *inference.Assistant, in *Input) error {
+	if !assistant.Prepares() {
+		return nil
+	}
+	return assistant.Prepare(in.ShownTo(assistant.Model()).Frame)
 }
 
 func (in *Input) inArea(seeds []image.Point) ([]image.Point, error) {

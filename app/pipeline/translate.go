@@ -46,6 +46,9 @@ func SyntheticMark(model inference.Model) string {
 // translationKey is a digest of all that decides a frame's translation.
 func translationKey(model inference.Model, in *Input) string {
 	key := fmt.Append(nil, app.Version, model.SHA256, model.Range(), in.Frame.Size(), in.Area, PixelDigest(in.Prepared))
+	if model.OutputRange() != model.Range() {
+		key = fmt.Append(key, model.OutputRange())
+	}
 	if in.Footprint != nil {
 		key, _ = binary.Append(key, binary.LittleEndian, in.Footprint.Words) // fails only for a type without a fixed size
 	}

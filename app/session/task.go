@@ -121,7 +121,7 @@ func (s *Session) Prelabel(withSupplied bool) {
 		if err != nil {
 			return "", []error{err}
 		}
-		count, problems := pipeline.Prelabel(ctx, library, assistant, withSupplied, labelled, progress)
+		count, problems := pipeline.Prelabel(ctx, library, assistant, pipeline.Prelabelling{WithSupplied: withSupplied}, labelled, progress)
 		return fmt.Sprintf("Cases labelled by the model: %d", count), problems
 	}, nil)
 }

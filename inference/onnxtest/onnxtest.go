@@ -2,6 +2,7 @@
 package onnxtest
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -24,6 +25,8 @@ type Network struct {
 	Opset int64
 	// Element is the type of the input and the output.
 	Element protos.TensorProto_DataType
+	// Result is the output's, if that differs.
+	Result protos.TensorProto_DataType
 }
 
 // New starts a network whose input, called "x", has the given shape.
@@ -45,6 +48,13 @@ func (n *Network) Then(operator string, attributes map[string][]int64, inputs ..
 func (n *Network) Mode(mode string) *Network {
 	node := n.graph.Node[len(n.graph.Node)-1]
 	node.Attribute = append(node.Attribute, &protos.AttributeProto{Name: "mode", Type: protos.AttributeProto_STRING, S: []byte(mode)})
+	return n
+}
+
+// Int sets an attribute of the last operator that is one integer.
+func (n *Network) Int(name string, value int64) *Network {
+	node := n.graph.Node[len(n.graph.Node)-1]
+	node.Attribute = append(node.Attribute, &protos.AttributeProto{Name: name, Type: protos.AttributeProto_INT, I: value})
 	return n
 }
 
@@ -84,8 +94,8 @@ func (n *Network) RandomWeights(random *rand.Rand, shape ...int64) string {
 // Save writes the network to a temporary file with a name outside ASCII, and returns its path.
 func (n *Network) Save(tb testing.TB) string {
 	tb.Helper()
-	tensor := func(name string, shape *protos.TensorShapeProto) []*protos.ValueInfoProto {
-		kind := &protos.TypeProto_Tensor{ElemType: int32(n.Element), Shape: shape}
+	tensor := func(name string, element protos.TensorProto_DataType, shape *protos.TensorShapeProto) []*protos.ValueInfoProto {
+		kind := &protos.TypeProto_Tensor{ElemType: int32(element), Shape: shape}
 		return []*protos.ValueInfoProto{{Name: name, Type: &protos.TypeProto{Value: &protos.TypeProto_TensorType{TensorType: kind}}}}
 	}
 	shape := &protos.TensorShapeProto{}
@@ -96,7 +106,7 @@ func (n *Network) Save(tb testing.TB) string {
 		}
 		shape.Dim = append(shape.Dim, axis)
 	}
-	n.graph.Name, n.graph.Input, n.graph.Output = "test", tensor("x", shape), tensor(n.current, nil)
+	n.graph.Name, n.graph.Input, n.graph.Output = "test", tensor("x", n.Element, shape), tensor(n.current, cmp.Or(n.Result, n.Element), nil)
 	content, err := proto.Marshal(&protos.ModelProto{IrVersion: 8, Graph: &n.graph, OpsetImport: []*protos.OperatorSetIdProto{{Version: n.Opset}}})
 	path := filepath.Join(tb.TempDir(), "réseau.onnx")
 	if err == nil {
@@ -106,6 +116,11 @@ func (n *Network) Save(tb testing.TB) string {
 		tb.Fatal(err)
 	}
 	return path
+}
+
+// Tones adds the logits of three classes, for a grey input from 0 to 1: the background, what is under 0.25, and what is over 0.75.
+func (n *Network) Tones() *Network {
+	return n.Then("Conv", nil, n.Weights([]float32{0, -40, 40}, 3, 1, 1, 1), n.Weights([]float32{0, 10, -30}, 3))
 }
 
 // Negative saves a network that inverts a colour image of any size.

@@ -2,11 +2,6 @@ package optimize
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-
-	onnx "github.com/gomlx/compute-onnx/support/protos"
-	"google.golang.org/protobuf/proto"
 
 	"sonolens/inference"
 )
@@ -38,7 +33,7 @@ func (t *trial) result(c candidate, fidelity Fidelity) (Result, error) {
 	if t.Model.Range != (inference.Range{}) {
 		metadata[inference.RangeKey] = t.original.Model().Range().String()
 	}
-	content, err := withMetadata(c.content, metadata)
+	content, err := inference.WithMetadata(c.content, metadata)
 	convolutions := 0
 	for _, node := range t.source.model.Graph.Node {
 		if is(node, "Conv", "ConvTranspose") {
@@ -50,21 +45,6 @@ func (t *trial) result(c candidate, fidelity Fidelity) (Result, error) {
 		Provider: c.provider, OriginalMS: 1000 * c.original.Seconds(), MS: 1000 * c.rewritten.Seconds(), Speedup: c.speedup(),
 		Convolutions: convolutions, Int8: c.quantized,
 	}, err
-}
-
-func withMetadata(content []byte, metadata map[string]string) ([]byte, error) {
-	if len(metadata) == 0 {
-		return content, nil
-	}
-	model := &onnx.ModelProto{}
-	if err := proto.Unmarshal(content, model); err != nil {
-		return nil, err
-	}
-	model.MetadataProps = slices.DeleteFunc(model.MetadataProps, func(e *onnx.StringStringEntryProto) bool { return metadata[e.Key] != "" })
-	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		model.MetadataProps = append(model.MetadataProps, &onnx.StringStringEntryProto{Key: key, Value: metadata[key]})
-	}
-	return proto.Marshal(model)
 }
 
 // String says in a few lines what was done.
