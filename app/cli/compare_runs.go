@@ -14,7 +14,7 @@ func init() { register("", newCompareRunsCommand) }
 func newCompareRunsCommand() *cobra.Command {
 	var named []outline.MethodName
 	var metric evaluate.Metric
-	var output string
+	var output, label string
 	reference := evaluate.Traced
 	cmd := &cobra.Command{
 		Use:   "compare-runs DIR DIR",
@@ -27,7 +27,7 @@ func newCompareRunsCommand() *cobra.Command {
 			} else if len(named) > 0 {
 				chosen = [2]outline.MethodName{named[0], named[len(named)-1]}
 			}
-			pairing, err := evaluate.CompareRuns([2]string(args), chosen, reference, metric)
+			pairing, err := evaluate.CompareRuns([2]string(args), chosen, reference, metric, label)
 			if err == nil && output != "" {
 				err = pairing.Save(cmd.Context(), output)
 			}
@@ -41,5 +41,6 @@ func newCompareRunsCommand() *cobra.Command {
 	addMethodsFlag(cmd, &named, "the method of both runs, or of each (default: each run's first)")
 	choiceFlag(cmd, &reference, evaluate.References(), "against", "the reference")
 	addMetricFlag(cmd, &metric)
+	cmd.Flags().StringVar(&label, "label", "", "test one label's scores, by its name or number (default: the mean over the labels)")
 	return cmd
 }

@@ -27,6 +27,7 @@ func newEvaluateCommand() *cobra.Command {
 	}
 	flags = addJobFlags(cmd, evaluate.PaperProtocol().Size, usualTestSplit)
 	flags.addMethodFlags(cmd)
+	addScoredLabelsFlag(cmd, &flags.job.Protocol.Labels)
 	cmd.Flags().IntVar(&flags.job.Protocol.Corrections, "corrections", 0, "further clicks for method assistant, each on the worst error left")
 	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
 	addMarkdownFlag(cmd)

@@ -33,7 +33,7 @@ type jobFlags struct {
 }
 
 // recordedFlags are those that --from stands in for, beside MorphGAC's.
-var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "reference", "include-unaccepted", "corrections", "range", "vary", "metric", "tune", "report-on"}
+var recordedFlags = []string{"split", "size", "channel", "scan-channel", "method", "on", "annotator", "reference", "include-unaccepted", "corrections", "range", "vary", "metric", "tune", "report-on", "label"}
 
 // addJobFlags takes the default size, and says in words what the default split is.
 func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {

@@ -43,6 +43,7 @@ func newSweepCommand() *cobra.Command {
 	choiceFlag(cmd, &flags.job.Protocol.Methods[0], evaluate.SweptMethods(), "method", "the picture to outline")
 	repeatedFlag(cmd, &flags.plan.Axes, evaluate.ParseAxis, "vary", "SETTING[=VALUES]", "a setting with a list 1,2,4 or a range FROM:TO:COUNT[:log]; repeat for more")
 	addMetricFlag(cmd, &flags.plan.Metric)
+	addScoredLabelsFlag(cmd, &flags.job.Protocol.Labels)
 	cmd.Flags().BoolVar(&flags.tune, "tune", false, "also judge the best settings on a held-out split")
 	cmd.Flags().StringVar(&flags.plan.ReportOn, "report-on", "", "the held-out split; implies --tune (default: test)")
 	cmd.Flags().StringVar(&flags.preset, "save-preset", "", "store the best settings under this name")

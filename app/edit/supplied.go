@@ -71,18 +71,19 @@ func Tracings(c study.Case, size image.Point) ([]*mask.Mask, error) {
 	return tracings, nil
 }
 
-// Ignored is what the masks that came with a case, and have just been read, mark as neither lesion nor background.
-func Ignored(c study.Case, size image.Point, frameIndex int) (*mask.Mask, error) {
-	ignored := mask.New(size.X, size.Y)
+// Ignored is what the masks that came with a case, and have just been read, mark as neither lesion nor background, by frame.
+func Ignored(c study.Case, size image.Point) (map[int]*mask.Mask, error) {
 	if !c.MaskKey.MetIgnored() { // as in most studies, whose masks are then not read again
-		return ignored, nil
+		return nil, nil
 	}
+	ignored := map[int]*mask.Mask{}
 	for _, path := range c.MaskPaths {
 		read, err := ReadMasks(c, size, path)
 		if err != nil {
 			return nil, err
-		} else if m := read.Ignored[frameIndex]; m != nil {
-			ignored.Union(m)
+		}
+		for i, m := range read.Ignored {
+			ignored[i] = m.Clone().Union(cmp.Or(ignored[i], m))
 		}
 	}
 	return ignored, nil

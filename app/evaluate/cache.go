@@ -22,12 +22,13 @@ const (
 // Cache keeps a study's scans, translations and gradients from one run to the next.
 // Runs that share it take turns. The zero value is ready, and nil keeps nothing.
 type Cache struct {
-	turn  sync.Mutex
-	tried atomic.Pointer[string] // the SHA-256 of the last model that passed its trial
+	turn   sync.Mutex
+	tried  atomic.Pointer[string] // the SHA-256 of the last model that passed its trial
+	labels sync.Map               // keptLabels by path
 
 	guard               sync.Mutex
 	loading             loading
-	kept                map[string]keptSample // by path
+	kept                map[string]keptSample // by path and frame
 	pictures, gradients int
 }
 
@@ -35,6 +36,7 @@ type Cache struct {
 type loading struct {
 	size    int
 	channel frame.Channel
+	scored  string // the structures and frames
 }
 
 type keptSample struct {
@@ -58,12 +60,12 @@ func (c *Cache) tryOnce(model inference.Model, trial func() error) error {
 }
 
 // begin waits for the cache's turn, and returns the function that ends it.
-func (c *Cache) begin(protocol Protocol) (end func()) {
+func (c *Cache) begin(recipe Recipe) (end func()) {
 	if c == nil {
 		return func() {}
 	}
 	c.turn.Lock()
-	if now := (loading{protocol.Size, protocol.ScanChannel}); now != c.loading {
+	if now := (loading{recipe.Protocol.Size, recipe.Protocol.ScanChannel, batch.Digest[any](recipe.Structures, recipe.Protocol.FirstFrame)}); now != c.loading {
 		c.loading, c.kept, c.pictures, c.gradients = now, map[string]keptSample{}, 0, 0
 	}
 	return c.turn.Unlock
@@ -107,7 +109,7 @@ func (c *Cache) keep(path, stamp string, s *sample) {
 }
 
 func (s *sample) pictureBytes() int {
-	bytes := 8 * len(s.traced.Words) * (1 + len(s.lesions) + len(s.predictions))
+	bytes := 8 * len(s.traced.Words) * (len(s.lesions) + len(s.truth)*(1+len(s.predictions)))
 	frames := map[*frame.Frame]bool{s.in.Frame: true, s.in.Prepared: true}
 	if s.translation.channel != nil {
 		frames[s.translation.channel.Picture] = true
@@ -137,18 +139,21 @@ func (b *openJob) stamp(c entry) string {
 	return batch.Digest(facts...)
 }
 
-// withSample calls use on a case's sample, from the cache if it is there.
-func (b *openJob) withSample(c entry, use func(*sample) error) (err error) {
-	files := ""
-	if b.Cache != nil {
-		files = b.stamp(c)
+// labelsOf is the job's, for a case whose files have changed.
+func (c *Cache) labelsOf(b *openJob, of entry) []int {
+	if c == nil {
+		return b.labelsOf(of)
 	}
-	s := b.Cache.find(c.Path, files)
-	if s == nil {
-		if s, err = loadSample(*c.Case, b.Protocol); err != nil {
-			return err
-		}
+	stamp := b.stamp(of)
+	if kept, ok := c.labels.Load(of.Path); ok && kept.(keptLabels).stamp == stamp {
+		return kept.(keptLabels).ids
 	}
-	defer b.Cache.keep(c.Path, files, s)
-	return use(s)
+	ids := b.labelsOf(of)
+	c.labels.Store(of.Path, keptLabels{stamp, ids})
+	return ids
+}
+
+type keptLabels struct {
+	stamp string
+	ids   []int
 }

@@ -8,44 +8,26 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gonum.org/v1/gonum/spatial/r2"
-
 	"sonolens/app/outline"
 	"sonolens/app/report"
 	"sonolens/inference"
 	"sonolens/segmenter"
-	"sonolens/segmenter/mask"
-	"sonolens/segmenter/metrics"
-	"sonolens/viewer/scan"
 )
 
-// CompareFiles scores the mask in one file against the reference in another. mmPerPixel may be 0.
-func CompareFiles(referencePath, maskPath string, mmPerPixel float64) (Scores, error) {
-	if !(mmPerPixel >= 0 && mmPerPixel <= 1000) {
-		return Scores{}, fmt.Errorf("a pixel's size must be from 0 to 1000 mm, not %v", mmPerPixel)
-	}
-	first, second, err := scan.ReadMaskPair(referencePath, maskPath)
-	if err != nil {
-		return Scores{}, err
-	}
-	reference, found := first.Union(0), second.Union(0)
-	for _, ignored := range []*mask.Mask{first.Ignored[0], second.Ignored[0]} {
-		if ignored != nil {
-			reference, found = reference.Subtract(ignored), found.Subtract(ignored)
-		}
-	}
-	scores := overlap(reference, found)
-	scores.addDistances(metrics.BoundaryOf(reference), metrics.BoundaryOf(found), scale{pixels: r2.Vec{X: 1, Y: 1}, millimetres: r2.Vec{X: mmPerPixel, Y: mmPerPixel}})
-	return scores, nil
-}
-
-// CompareRuns pairs the evaluations saved in two folders. An empty method means that run's first.
-func CompareRuns(folders [2]string, methods [2]outline.MethodName, reference Reference, metric Metric) (*Pairing, error) {
+// CompareRuns pairs the evaluations saved in two folders. An empty method means that run's first, and an empty label the mean over all.
+func CompareRuns(folders [2]string, methods [2]outline.MethodName, reference Reference, metric Metric, label string) (*Pairing, error) {
 	var sides [2]Side
 	for i, folder := range folders {
 		result, err := loadResult(folder)
 		if err != nil {
 			return nil, err
+		}
+		if label != "" {
+			at := result.structures().index(label)
+			if at < 0 {
+				return nil, fmt.Errorf("%s has no scores of the label %q; it has %s", folder, label, result.structures())
+			}
+			result = result.OfLabel(result.Structures[at].Name)
 		}
 		scored := result.MethodsAgainst(reference)
 		if methods[i] == "" && len(scored) > 0 {
@@ -89,6 +71,8 @@ func (s Side) facts(reference Reference) []runFact {
 			facts = append(facts, runFact{name, fmt.Sprint(value)})
 		}
 	}
+	add(s.Result.label == "", "labels apart", recipe.structures())
+	add(slices.ContainsFunc(s.Result.Cases, func(c Case) bool { return c.Frames > 0 }) || p.FirstFrame, "first frame only", p.FirstFrame)
 	for _, setting := range segmenter.Settings() {
 		add(s.Method.Uses(outline.UsesSettings) || reference == Resegmented, setting.String(), p.Params.Text(setting))
 	}

@@ -13,9 +13,9 @@ import (
 const mostCorrections = 20
 
 // corrected plays a user who clicks each lesion, and then each time the deepest point of the largest error left.
-// The request is for the scan at its own size; the mask is at the working size.
-func (s *sample) corrected(ctx context.Context, request outline.Request, corrections int) (*mask.Mask, error) {
-	union := mask.New(s.traced.W, s.traced.H)
+// The request is for the scan at its own size; the masks are at the working size.
+func (s *sample) corrected(ctx context.Context, request outline.Request, corrections int) (parts, error) {
+	all := s.nothing()
 	for i, lesion := range s.lesions {
 		request.Prompt.Positive, request.Prompt.Negative = []image.Point{s.own(s.clicks[i])}, nil
 		for made := 0; ; made++ {
@@ -26,7 +26,7 @@ func (s *sample) corrected(ctx context.Context, request outline.Request, correct
 			found := s.working(outlined.Mask)
 			click, positive, wrong := s.worstError(lesion, found)
 			if made == corrections || !wrong || !request.Input.Contains(click) {
-				union.Union(found)
+				all[s.owners[i]].Union(found)
 				break
 			}
 			if positive {
@@ -36,7 +36,7 @@ func (s *sample) corrected(ctx context.Context, request outline.Request, correct
 			}
 		}
 	}
-	return union, nil
+	return all, nil
 }
 
 // worstError returns the file's pixel deepest in the largest piece that is missed, which is positive, or added.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
-	"slices"
+	"strings"
 
 	"sonolens/app/outline"
 	"sonolens/app/report/plots"
@@ -13,6 +13,9 @@ import (
 
 // maxPlottedClasses is how many classes a panel has room for. Past it, only all cases together are drawn.
 const maxPlottedClasses = 5
+
+// maxPlottedLabels is the same for labels, past which only their mean is drawn.
+const maxPlottedLabels = 8
 
 // plottedClasses ends with all cases together.
 func (r *Result) plottedClasses() []class {
@@ -52,7 +55,10 @@ func (r *Result) Violins(reference Reference, metric Metric) plots.Figure {
 }
 
 func (r *Result) violins(reference Reference, metric Metric) plots.Violins {
-	panel := plots.Violins{Title: metric.Title() + " against the " + reference.Title(), Max: metric.top()}
+	if r.label == "" && len(r.Labels()) > 0 && len(r.Labels()) <= maxPlottedLabels {
+		return r.labelViolins(reference, metric)
+	}
+	panel := plots.Violins{Title: r.titleOf(metric) + " against the " + reference.Title(), Max: metric.top()}
 	for _, class := range r.plottedClasses() {
 		panel.Groups = append(panel.Groups, fmt.Sprintf("%.16s\nn=%d", class.name, len(class.cases)))
 		panel.Samples = append(panel.Samples, class.samples(reference, r.MethodsAgainst(reference), metric))
@@ -76,7 +82,7 @@ func (r *Result) figure5() plots.Figure {
 // Histograms shows one metric over all classes, in a panel for each method.
 func (r *Result) Histograms(reference Reference, metric Metric) plots.Figure {
 	samples := class{cases: r.With(Scored)}.samples(reference, r.MethodsAgainst(reference), metric)
-	return plots.Figure{Panels: [][]plots.Panel{plots.Histograms(metric.Title(), metric.top(), samples)}}
+	return plots.Figure{Panels: [][]plots.Panel{plots.Histograms(r.titleOf(metric), metric.top(), samples)}}
 }
 
 // scatter draws a panel with one series of dots for each class.
@@ -96,7 +102,7 @@ func (r *Result) scatter(panel plots.Scatter, points func([]*Case) []plots.Point
 func (p *Pairing) Figure() plots.Figure {
 	seconds := p.secondScores()
 	panel := plots.Scatter{
-		Title:  p.Metric.Title() + " against the " + p.Reference.Title(),
+		Title:  p.First.Result.titleOf(p.Metric) + " against the " + p.Reference.Title(),
 		XLabel: p.Second.Label, YLabel: p.First.Label, Diagonal: true, Max: p.Metric.top(),
 	}
 	return p.First.Result.scatter(panel, func(cases []*Case) []plots.Point { return p.points(cases, seconds) })
@@ -104,10 +110,13 @@ func (p *Pairing) Figure() plots.Figure {
 
 // BlandAltman plots the error of a method's area over the mean of the two areas, with the limits of agreement.
 func (r *Result) BlandAltman(reference Reference, method outline.MethodName) plots.Figure {
-	scored, unit := r.With(Scored), "% of the image"
-	calibrated := len(scored) > 0 && !slices.ContainsFunc(scored, func(c *Case) bool { return c.ImageMM2 == 0 })
-	if calibrated {
-		unit = "mm²"
+	scored := r.With(Scored)
+	all := func(holds func(*Case) bool) bool { return len(scored) > 0 && countFunc(scored, holds) == len(scored) }
+	quantity, unit, whole := "area", "% of the image", func(*Case) float64 { return 100 }
+	if all(func(c *Case) bool { return c.ImageMM3 > 0 }) {
+		quantity, unit, whole = "volume", "mL", func(c *Case) float64 { return c.ImageMM3 / 1000 }
+	} else if all(func(c *Case) bool { return c.ImageMM2 > 0 && c.Slices == 0 }) {
+		unit, whole = "mm²", func(c *Case) float64 { return c.ImageMM2 }
 	}
 	points := func(cases []*Case) (points []plots.Point) {
 		for _, c := range cases {
@@ -115,17 +124,15 @@ func (r *Result) BlandAltman(reference Reference, method outline.MethodName) plo
 			if found := c.Comparison(reference, method); found != nil {
 				point.X, point.Y = (found.AreaPct+found.ReferenceAreaPct)/2, found.AreaPct-found.ReferenceAreaPct
 			}
-			if calibrated {
-				point.X, point.Y = point.X*c.ImageMM2/100, point.Y*c.ImageMM2/100
-			}
+			point.X, point.Y = point.X*whole(c)/100, point.Y*whole(c)/100
 			points = append(points, point)
 		}
 		return points
 	}
 	s := metrics.Summarize(plots.Sample{Points: points(scored)}.Values())
 	return r.scatter(plots.Scatter{
-		Title:  fmt.Sprintf("Area: %s against the %s", method.Title(), reference.Title()),
-		XLabel: "Mean of the two areas [" + unit + "]", YLabel: "Difference [" + unit + "]",
+		Title:  fmt.Sprintf("%s: %s against the %s", method.Title(), strings.TrimSuffix(quantity+" of "+r.label, " of "), reference.Title()),
+		XLabel: "Mean of the two " + quantity + "s [" + unit + "]", YLabel: "Difference [" + unit + "]",
 		Levels: []plots.Level{{Name: "bias", Y: s.Mean}, {Name: "upper 95% limit", Y: s.Mean + 1.96*s.SD}, {Name: "lower 95% limit", Y: s.Mean - 1.96*s.SD}},
 	}, points)
 }

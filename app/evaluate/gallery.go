@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"sonolens/app/batch"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/report"
-	"sonolens/segmenter/mask"
 	"sonolens/viewer"
 	"sonolens/viewer/frame"
 )
@@ -61,7 +61,7 @@ func (r *Result) gallery(ctx context.Context) []report.GalleryRow {
 
 // galleryRow makes a case's masks again, since a run keeps only their scores.
 func (b *openJob) galleryRow(ctx context.Context, why string, index int) report.GalleryRow {
-	c := entry{&b.Study.Cases[index], index}
+	c := entry{Case: &b.Study.Cases[index], index: index}
 	row := report.GalleryRow{Title: why + ": " + c.Alias}
 	var err error
 	if row.Pictures, err = b.galleryPictures(ctx, c); err != nil {
@@ -71,7 +71,7 @@ func (b *openJob) galleryRow(ctx context.Context, why string, index int) report.
 }
 
 func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Picture, error) {
-	s, err := loadSample(*c.Case, b.Protocol)
+	s, err := b.keySample(c)
 	if err != nil || s.status == NoMask {
 		return nil, err
 	}
@@ -82,6 +82,9 @@ func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Pictur
 	scan := shared.Prepared
 	var translation *frame.Frame
 	pictures := []report.Picture{s.tile("Scan", scan, nil, nil)}
+	if len(s.frames) > 1 {
+		pictures[0].Caption += fmt.Sprintf(", frame %d", s.frame)
+	}
 	if b.Protocol.translates() {
 		shown, err := pipeline.Translate(b.translator, newSample(shared, b.Protocol).in)
 		if err != nil {
@@ -95,7 +98,7 @@ func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Pictur
 		return nil, err
 	}
 	for _, method := range b.Protocol.Methods {
-		if found[method] == nil {
+		if found[method] == nil || method.Uses(outline.UsesClicks) && s.status != Scored {
 			continue
 		}
 		caption, ground := method.Title(), scan
@@ -103,11 +106,19 @@ func (b *openJob) galleryPictures(ctx context.Context, c entry) ([]report.Pictur
 			ground = translation
 		}
 		if s.status == Scored {
-			caption += fmt.Sprintf(": Dice %.2f", overlap(s.traced, found[method])[Dice])
+			caption += fmt.Sprintf(": Dice %.2f", b.frameDice(s, found[method]))
 		}
-		pictures = append(pictures, s.tile(caption, ground, s.traced, found[method]))
+		pictures = append(pictures, s.tile(caption, ground, s.truth, found[method]))
 	}
 	return pictures, nil
+}
+
+// frameDice is the mean over the labels of one frame by itself.
+func (b *openJob) frameDice(s *sample, found parts) float64 {
+	scoring := scorer{structures: b.recipe.structures()}
+	scoring.add(s.truth, found, scale{})
+	all, _, _ := scoring.result()
+	return all.Scores[Dice]
 }
 
 // sharedInput is a case as other people may see it.
@@ -121,11 +132,11 @@ func sharedInput(c entry, frameIndex int) (*pipeline.Input, error) {
 }
 
 // tile draws a picture of the scan area in the scan's own proportions, with two masks outlined. Either may be nil.
-func (s *sample) tile(caption string, ground *frame.Frame, traced, found *mask.Mask) report.Picture {
+func (s *sample) tile(caption string, ground *frame.Frame, traced, found parts) report.Picture {
 	size := image.Pt(galleryWidth, min(max(galleryWidth*s.area.Dy()/s.area.Dx(), 1), 2*galleryWidth))
 	var overlay viewer.Overlay
-	for i, m := range []*mask.Mask{traced, found} {
-		if m != nil {
+	for i, masks := range []parts{traced, found} {
+		for _, m := range masks {
 			overlay.Shapes = append(overlay.Shapes, viewer.Shape{Mask: m.Crop(s.in.Area).Resize(size), Outline: []color.NRGBA{tracedColor, foundColor}[i]})
 		}
 	}

@@ -55,6 +55,7 @@ type openJob struct {
 	translatorErr error
 	assistant     pipeline.Predictor
 	library       *edit.Library
+	labels        annotation.Labels   // the study's
 	elsewhere     map[string][]string // the files of the method Folder, by the scan's path
 }
 
@@ -62,6 +63,8 @@ type openJob struct {
 type entry struct {
 	*study.Case
 	index int
+	// stored keeps the masks that were made elsewhere while the case's frames are scored. It may be nil.
+	stored map[outline.MethodName]map[int]annotation.Layers
 }
 
 // open refuses all that can be refused before the long run.
@@ -88,6 +91,9 @@ func (j Job) open(ctx context.Context, kind string) (*openJob, error) {
 		return nil, err
 	}
 	b.recipe.Protocol = b.Protocol
+	if err := b.chooseLabels(ctx); err != nil {
+		return nil, err
+	}
 	if j.Earlier != nil {
 		return b, errors.Join(b.translatorErr, b.recipe.checkModels(*j.Earlier))
 	}
@@ -104,7 +110,7 @@ func (b *openJob) chooseCases() {
 		switch c := &b.Study.Cases[index]; {
 		case masks != "" && strings.HasPrefix(c.Path, masks):
 		case c.In(b.Protocol.Split):
-			b.cases = append(b.cases, entry{c, index})
+			b.cases = append(b.cases, entry{Case: c, index: index})
 		default:
 			b.otherSplits++
 		}

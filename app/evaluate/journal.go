@@ -52,7 +52,7 @@ func eachCase[T outcome](ctx context.Context, b *openJob, compute func(entry) T,
 	if b.Journal.Shard.Count > 0 && b.translatorErr != nil {
 		return b.translatorErr // the other shards may have a translation
 	}
-	defer b.Cache.begin(b.Protocol)()
+	defer b.Cache.begin(b.recipe)()
 	p := &pass[T]{openJob: b, compute: compute, take: take, done: make([]bool, len(b.cases))}
 	if err := p.resume(ctx); err != nil {
 		return err

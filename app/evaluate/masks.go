@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 
+	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/outline"
@@ -16,21 +18,23 @@ import (
 	"sonolens/viewer/frame"
 )
 
-// maskBy returns a method's mask at the working size, or nil if it has none for the case.
-func (b *openJob) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+// maskBy returns a method's masks of a frame at the working size, or nil if it has none for the case.
+func (b *openJob) maskBy(ctx context.Context, method outline.MethodName, c entry, s *sample) (parts, error) {
 	switch {
+	case method.Uses(outline.UsesClicks) && len(s.clicks) == 0:
+		return s.nothing(), nil
 	case method.Spec().Method == nil:
-		stored, err := b.stored(method, c, s.frame)
+		stored, err := b.stored(method, c, s)
 		if stored == nil {
 			return nil, err
 		}
-		return s.working(stored), nil
+		return b.recipe.structures().inFound(stored[s.frame], s.size).each(s.working), nil
 	case method.Uses(outline.UsesPicture) || method.Uses(outline.UsesSettings):
 		request, err := b.request(method, s)
 		if err != nil {
 			return nil, err
 		}
-		return outlineLesions(ctx, method, request, s.clicks)
+		return s.byClicks(func(clicks []image.Point) (*mask.Mask, error) { return outlineLesions(ctx, method, request, clicks) })
 	}
 	return b.predict(ctx, method, c, s)
 }
@@ -54,10 +58,7 @@ func (b *openJob) request(method outline.MethodName, s *sample) (outline.Request
 // outlineLesions asks an assistant about each click by itself, since it would take them all for one lesion's.
 func outlineLesions(ctx context.Context, method outline.MethodName, request outline.Request, clicks []image.Point) (*mask.Mask, error) {
 	prompts := [][]image.Point{clicks}
-	switch {
-	case !method.Uses(outline.UsesClicks):
-		prompts[0] = nil
-	case method.Uses(outline.UsesAssistant):
+	if method.Uses(outline.UsesAssistant) {
 		prompts = slices.Collect(slices.Chunk(clicks, 1))
 	}
 	union := mask.New(request.Input.Frame.Size().X, request.Input.Frame.Size().Y)
@@ -96,27 +97,36 @@ func (b *openJob) translateOnce(s *sample) error {
 }
 
 // predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
-func (b *openJob) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (*mask.Mask, error) {
+func (b *openJob) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (found parts, err error) {
 	by := fmt.Sprint(batch.Digest(b.recipe.Assistant), b.Protocol.Corrections)
-	if kept := s.predictions[method]; kept.mask != nil && kept.by == by {
-		return kept.mask, nil
+	if kept := s.predictions[method]; kept.masks != nil && kept.by == by {
+		return kept.masks, nil
 	}
 	own, err := s.ownInput(c)
 	if err != nil {
 		return nil, err
 	}
 	request := outline.Request{Input: own, Assistant: b.assistant, Memo: &outline.Memo{}}
-	var found *mask.Mask
-	if method == outline.Assistant {
+	if method.Uses(outline.UsesClicks) {
 		found, err = s.corrected(ctx, request, b.Protocol.Corrections)
-	} else if found, err = outlineLesions(ctx, method, request, s.ownClicks()); err == nil {
-		found = s.working(found)
+	} else {
+		found, err = b.unprompted(ctx, method, request)
+		found = found.each(s.working)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.predictions[method] = prediction{by, found}
 	return found, nil
+}
+
+// unprompted takes a network's classes for the study's labels.
+func (b *openJob) unprompted(ctx context.Context, method outline.MethodName, request outline.Request) (parts, error) {
+	found, err := method.Outline(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return b.recipe.structures().inFound(annotation.Layers{1: found.Mask}, found.Mask.Size()), nil
 }
 
 // ownInput is the case at its own size.
@@ -127,35 +137,49 @@ func (s *sample) ownInput(c entry) (*pipeline.Input, error) {
 	return pipeline.LoadInput(*c.Case, s.frame)
 }
 
-// stored reads the whole frame's mask from the annotations or the folder. It is nil if there is none.
-func (b *openJob) stored(method outline.MethodName, c entry, frameIndex int) (stored *mask.Mask, err error) {
-	if method.Uses(outline.UsesAnnotations) {
-		if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
-			return nil, nil
-		}
-		err := pipeline.VisitCase(b.library, *c.Case, func(_ *pipeline.Source, doc *edit.Document) error {
-			// Until then the document shows the reference itself.
-			if _, edited := doc.Record().Frames[frameIndex]; !edited && !edit.IsOpinion(doc.Record(), frameIndex) {
-				return nil
-			}
-			layers, err := doc.Layers(frameIndex)
-			stored = layers.Union(doc.Size)
-			return err
-		})
-		return stored, err
+// stored gives the whole frames' masks from the annotations or the folder. It is nil if there are none for the case.
+func (b *openJob) stored(method outline.MethodName, c entry, s *sample) (frames map[int]annotation.Layers, err error) {
+	if frames, read := c.stored[method]; read {
+		return frames, nil
 	}
+	if method.Uses(outline.UsesAnnotations) {
+		frames, err = b.annotated(c, s.frames)
+	} else {
+		frames, err = b.inFolder(c, s.size)
+	}
+	if err != nil {
+		return nil, err
+	} else if c.stored != nil {
+		c.stored[method] = frames
+	}
+	return frames, nil
+}
+
+func (b *openJob) annotated(c entry, wanted []int) (frames map[int]annotation.Layers, err error) {
+	if !slices.Contains(b.library.Store.Annotators(*c.Case), b.Protocol.Annotator) {
+		return nil, nil
+	}
+	frames = map[int]annotation.Layers{}
+	err = pipeline.VisitCase(b.library, *c.Case, func(_ *pipeline.Source, doc *edit.Document) (err error) {
+		for _, i := range wanted {
+			// Until then the document shows the reference itself.
+			if _, edited := doc.Record().Frames[i]; err == nil && (edited || edit.IsOpinion(doc.Record(), i)) {
+				frames[i], err = doc.Layers(i)
+			}
+		}
+		return err
+	})
+	if len(frames) == 0 {
+		return nil, err
+	}
+	return frames, err
+}
+
+func (b *openJob) inFolder(c entry, size image.Point) (map[int]annotation.Layers, error) {
 	theirs := *c.Case
 	if theirs.MaskPaths = b.elsewhere[c.Path]; theirs.MaskPaths == nil {
 		return nil, nil
 	}
-	source, err := pipeline.OpenSource(theirs)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = source.Close() }()
-	layers, err := edit.Supplied(theirs, source.Size, frameIndex)
-	if err != nil {
-		return nil, err
-	}
-	return layers.Union(source.Size), nil
+	frames, err := edit.SuppliedFrames(theirs, size)
+	return maps.Collect(slices.All(frames)), err
 }

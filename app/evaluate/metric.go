@@ -135,11 +135,18 @@ type scale struct {
 	millimetres r2.Vec // 0 without a calibration
 	// panes, if set, gives the millimetres at a pixel of a picture whose panes differ in scale.
 	panes func(image.Point) r2.Vec
+
+	slices  int     // of a volume; 0 for frames that are scored each by itself
+	sliceMM float64 // from one to the next; 0 if unknown
 }
 
 // overlap gives all the scores but the distances, for masks of one size.
 func overlap(reference, found *mask.Mask) Scores {
 	s, _ := metrics.Compare(reference, found)
+	return scoresOf(s)
+}
+
+func scoresOf(s metrics.Scores) Scores {
 	undefined := math.NaN()
 	return Scores{s.Dice, s.CenterErrorPct, s.AreaIndexPct, s.IoU, s.Precision, s.Recall, undefined, undefined, undefined, undefined}
 }

@@ -88,7 +88,7 @@ func (r *Result) pairings() []*Pairing {
 
 func (p *Pairing) String() string {
 	text := fmt.Sprintf("%s minus %s, in mean %s with its 95%% interval: %s; paired p %s; %d cases in %d groups.",
-		p.First.Label, p.Second.Label, p.Metric.Title(), report.Interval(p.Difference, "%+.3f"), report.PValue(float64(p.P)), p.Difference.N, p.Difference.Groups)
+		p.First.Label, p.Second.Label, p.First.Result.titleOf(p.Metric), report.Interval(p.Difference, "%+.3f"), report.PValue(float64(p.P)), p.Difference.N, p.Difference.Groups)
 	if p.Unpaired > 0 {
 		text += fmt.Sprintf(" %d more have a score on one side only.", p.Unpaired)
 	}
@@ -105,7 +105,7 @@ func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) re
 		sides = append(sides, r.Side(method))
 	}
 	table := report.Table{
-		Title: fmt.Sprintf("%s against the %s", metric.Title(), reference.Title()),
+		Title: fmt.Sprintf("%s against the %s", r.titleOf(metric), reference.Title()),
 		Lines: [][]string{{"Method", "n", "Median", "Mean (95% interval)", "Difference", "Paired p"}},
 	}
 	for i, side := range append(sides, further...) {

@@ -39,6 +39,6 @@ func (r *Result) besidePaper(reference Reference) report.Table {
 
 // Markdown prints the paper's Table 1 beside this one, then the verdict and the detections, with the protocol.
 func (r *Result) Markdown() string {
-	tables := []report.Table{r.besidePaper(Traced), r.besidePaper(Resegmented), r.Verdict(Traced, Dice), r.detectionTable(), r.trustTable()}
+	tables := []report.Table{r.besidePaper(Traced), r.besidePaper(Resegmented), r.Verdict(Traced, Dice), r.LabelTable(), r.detectionTable(), r.trustTable()}
 	return report.Join(tables, report.Table.Markdown, report.EscapeMarkdown(r.Statement()))
 }

@@ -45,6 +45,11 @@ type Protocol struct {
 	Unaccepted bool   `json:"include_unaccepted,omitempty"`
 	// Corrections is how many further clicks the method Assistant gets for each lesion, each on its worst error.
 	Corrections int `json:"corrections,omitempty"`
+	// Labels are what is scored. Each is a label's name or number, A+B for several merged, or AllLabels, and may end in =N
+	// for its number in the masks that are scored. None means each label by itself.
+	Labels []string `json:"labels"`
+	// FirstFrame scores a cine or a volume on its first outlined frame alone.
+	FirstFrame bool `json:"first_frame_only"`
 }
 
 // PaperProtocol returns the size and settings of the paper's authors.

@@ -24,6 +24,8 @@ type Recipe struct {
 	Range      inference.Range  `json:"range,omitzero"`
 	Assistant  *inference.Model `json:"assistant,omitempty"`
 	Plan       *Plan            `json:"sweep,omitempty"`
+	// Structures are what the protocol's labels came to. There are none if all are merged, or if the study has only one.
+	Structures []Structure `json:"structures,omitempty"`
 }
 
 // Record is the part of a saved run's JSON file that it takes to run it again.
@@ -39,7 +41,8 @@ var ErrOtherScores = errors.New("the scores are not those recorded: the study's 
 // ReadRecord reads the JSON file of an evaluation, a sweep or a repeatability run.
 func ReadRecord(path string) (Record, error) {
 	var record Record
-	record.Protocol.Params = segmenter.DefaultParams() // for a setting that the file lacks
+	record.Protocol.Params = segmenter.DefaultParams()                             // for a setting that the file lacks
+	record.Protocol.Labels, record.Protocol.FirstFrame = []string{AllLabels}, true // as 0.1.0 scored, whose files lack both
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return record, err

@@ -14,13 +14,6 @@ import (
 	"sonolens/segmenter/mask"
 )
 
-// traced is the truth of the frame on which a case is scored.
-type traced struct {
-	frame    int
-	origin   annotation.Origin
-	tracings []*mask.Mask // each gets a click
-}
-
 func (p Protocol) standard() edit.Standard {
 	return edit.Standard{Finished: p.Reference != "", Unaccepted: p.Unaccepted}
 }
@@ -33,31 +26,17 @@ func (p Protocol) referenceStore() (*annotation.Store, error) {
 	return annotation.OpenStore(p.Reference)
 }
 
-// readReference takes the first frame that shows a lesion. It is nil for a case of which nothing is known.
-func readReference(source *pipeline.Source, protocol Protocol) (*traced, error) {
+// readTruth has no frames for a case of which nothing is known.
+func readTruth(source *pipeline.Source, protocol Protocol) (edit.Truth, error) {
 	record := &annotation.Record{Width: source.Size.X, Height: source.Size.Y}
 	store, err := protocol.referenceStore()
 	if store != nil {
 		record, err = store.Load(source.Case, source.Size)
 	}
-	if known, _ := protocol.standard().Known(source.Case, record.Summary()); err != nil || !known {
-		return nil, err
+	if err != nil {
+		return edit.Truth{}, err
 	}
-	t := &traced{}
-	if len(record.Frames) > 0 || source.Frames > 1 {
-		truth, err := protocol.standard().TruthOf(source.Case, record, source.Frames)
-		if err != nil {
-			return nil, err
-		}
-		frames := truth.Outlined()
-		t.frame = frames[max(slices.IndexFunc(frames, func(i int) bool { return len(truth.Frames[i].Layers) > 0 }), 0)]
-		if t.origin = truth.Frames[t.frame].Origin; t.origin != annotation.Supplied || t.frame > 0 {
-			t.tracings = lesionsOf(truth.Frames[t.frame].Layers.Union(source.Size))
-			return t, nil
-		}
-	}
-	t.tracings, err = edit.Tracings(source.Case, source.Size) // a file for each lesion
-	return t, err
+	return protocol.standard().TruthOf(source.Case, record, source.Frames)
 }
 
 func lesionsOf(m *mask.Mask) (lesions []*mask.Mask) {

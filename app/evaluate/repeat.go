@@ -52,7 +52,7 @@ type tracedScan struct {
 
 // Repeatability outlines each scan of a group from its own clicks, lays the scans over each other and compares their masks.
 func (j Job) Repeatability(ctx context.Context) (*Repeatability, error) {
-	j.Cache = nil
+	j.Cache, j.Protocol.Labels, j.Protocol.FirstFrame = nil, []string{AllLabels}, true
 	b, err := j.open(ctx, "repeatability")
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (b *openJob) compareGroup(ctx context.Context, group []entry) (twins []Twin
 
 // traceScan returns nil for a scan without a lesion.
 func (b *openJob) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
-	s, err := loadSample(*c.Case, b.Protocol)
+	s, err := b.keySample(c)
 	if err != nil || s.status != Scored {
 		return nil, err
 	}
@@ -126,14 +126,13 @@ func (b *openJob) traceScan(ctx context.Context, c entry) (*tracedScan, error) {
 	if err != nil {
 		return nil, err
 	}
-	found[tracer] = s.traced
-	maps.DeleteFunc(found, func(method outline.MethodName, m *mask.Mask) bool {
-		return m == nil || method != tracer && !slices.Contains(b.Protocol.Methods, method)
-	})
-	for method, m := range found {
-		found[method] = s.whole(m, own.Frame.Size())
+	masks := map[outline.MethodName]*mask.Mask{tracer: s.whole(s.traced, s.size)}
+	for _, method := range b.Protocol.Methods {
+		if found[method] != nil {
+			masks[method] = s.whole(found[method].union(), s.size)
+		}
 	}
-	return &tracedScan{c, newPyramid(own.InFrame(own.Prepared)), found}, nil
+	return &tracedScan{c, newPyramid(own.InFrame(own.Prepared)), masks}, nil
 }
 
 func compareTwins(first, second *tracedScan) Twins {

@@ -20,6 +20,7 @@ type Result struct {
 	Recipe
 	Cases []Case // those of the split, in the study's order
 
+	label      string   // set by OfLabel
 	openJob    *openJob // nil if it was read from a folder
 	tabulating sync.Once
 	tabulated  []Cell
@@ -131,6 +132,12 @@ func (r *Result) Census() string {
 			text += fmt.Sprintf(format, method.Title(), count)
 		}
 	}
+	if count := countFunc(scored, func(c *Case) bool { return c.Slices > 0 }); count > 0 {
+		text += fmt.Sprintf(" Volumes, scored in 3-D: %d.", count)
+	}
+	if count := countFunc(scored, func(c *Case) bool { return c.Slices == 0 && c.Frames > 0 }); count > 0 {
+		text += fmt.Sprintf(" Cines, scored as the mean over their annotated frames: %d.", count)
+	}
 	for _, method := range r.Protocol.Methods {
 		add(" %s: no mask for %d.", method, func(c *Case) bool { return c.Comparison(Traced, method) == nil })
 		add(" %s: empty in %d.", method, func(c *Case) bool {
@@ -151,7 +158,7 @@ func (r *Result) Census() string {
 
 // Statement is the protocol, the models and the census in one paragraph. It goes with every table and figure.
 func (r *Result) Statement() string {
-	return strings.Join([]string{r.Protocol.String(), r.sources(), r.Census()}, " ")
+	return strings.Join([]string{r.Protocol.String() + r.statingLabels(), r.sources(), r.Census()}, " ")
 }
 
 // Warning says why the translation that was asked for did not run, and is empty if it did.
@@ -177,10 +184,11 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		OutsideSplit int            `json:"outside_split"`
 		NotScored    []unscored     `json:"not_scored"`
 		Table        []Cell         `json:"table"`
+		Labels       []Cell         `json:"label_table,omitempty"`
 		Paired       []*Pairing     `json:"paired"`
 		Detections   []Detection    `json:"detection"`
 		Trust        *trust.Summary `json:"trust,omitempty"`
-	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.openJob.otherSplits, []unscored{}, r.cells(), r.pairings(), r.Detections(), r.Trust()}
+	}{r.Record(), r.Warning(), len(r.Cases), len(r.With(Scored)), r.openJob.otherSplits, []unscored{}, r.cells(), r.labelCells(), r.pairings(), r.Detections(), r.Trust()}
 	for _, c := range r.Cases {
 		if c.Status != Scored {
 			summary.NotScored = append(summary.NotScored, unscored{c.Name, c.Status, c.Note})

@@ -1,40 +1,38 @@
 package evaluate
 
 import (
-	"errors"
-	"fmt"
 	"image"
-	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"sonolens/app/annotation"
-	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
-	"sonolens/app/study"
 	"sonolens/app/trust"
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/measure"
-	"sonolens/viewer/scan"
 )
 
-// sample is a case's first outlined frame at the working size, with what has been made of it so far.
+// sample is one frame of a case at the working size, with what has been made of it so far.
 // At the scan's own size its masks cover the whole frame, as those of the segment command do;
 // at any other they cover the scan area. It serves one goroutine at a time.
 type sample struct {
-	status  Status
+	extent         // the case's
+	status  Status // the frame's own
 	frame   int
 	origin  annotation.Origin // of its reference
+	size    image.Point       // of the file's frames
 	area    image.Rectangle   // of the scan, in the file's pixels
 	resized bool
 	in      *pipeline.Input
 	scale   scale
 
 	lesions []*mask.Mask // each tracing that shows one
-	traced  *mask.Mask   // their union
-	ignored *mask.Mask   // what the reference does not judge; nil if it judges all
+	owners  []int        // the structure of each
+	truth   parts
+	traced  *mask.Mask // all of it together
+	ignored *mask.Mask // what the reference does not judge; nil if it judges all
 	clicks  []image.Point
 
 	translation translated
@@ -51,47 +49,8 @@ type translated struct {
 }
 
 type prediction struct {
-	by   string
-	mask *mask.Mask
-}
-
-func loadSample(c study.Case, protocol Protocol) (*sample, error) {
-	source, setup, err := pipeline.OpenWithSetup(c)
-	if errors.Is(err, scan.ErrNoImage) && len(c.MaskPaths) == 0 { // a DICOM report among the scans
-		return &sample{status: NoMask}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = source.Close() }()
-	reference, err := readReference(source, protocol)
-	if err != nil {
-		return nil, err
-	} else if reference == nil {
-		return &sample{status: NoMask}, nil
-	}
-	own, err := source.Input(reference.frame, setup)
-	if err != nil {
-		return nil, err
-	}
-	if err := own.CheckCovers(reference.tracings...); err != nil {
-		return nil, err
-	}
-	s := newSample(own, protocol)
-	s.frame, s.origin = reference.frame, reference.origin
-	if err := s.click(reference.tracings); err != nil {
-		return nil, err
-	}
-	if s.origin == annotation.Supplied {
-		ignored, err := edit.Ignored(c, source.Size, s.frame)
-		if err != nil {
-			return nil, err
-		} else if !ignored.Empty() {
-			s.ignored = s.working(ignored)
-		}
-	}
-	s.calibrate(source.Scale(setup))
-	return s, nil
+	by    string
+	masks parts
 }
 
 // calibrate takes the scale under the first click, and the others' too where the panes of a picture differ.
@@ -110,7 +69,7 @@ func (s *sample) calibrate(calibration measure.Calibration) {
 
 func newSample(own *pipeline.Input, protocol Protocol) *sample {
 	size := protocol.workingSize(own.Area.Size())
-	s := &sample{area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[outline.MethodName]prediction{}, memos: map[outline.MethodName]*outline.Memo{}}
+	s := &sample{size: own.Frame.Size(), area: own.Area, resized: protocol.Size != 0, in: own, predictions: map[outline.MethodName]prediction{}, memos: map[outline.MethodName]*outline.Memo{}}
 	s.scale.pixels = r2.Vec{X: float64(own.Area.Dx()) / float64(size.X), Y: float64(own.Area.Dy()) / float64(size.Y)}
 	if s.resized {
 		s.in = own.Resized(size)
@@ -118,26 +77,54 @@ func newSample(own *pipeline.Input, protocol Protocol) *sample {
 	return s
 }
 
-// click brings tracings to the working size, and finds the deepest point of each among the echoes.
-func (s *sample) click(tracings []*mask.Mask) error {
+// click brings each structure's tracings to the working size, and finds the deepest point of each among the echoes.
+func (s *sample) click(tracings [][]*mask.Mask) {
 	size := s.in.Frame.Size()
-	s.status, s.traced = Normal, mask.New(size.X, size.Y)
-	for _, tracing := range tracings {
-		lesion := s.working(tracing)
-		s.traced.Union(lesion)
-		if deepest, ok := metrics.DeepestPoint(s.in.MaskInFrame(lesion.Crop(s.in.Area))); ok {
-			s.status, s.lesions, s.clicks = Scored, append(s.lesions, lesion), append(s.clicks, deepest)
+	s.status = Normal
+	for structure, own := range tracings {
+		s.truth = append(s.truth, mask.New(size.X, size.Y))
+		for _, tracing := range own {
+			lesion := s.working(tracing)
+			s.truth[structure].Union(lesion)
+			if deepest, ok := metrics.DeepestPoint(s.in.MaskInFrame(lesion.Crop(s.in.Area))); ok {
+				s.status, s.lesions, s.clicks, s.owners = Scored, append(s.lesions, lesion), append(s.clicks, deepest), append(s.owners, structure)
+			}
 		}
 	}
-	if s.status == Normal && slices.ContainsFunc(tracings, func(tracing *mask.Mask) bool { return !tracing.Empty() }) {
-		return fmt.Errorf("nothing is left of its mask in the scan area at %d×%d", s.in.Area.Dx(), s.in.Area.Dy())
-	}
-	return nil
+	s.traced = s.truth.union()
 }
 
-// judged leaves out of a method's mask, which may be nil, what the reference marks as "ignore".
+// byClicks makes a mask of each structure from its own clicks. One that has none stays empty.
+func (s *sample) byClicks(outline func(clicks []image.Point) (*mask.Mask, error)) (found parts, err error) {
+	found = s.nothing()
+	for structure := range found {
+		if clicks := s.clicksOf(structure); clicks != nil && err == nil {
+			found[structure], err = outline(clicks)
+		}
+	}
+	return found, err
+}
+
+func (s *sample) clicksOf(structure int) (clicks []image.Point) {
+	for i, owner := range s.owners {
+		if owner == structure {
+			clicks = append(clicks, s.clicks[i])
+		}
+	}
+	return clicks
+}
+
+func (s *sample) nothing() parts {
+	return s.truth.each(func(m *mask.Mask) *mask.Mask { return mask.New(m.W, m.H) })
+}
+
+func (s *sample) isKey() bool { return s.status == NoMask || s.frame == s.frames[s.key] }
+
+func (s *sample) isLast() bool { return s.frame == s.frames[len(s.frames)-1] }
+
+// judged leaves out of a method's mask what the reference marks as "ignore".
 func (s *sample) judged(found *mask.Mask) *mask.Mask {
-	if s.ignored == nil || found == nil {
+	if s.ignored == nil {
 		return found
 	}
 	return found.Clone().Subtract(s.ignored)

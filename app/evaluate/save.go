@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,6 +36,9 @@ func (r *Result) Files(ctx context.Context, options ReportOptions) report.Bundle
 	files.AddJSON(report.EvaluationFile, r)
 	files.AddCSV("scores.csv", r.caseRecords)
 	files.AddCSV("table1.csv", r.tableRecords)
+	if len(r.Labels()) > 0 {
+		files.AddCSV("labels.csv", r.labelRecords)
+	}
 	files.AddText("table1.txt", r.String())
 	files.AddText("table1.md", r.Markdown())
 
@@ -134,11 +138,40 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 	}
 }
 
+// labelRecords has a row for each case, method and label, against the traced masks.
+func (r *Result) labelRecords(yield func([]string) bool) {
+	headings, shown := []string{"case", "method", "label"}, r.Metrics()
+	for _, metric := range shown {
+		headings = append(headings, metric.String())
+	}
+	more := yield(headings)
+	for _, c := range r.Cases {
+		for _, comparison := range c.Comparisons {
+			for _, label := range comparison.Labels {
+				record := []string{output.Cell(c.Name), comparison.Method.String(), output.Cell(label.Label)}
+				for _, metric := range shown {
+					record = append(record, report.NumberCells(label.Scores[metric])...)
+				}
+				more = more && (comparison.Reference != Traced || yield(record))
+			}
+		}
+	}
+}
+
 func (r *Result) tableRecords(yield func([]string) bool) {
-	more := yield([]string{"reference", "metric", "class", "method", "cases", "n", "median", "q1", "q3", "mean", "sd", "mean_low", "mean_high"})
-	for _, cell := range r.cells() {
+	headings := []string{"reference", "metric", "class", "method", "cases", "n", "median", "q1", "q3", "mean", "sd", "mean_low", "mean_high"}
+	labelled := len(r.Labels()) > 0
+	if labelled {
+		headings = append(headings, "label")
+	}
+	more := yield(headings)
+	for _, cell := range slices.Concat(r.cells(), r.labelCells()) {
 		s := cell.Summary
 		labels := []string{cell.Reference.String(), cell.Metric.String(), output.Cell(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
-		more = more && yield(append(labels, report.NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...))
+		record := append(labels, report.NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...)
+		if labelled {
+			record = append(record, output.Cell(cmp.Or(cell.Label, meanOverLabels)))
+		}
+		more = more && yield(record)
 	}
 }

@@ -22,9 +22,13 @@ type Case struct {
 	Status Status `json:"status"`
 	Note   string `json:"note,omitempty"` // why it failed
 
-	// The frame that was scored, and what made its reference unless that came with the study.
+	// The frame that was scored, or that has the largest reference of those that were, and what made its reference unless that came with the study.
 	Frame  int               `json:"frame,omitempty"`
 	Origin annotation.Origin `json:"reference_origin,omitempty"`
+	// Frames is how many were scored, if more than one. Slices is how many of them make a volume, and 0 in a cine.
+	Frames   int     `json:"frames,omitempty"`
+	Slices   int     `json:"slices,omitempty"`
+	ImageMM3 float64 `json:"image_mm3,omitempty"` // of a volume; 0 without a calibration
 
 	Clicks      []image.Point     `json:"clicks,omitempty"`    // in the file's pixels
 	ImageMM2    float64           `json:"image_mm2,omitempty"` // 0 without a calibration
@@ -37,10 +41,9 @@ type Case struct {
 type Comparison struct {
 	Method    outline.MethodName `json:"method"`
 	Reference Reference          `json:"reference"`
-	Scores    Scores             `json:"scores"`
-	// The two masks' areas, in percent of the image's.
-	AreaPct          float64 `json:"area_pct"`
-	ReferenceAreaPct float64 `json:"reference_area_pct"`
+	// Of several labels, the scores are the mean of theirs, and the areas are of all together.
+	Measures
+	Labels []LabelMeasures `json:"labels,omitempty"` // those that either mask has
 }
 
 // Finding is what a method shows without a click. For a translation that is its lesion-coloured pixels.
@@ -88,45 +91,127 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
+// caseScorer gathers a case's outcome from its frames.
+type caseScorer struct {
+	*openJob
+	outcome Case
+	scorers map[pairing]*scorer
+}
+
+type pairing struct {
+	reference Reference
+	method    outline.MethodName
+}
+
 func (b *openJob) score(ctx context.Context, c entry) Case {
 	described := Case{Name: c.Alias, Class: c.Class, Split: c.Split, Group: c.GroupAlias}
-	outcome := described
-	err := b.withSample(c, func(s *sample) error {
-		outcome.Frame, outcome.Origin = s.frame, s.origin
-		if outcome.Status = s.status; s.status == NoMask {
-			return nil
-		}
-		found, err := b.masks(ctx, c, s)
-		if err != nil {
-			return err
-		}
-		outcome.Findings = b.findings(s, found)
-		if assessment := s.translation.trust; assessment.Flagged != nil && b.Protocol.scoresTranslation() {
-			outcome.Trust = &assessment
-		}
-		if s.status == Scored {
-			outcome.Clicks, outcome.Comparisons = s.ownClicks(), b.comparisons(s, found)
-			outcome.ImageMM2 = s.scale.pixelArea(s.traced) * float64(s.traced.W*s.traced.H)
-		}
-		return nil
-	})
-	if err != nil {
+	scoring := caseScorer{b, described, map[pairing]*scorer{}}
+	c.stored = map[outline.MethodName]map[int]annotation.Layers{}
+	if err := b.eachSample(c, func(s *sample) error { return scoring.add(ctx, c, s) }); err != nil {
 		described.Status, described.Note = Failed, b.note(c, err)
 		return described
 	}
-	return outcome
+	return scoring.finish()
 }
 
-// masks runs every method that the case allows, and MorphGAC on the raw scan, which is a reference too.
-func (b *openJob) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]*mask.Mask, error) {
+func (cs *caseScorer) add(ctx context.Context, c entry, s *sample) error {
+	if s.status == NoMask {
+		cs.outcome.Status = NoMask
+		return nil
+	}
+	found, err := cs.masks(ctx, c, s)
+	if err != nil {
+		return err
+	}
+	if s.isKey() {
+		cs.describe(s)
+	}
+	cs.addFindings(cs.findings(s, found), len(s.frames) > 1)
+	for i, truth := range []parts{s.truth, found[outline.Scan]} {
+		for _, method := range cs.Protocol.Methods {
+			pair := pairing{References()[i], method}
+			if truth == nil || found[method] == nil || !pair.reference.applies(method) {
+				continue
+			}
+			if cs.scorers[pair] == nil {
+				// A contour that vanished on the raw scan is no reference.
+				cs.scorers[pair] = &scorer{structures: cs.recipe.structures(), distances: true, needsReference: pair.reference == Resegmented}
+			}
+			cs.scorers[pair].add(truth, found[method], s.scale)
+		}
+	}
+	return nil
+}
+
+// describe takes what the key frame says of the case.
+func (cs *caseScorer) describe(s *sample) {
+	outcome := &cs.outcome
+	outcome.Status, outcome.Frame, outcome.Origin, outcome.Slices = s.status, s.frame, s.origin, s.scale.slices
+	if len(s.frames) > 1 {
+		outcome.Frames = len(s.frames)
+	}
+	if assessment := s.translation.trust; assessment.Flagged != nil && cs.Protocol.scoresTranslation() {
+		outcome.Trust = &assessment
+	}
+	if s.status != Scored {
+		return
+	}
+	outcome.Clicks = s.ownClicks()
+	if s.scale.slices == 0 || s.scale.sliceMM > 0 {
+		outcome.ImageMM2 = s.scale.pixelArea(s.traced) * float64(s.traced.W*s.traced.H)
+		outcome.ImageMM3 = outcome.ImageMM2 * s.scale.sliceMM * float64(s.scale.slices)
+	}
+}
+
+// addFindings counts the reference of many frames as one lesion, which is missed if it is in all of them.
+func (cs *caseScorer) addFindings(findings []Finding, manyFrames bool) {
+	if !manyFrames {
+		cs.outcome.Findings = findings
+		return
+	}
+	for i, frame := range findings {
+		if i == len(cs.outcome.Findings) {
+			cs.outcome.Findings = append(cs.outcome.Findings, Finding{Method: frame.Method})
+		}
+		whole := &cs.outcome.Findings[i]
+		if whole.FalseAlarm = whole.FalseAlarm || frame.FalseAlarm; frame.Lesions > 0 && whole.Lesions == 0 {
+			whole.Lesions, whole.Missed = 1, 1
+		}
+		if frame.Missed < frame.Lesions {
+			whole.Missed = 0
+		}
+	}
+}
+
+func (cs *caseScorer) finish() Case {
+	if cs.outcome.Status != Scored {
+		return cs.outcome
+	}
+	for i := range cs.outcome.Findings {
+		cs.outcome.Findings[i].FalseAlarm = false // an empty slice is no normal scan
+	}
+	for _, reference := range References() {
+		for _, method := range cs.Protocol.Methods {
+			if scoring := cs.scorers[pairing{reference, method}]; scoring != nil {
+				if all, labels, scored := scoring.result(); scored {
+					cs.outcome.Comparisons = append(cs.outcome.Comparisons, Comparison{method, reference, all, labels})
+				}
+			}
+		}
+	}
+	return cs.outcome
+}
+
+// masks runs every method on a frame, and MorphGAC on the raw scan, which is a reference too.
+func (b *openJob) masks(ctx context.Context, c entry, s *sample) (map[outline.MethodName]parts, error) {
 	if b.Protocol.scoresTranslation() && ctx.Err() == nil {
 		if err := b.translateOnce(s); err != nil {
 			return nil, err
 		}
 	}
-	found := map[outline.MethodName]*mask.Mask{}
+	found := map[outline.MethodName]parts{}
 	for _, method := range append([]outline.MethodName{outline.Scan}, b.Protocol.Methods...) {
-		if found[method] != nil || method.Uses(outline.UsesClicks) && s.status != Scored {
+		if found[method] != nil {
 			continue
 		}
 		err := ctx.Err()
@@ -136,17 +221,17 @@ func (b *openJob) masks(ctx context.Context, c entry, s *sample) (map[outline.Me
 		if err != nil {
 			return nil, err
 		}
-		found[method] = s.judged(found[method])
+		found[method] = found[method].each(s.judged)
 	}
 	return found, nil
 }
 
-func (b *openJob) findings(s *sample, found map[outline.MethodName]*mask.Mask) (findings []Finding) {
+func (b *openJob) findings(s *sample, found map[outline.MethodName]parts) (findings []Finding) {
 	for _, method := range b.Protocol.Methods {
 		if method == outline.Translation {
 			findings = append(findings, s.translation.finding)
 		} else if !method.Uses(outline.UsesClicks) && found[method] != nil {
-			findings = append(findings, s.finding(method, found[method]))
+			findings = append(findings, s.finding(method, found[method].union()))
 		}
 	}
 	return findings
@@ -160,26 +245,4 @@ func (s *sample) finding(method outline.MethodName, shown *mask.Mask) Finding {
 		}
 	}
 	return finding
-}
-
-func (b *openJob) comparisons(s *sample, found map[outline.MethodName]*mask.Mask) []Comparison {
-	boundaries := map[*mask.Mask]metrics.Boundary{s.traced: metrics.BoundaryOf(s.traced)}
-	for _, m := range found {
-		if m != nil {
-			boundaries[m] = metrics.BoundaryOf(m)
-		}
-	}
-	percent := func(m *mask.Mask) float64 { return 100 * float64(m.Area()) / float64(m.W*m.H) }
-	comparisons := make([]Comparison, 0, 2*len(b.Protocol.Methods))
-	for i, truth := range []*mask.Mask{s.traced, found[outline.Scan]} {
-		for _, method := range b.Protocol.Methods {
-			// A contour that vanished on the raw scan is no reference: another that vanished would score 1.
-			if reference, m := References()[i], found[method]; m != nil && reference.applies(method) && !truth.Empty() {
-				scores := overlap(truth, m)
-				scores.addDistances(boundaries[truth], boundaries[m], s.scale)
-				comparisons = append(comparisons, Comparison{method, reference, scores, percent(m), percent(truth)})
-			}
-		}
-	}
-	return comparisons
 }

@@ -13,7 +13,7 @@ import (
 	"sonolens/app/batch"
 	"sonolens/app/outline"
 	"sonolens/segmenter"
-	"sonolens/segmenter/metrics"
+	"sonolens/segmenter/mask"
 )
 
 const (
@@ -30,7 +30,7 @@ type Sweep struct {
 	Tuning *Tuning
 
 	openJob  *openJob
-	tallies  []tally
+	tallies  []tally // by cell: of the mean over the labels, and then of each label if there are several
 	census   census
 	failures []string
 }
@@ -41,7 +41,7 @@ type tally struct{ Sum, Count int64 }
 type sweptCase struct {
 	Status Status  `json:"status"`
 	Note   string  `json:"note,omitempty"`
-	Scores []Score `json:"scores,omitempty"` // by cell
+	Scores []Score `json:"scores,omitempty"` // as a Sweep's tallies
 }
 
 func (c sweptCase) status() Status { return c.Status }
@@ -82,7 +82,7 @@ func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, 
 	}
 	b.recipe.Plan, b.recipe.Protocol.Methods = &plan, j.Protocol.Methods
 	w := &sweeping{openJob: b, plan: plan, evolutions: plan.evolutions(b.Protocol.Params), watch: watch}
-	w.sweep = Sweep{Recipe: b.recipe, openJob: b, tallies: make([]tally, plan.cells()), census: census{}}
+	w.sweep = Sweep{Recipe: b.recipe, openJob: b, tallies: make([]tally, plan.cells()*(1+len(b.recipe.Labels()))), census: census{}}
 	if err := eachCase(ctx, b, func(c entry) sweptCase { return w.sweepCase(ctx, c) }, w.take); err != nil {
 		return nil, err
 	}
@@ -90,48 +90,78 @@ func (j Job) Sweep(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, 
 	return &w.sweep, nil
 }
 
+// sweepCase counts each score at once, so that a single case's map fills in too. After that only a cancellation can fail it.
 func (w *sweeping) sweepCase(ctx context.Context, c entry) (outcome sweptCase) {
-	err := w.withSample(c, func(s *sample) (err error) {
-		if outcome.Status = s.status; s.status == Scored {
-			outcome.Scores, err = w.scoreCells(ctx, s)
+	scorers := slices.Repeat([]scorer{{structures: w.recipe.structures(), distances: w.plan.Metric.isDistance()}}, w.plan.cells())
+	scores := slices.Repeat([]Score{Score(math.NaN())}, len(w.sweep.tallies))
+	err := w.eachSample(c, func(s *sample) error {
+		if s.isKey() {
+			outcome.Status = s.status
 		}
-		return err
+		if s.status == NoMask || s.status == Normal && len(s.frames) == 1 {
+			return nil
+		}
+		return w.eachCell(ctx, s, func(cell int, found parts) {
+			if scorers[cell].add(s.truth, found.each(s.judged), s.scale); s.isLast() && outcome.Status == Scored {
+				w.finishCell(cell, &scorers[cell], scores)
+			}
+		})
 	})
 	if err != nil {
 		return sweptCase{Status: Failed, Note: w.note(c, err)}
+	} else if outcome.Status == Scored {
+		outcome.Scores = scores
 	}
 	return outcome
 }
 
-// scoreCells counts each score at once, so that a single case's map fills in too.
-// After the first contour only a cancellation can fail it.
-func (w *sweeping) scoreCells(ctx context.Context, s *sample) ([]Score, error) {
-	request, err := w.request(w.Protocol.Methods[0], s)
-	if err != nil {
-		return nil, err
+// eachCell outlines a frame's structures at every cell.
+func (w *sweeping) eachCell(ctx context.Context, s *sample, use func(cell int, found parts)) (err error) {
+	var request outline.Request
+	if len(s.clicks) > 0 {
+		if request, err = w.request(w.Protocol.Methods[0], s); err != nil {
+			return err
+		}
 	}
-	scores, traced := make([]Score, w.plan.cells()), metrics.BoundaryOf(s.traced)
 	for _, e := range w.evolutions {
-		stages, err := request.Outliner().Stages(ctx, s.clicks, e.params, e.counts)
-		if err != nil {
-			return nil, err
-		}
-		for i, found := range stages {
-			found = s.judged(found)
-			all := overlap(s.traced, found)
-			if w.plan.Metric.isDistance() {
-				all.addDistances(traced, metrics.BoundaryOf(found), s.scale)
+		stages := make([][]*mask.Mask, len(s.truth))
+		for structure, nothing := range s.nothing() {
+			if clicks := s.clicksOf(structure); clicks == nil {
+				stages[structure] = slices.Repeat([]*mask.Mask{nothing}, len(e.cells))
+			} else if stages[structure], err = request.Outliner().Stages(ctx, clicks, e.params, e.counts); err != nil {
+				return err
 			}
-			scores[e.cells[i]] = Score(all[w.plan.Metric])
-			w.count(e.cells[i], scores[e.cells[i]])
+		}
+		for i, cell := range e.cells {
+			var found parts
+			for _, own := range stages {
+				found = append(found, own[i])
+			}
+			use(cell, found)
 		}
 	}
-	return scores, nil
+	return nil
 }
+
+func (w *sweeping) finishCell(cell int, scoring *scorer, scores []Score) {
+	all, labels, _ := scoring.result()
+	*scoring, scores[cell] = scorer{}, Score(all.Scores[w.plan.Metric])
+	for i, name := range w.recipe.Labels() {
+		if own := measuresOf(labels, name); own != nil {
+			scores[w.plan.place(cell, i)] = Score(own.Scores[w.plan.Metric])
+		}
+	}
+	for place := cell; place < len(scores); place += w.plan.cells() {
+		w.count(place, scores[place])
+	}
+}
+
+// place is where a label's tally of a cell lies.
+func (p Plan) place(cell, label int) int { return (1+label)*p.cells() + cell }
 
 func (w *sweeping) take(_ int, outcome sweptCase, resumed bool) {
 	if resumed {
-		for cell, score := range outcome.Scores[:min(len(outcome.Scores), w.plan.cells())] {
+		for cell, score := range outcome.Scores[:min(len(outcome.Scores), len(w.sweep.tallies))] {
 			w.count(cell, score)
 		}
 	}
@@ -177,7 +207,7 @@ func (s *Sweep) better(a, b int) bool {
 // Best returns the best cell, and the first of those that tie. It is −1 if none has a score.
 func (s *Sweep) Best() int {
 	best := 0
-	for cell := range s.tallies {
+	for cell := range s.Plan.cells() {
 		if s.better(cell, best) {
 			best = cell
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sonolens/app/report"
@@ -20,7 +19,7 @@ func (s *Sweep) Census() string { return s.census.describe(s.openJob) }
 // Statement is the protocol, the model and the census in one paragraph.
 func (s *Sweep) Statement() string {
 	fixed := slices.DeleteFunc(segmenter.Settings(), func(setting segmenter.Setting) bool { return slices.Contains(s.Plan.settings(), setting) })
-	return strings.Join([]string{s.Protocol.stating(fixed), s.sources(), s.Census()}, " ")
+	return strings.Join([]string{s.Protocol.stating(fixed) + s.statingLabels(), s.sources(), s.Census()}, " ")
 }
 
 // Conclusion names the best cell, and says how far to trust it.
@@ -30,6 +29,9 @@ func (s *Sweep) Conclusion() string {
 		return "No case has a score."
 	}
 	text := fmt.Sprintf("Best: %s, with mean %s %.3f on the cases that chose it, which flatters it.", s.Describe(best), s.Plan.Metric.Title(), s.Mean(best))
+	for i, name := range s.Labels() {
+		text += fmt.Sprintf(" There %s has %.3f.", name, s.Mean(s.Plan.place(best, i)))
+	}
 	var atEnd []string
 	for _, axis := range s.Plan.Axes {
 		if place := slices.Index(axis.Values, s.Params(best).Get(axis.Setting)); len(axis.Values) > 2 && place%(len(axis.Values)-1) == 0 {
@@ -68,7 +70,7 @@ func (s *Sweep) heatMap() plots.HeatMap {
 	places := len(panel.Columns) * len(panel.Rows)
 	for place := range places {
 		best := place
-		for cell := place; cell < len(s.tallies); cell += places {
+		for cell := place; cell < s.Plan.cells(); cell += places {
 			if s.better(cell, best) {
 				best = cell
 			}
@@ -114,6 +116,7 @@ func (s *Sweep) MarshalJSON() ([]byte, error) {
 		Params segmenter.Params `json:"params"`
 		Mean   Score            `json:"mean"`
 		N      int64            `json:"n"`
+		Labels map[string]Score `json:"labels,omitempty"`
 	}
 	summary := struct {
 		Record
@@ -123,8 +126,12 @@ func (s *Sweep) MarshalJSON() ([]byte, error) {
 		Tuning   *Tuning  `json:"tuning,omitempty"`
 		Cells    []cell   `json:"cells"`
 	}{Record: s.Record(), Census: s.census, Failures: s.failures, Tuning: s.Tuning}
-	for i, t := range s.tallies {
-		summary.Cells = append(summary.Cells, cell{s.Params(i), Score(s.Mean(i)), t.Count})
+	for i := range s.Plan.cells() {
+		labels := map[string]Score{}
+		for label, name := range s.Labels() {
+			labels[name] = Score(s.Mean(s.Plan.place(i, label)))
+		}
+		summary.Cells = append(summary.Cells, cell{s.Params(i), Score(s.Mean(i)), s.tallies[i].Count, labels})
 	}
 	if best := s.Best(); best >= 0 {
 		summary.Best = &summary.Cells[best]
@@ -137,13 +144,21 @@ func (s *Sweep) records(yield func([]string) bool) {
 	for _, setting := range s.Plan.settings() {
 		headings = append(headings, setting.String())
 	}
-	more := yield(append(headings, "mean_"+s.Plan.Metric.String(), "n"))
-	for cell := 0; more && cell < len(s.tallies); cell++ {
+	headings = append(headings, "mean_"+s.Plan.Metric.String(), "n")
+	for _, name := range s.Labels() {
+		headings = append(headings, "mean_"+s.Plan.Metric.String()+"_"+strings.ReplaceAll(name, " ", "_"))
+	}
+	more := yield(headings)
+	for cell := 0; more && cell < s.Plan.cells(); cell++ {
 		var numbers []float64
 		for _, setting := range s.Plan.settings() {
 			numbers = append(numbers, s.Params(cell).Get(setting))
 		}
-		more = yield(append(report.NumberCells(append(numbers, s.Mean(cell))...), strconv.FormatInt(s.tallies[cell].Count, 10)))
+		numbers = append(numbers, s.Mean(cell), float64(s.tallies[cell].Count))
+		for label := range s.Labels() {
+			numbers = append(numbers, s.Mean(s.Plan.place(cell, label)))
+		}
+		more = yield(report.NumberCells(numbers...))
 	}
 }
 

@@ -72,7 +72,7 @@ func TestEachCellIsTheMeanOfAnEvaluation(t *testing.T) {
 }
 
 func TestACellCannotWinByLosingCases(t *testing.T) {
-	sweep := &Sweep{Recipe: Recipe{Plan: &Plan{Metric: HD95Pixels}}, tallies: []tally{{0, 0}, {1, 2}, {90, 3}, {60, 3}}}
+	sweep := &Sweep{Recipe: Recipe{Plan: &Plan{Metric: HD95Pixels, Axes: []Axis{{Values: make([]float64, 4)}}}}, tallies: []tally{{0, 0}, {1, 2}, {90, 3}, {60, 3}}}
 	if sweep.Best() != 3 {
 		t.Errorf("the best is %d", sweep.Best())
 	}

@@ -56,6 +56,7 @@ func (g class) estimate(reference Reference, method outline.MethodName, metric M
 
 // Cell describes one method's scores in one class.
 type Cell struct {
+	Label     string             `json:"label,omitempty"`
 	Reference Reference          `json:"reference"`
 	Metric    Metric             `json:"metric"`
 	Class     string             `json:"class"`
@@ -74,13 +75,21 @@ func (r *Result) cells() []Cell {
 				for _, class := range classes {
 					for _, method := range r.MethodsAgainst(reference) {
 						summary, estimate := metrics.Summarize(class.scores(reference, method, metric)), class.estimate(reference, method, metric)
-						r.tabulated = append(r.tabulated, Cell{reference, metric, class.name, method, len(class.cases), summary, estimate})
+						r.tabulated = append(r.tabulated, Cell{r.label, reference, metric, class.name, method, len(class.cases), summary, estimate})
 					}
 				}
 			}
 		}
 	})
 	return r.tabulated
+}
+
+// labelCells is the same for each label.
+func (r *Result) labelCells() (cells []Cell) {
+	for _, one := range r.byLabel()[1:] {
+		cells = append(cells, one.cells()...)
+	}
+	return cells
 }
 
 // Table1 gives some metrics against one reference, by class and method.
@@ -114,7 +123,7 @@ func describeScores(median, mean, sd float64) string {
 
 // Tables are those that are printed and reported: the verdict, Table 1, the detections and the warnings.
 func (r *Result) Tables() []report.Table {
-	return []report.Table{r.Verdict(Traced, Dice), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable(), r.trustTable()}
+	return []report.Table{r.Verdict(Traced, Dice), r.LabelTable(), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable(), r.trustTable()}
 }
 
 // String prints the tables with the protocol.

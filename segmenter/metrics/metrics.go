@@ -34,19 +34,24 @@ func Compare(reference, found *mask.Mask) (Scores, error) {
 	referenceArea, referenceX, referenceY := moments(reference)
 	foundArea, foundX, foundY := moments(found)
 	width, height := float64(reference.W), float64(reference.H)
-	overlap := float64(reference.Clone().Intersect(found).Area())
+	scores := overlapScores(referenceArea, foundArea, float64(reference.Clone().Intersect(found).Area()), width*height)
+	scores.CenterErrorPct = 100 * math.Hypot(referenceX-foundX, referenceY-foundY) / math.Hypot(width, height)
+	return scores, nil
+}
+
+// overlapScores gives all but the centre error.
+func overlapScores(referenceArea, foundArea, overlap, imageArea float64) Scores {
 	scores := Scores{
-		Dice:           1,
-		IoU:            1,
-		Precision:      overlap / foundArea,
-		Recall:         overlap / referenceArea,
-		CenterErrorPct: 100 * math.Hypot(referenceX-foundX, referenceY-foundY) / math.Hypot(width, height),
-		AreaIndexPct:   100 * math.Abs(referenceArea-foundArea) / (width * height),
+		Dice:         1,
+		IoU:          1,
+		Precision:    overlap / foundArea,
+		Recall:       overlap / referenceArea,
+		AreaIndexPct: 100 * math.Abs(referenceArea-foundArea) / imageArea,
 	}
 	if total := referenceArea + foundArea; total > 0 {
 		scores.Dice, scores.IoU = 2*overlap/total, overlap/(total-overlap)
 	}
-	return scores, nil
+	return scores
 }
 
 // moments returns the area and the centre of mass, which is NaN for an empty mask.

@@ -76,7 +76,11 @@ func (b Boundary) DistancesAt(other Boundary, pixel func(image.Point) r2.Vec) Di
 	if len(b.columns) == 0 || len(other.columns) == 0 {
 		return Distances{math.NaN(), math.NaN()}
 	}
-	there, back := b.sortedDistances(other, pixel), other.sortedDistances(b, pixel)
+	return summarizeDistances(b.sortedDistances(other, pixel), other.sortedDistances(b, pixel))
+}
+
+// summarizeDistances takes the sorted distances in each direction.
+func summarizeDistances(there, back []float64) Distances {
 	return Distances{
 		HD95: max(quantile(there, 0.95), quantile(back, 0.95)),
 		Mean: (floats.Sum(there) + floats.Sum(back)) / float64(len(there)+len(back)),

@@ -37,19 +37,20 @@ type scoresPage struct {
 	kind                  *control.Choice[plotKind]
 	metric                *control.Choice[evaluate.Metric]
 	reference             *control.Choice[evaluate.Reference]
-	versus                *control.Choice[string]
+	versus, label         *control.Choice[string]
 	keep                  *widget.Button
 	figure                *control.Figure
 	table, verdict, cases *control.Table
 	hint, remarks         *widget.Label
 
-	bar, versusBox, plot, middle, results, content *fyne.Container
+	bar, versusBox, labelBox, plot, middle, results, content *fyne.Container
 }
 
 func newScoresPage(w *Workspace) *scoresPage {
 	p := &scoresPage{w: w, wanted: viewOptions{kind: violins, reference: evaluate.Traced, column: 1}, preparing: w.host.Workers.NewJob(), opening: w.host.Workers.NewJob()}
-	kinds := []plotKind{violins, histograms, paired, blandAltman, byClass}
-	p.kind = control.NewChoice(kinds, func(kind plotKind) string { return string(kind) }, setter(&p.wanted.kind, p.prepare))
+	p.label = control.NewChoice(nil, func(label string) string { return cmp.Or(label, "Mean over labels") }, setter(&p.wanted.label, p.prepare))
+	p.labelBox = control.Width(160, p.label)
+	p.kind = control.NewChoice(nil, func(kind plotKind) string { return string(kind) }, setter(&p.wanted.kind, p.prepare))
 	p.metric = control.NewChoice(nil, evaluate.Metric.Title, setter(&p.wanted.metric, p.prepare))
 	against := func(reference evaluate.Reference) string { return "Against the " + reference.Title() }
 	p.reference = control.NewChoice(evaluate.References(), against, setter(&p.wanted.reference, p.prepare))
@@ -57,7 +58,7 @@ func newScoresPage(w *Workspace) *scoresPage {
 	p.keep = widget.NewButton("Keep to compare", p.keepRun)
 	p.versusBox = control.Width(170, p.versus)
 	p.bar = container.NewHBox(
-		control.Width(140, p.kind), control.Width(180, p.metric), control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
+		control.Width(140, p.kind), control.Width(180, p.metric), p.labelBox, control.Width(235, p.reference), p.versusBox, layout.NewSpacer(), p.keep)
 
 	p.figure = control.NewFigure(w.host.Workers, p.open)
 	p.table, p.verdict, p.cases = control.NewTable(), control.NewTable(), control.NewTable()
@@ -190,7 +191,11 @@ func (p *scoresPage) prepare() {
 
 func (p *scoresPage) show(s *sheet) {
 	p.sheet = s
+	p.kind.SetValues(s.kinds)
 	p.kind.Display(s.kind)
+	p.label.SetValues(append([]string{""}, s.labels...))
+	p.label.Display(s.label)
+	control.SetVisible(p.bar, p.labelBox, len(s.labels) > 0)
 	p.metric.SetValues(s.metrics)
 	p.metric.Display(s.metric)
 	p.reference.Display(s.reference)

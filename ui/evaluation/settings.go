@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -26,6 +27,7 @@ type choices struct {
 	method        outline.MethodName
 	folder, split string
 	reference     string // an annotator, or empty for the masks that came with the study
+	labels        string // as --label takes them
 	size          int
 	corrections   int
 
@@ -45,6 +47,7 @@ type settings struct {
 	method            *control.Choice[outline.MethodName]
 	split, reference  *control.Choice[string]
 	size, corrections *control.Choice[int]
+	labels            *control.Entry
 	correctionsRow    *fyne.Container
 	presets           *control.Presets
 	sliders           *control.Params
@@ -59,6 +62,9 @@ func newSettings(host workspace.Host, changed func()) *settings {
 	s.reference = control.NewChoice(nil, referenceName, setter(&s.chosen.reference, changed))
 	s.size = control.NewChoice([]int{0, preset.Paper().Size}, sizeName, setter(&s.chosen.size, changed))
 	s.corrections = control.NewChoice([]int{0, 1, 2, 4}, func(n int) string { return strconv.Itoa(1 + n) }, setter(&s.chosen.corrections, changed))
+	s.labels = control.NewEntry("Each; or 1,3 or 1+2 or all")
+	s.labels.OnChanged = func(text string) { s.typedLabels(text, false) }
+	s.labels.OnSubmitted = func(text string) { s.typedLabels(text, true) }
 	s.correctionsRow = control.Row("Clicks", s.corrections)
 	s.presets = control.NewPresets(host.Window,
 		func() preset.Preset { return preset.Preset{Params: s.params(), Size: s.chosen.size} },
@@ -68,7 +74,8 @@ func newSettings(host workspace.Host, changed func()) *settings {
 		})
 	s.sliders = control.NewParams(s.params, s.setParams)
 	s.content = container.NewVBox(
-		control.Row("Method", s.method), s.correctionsRow, control.Row("Against", s.reference), control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
+		control.Row("Method", s.method), s.correctionsRow, control.Row("Against", s.reference), control.Row("Labels", s.labels),
+		control.Row("Split", s.split), control.Row("Size", s.size), widget.NewSeparator(),
 		s.presets.Content, s.sliders.All())
 	return s
 }
@@ -115,6 +122,13 @@ func (s *settings) chooseMethod(method outline.MethodName) {
 	})
 }
 
+// typedLabels leaves half-typed labels to Enter or Run.
+func (s *settings) typedLabels(text string, entered bool) {
+	if s.chosen.labels = strings.TrimSpace(text); entered {
+		s.changed()
+	}
+}
+
 func (s *settings) params() segmenter.Params { return s.host.Session.Contour().Params }
 
 func (s *settings) setParams(params segmenter.Params) {
@@ -131,6 +145,8 @@ func (s *settings) setStudy(current *study.Study) {
 		if s.chosen.reference = ""; !slices.ContainsFunc(current.Cases, func(c study.Case) bool { return len(c.MaskPaths) > 0 }) {
 			s.chosen.reference = s.host.Session.Annotator()
 		}
+		s.chosen.labels = ""
+		s.labels.Display("")
 		s.split.SetValues(current.Splits())
 		s.chosen.split = current.ExploringSplit()
 	}

@@ -23,6 +23,7 @@ const (
 	paired      plotKind = "Case by case"
 	blandAltman plotKind = "Bland–Altman"
 	byClass     plotKind = "Table by class"
+	byLabel     plotKind = "Table by label"
 )
 
 const keptLabel = "Kept run"
@@ -32,6 +33,7 @@ type viewOptions struct {
 	kind      plotKind
 	metric    evaluate.Metric
 	reference evaluate.Reference
+	label     string // one of the result's, or empty for their mean
 	versus    string // the label of the side that the first method is plotted against
 	// The column that the cases are sorted by: 0 for their names, and then each method's scores.
 	column   int
@@ -40,8 +42,10 @@ type viewOptions struct {
 
 // sheet is a result made ready to show, off the UI goroutine.
 type sheet struct {
-	viewOptions // as far as the result allows
-	result      *evaluate.Result
+	viewOptions                  // as far as the result allows
+	result      *evaluate.Result // of the label
+	kinds       []plotKind
+	labels      []string
 	metrics     []evaluate.Metric
 	others      []string // the labels that versus can have
 
@@ -54,13 +58,26 @@ type sheet struct {
 
 // newSheet takes kept, which may be nil, for a further side.
 func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
-	s := &sheet{viewOptions: wanted, result: result, metrics: result.Metrics(), remarks: result.Census()}
+	s := &sheet{viewOptions: wanted, metrics: result.Metrics(), remarks: result.Census(), labels: result.Labels()}
+	if s.kinds = []plotKind{violins, histograms, paired, blandAltman, byClass}; len(s.labels) > 0 {
+		s.kinds = append(s.kinds, byLabel)
+	}
+	if !slices.Contains(s.kinds, s.kind) {
+		s.kind = violins
+	}
+	if !slices.Contains(s.labels, s.label) {
+		s.label = ""
+	}
+	whole := result
+	result = whole.OfLabel(s.label)
+	s.result = result
 	if !slices.Contains(s.metrics, s.metric) {
 		s.metric = evaluate.Dice
 	}
 	methods := result.MethodsAgainst(s.reference)
 	var further []evaluate.Side
-	if kept != nil {
+	if kept != nil && (s.label == "" || slices.Contains(kept.Labels(), s.label)) {
+		kept = kept.OfLabel(s.label)
 		further = []evaluate.Side{{Label: keptLabel, Method: kept.MethodsAgainst(s.reference)[0], Result: kept}}
 		if differences := evaluate.Differences(result.Side(methods[0]), further[0], s.reference); len(differences) > 0 {
 			s.remarks += " This run and the kept one have " + strings.Join(differences, "; ") + "."
@@ -85,6 +102,8 @@ func newSheet(result, kept *evaluate.Result, wanted viewOptions) *sheet {
 		s.figure = new(result.BlandAltman(s.reference, methods[0]))
 	case byClass:
 		s.table = result.Table1(s.reference, s.metrics).Lines
+	case byLabel:
+		s.table = whole.LabelTable().Lines
 	}
 	s.listCases(result, methods)
 	return s

@@ -132,7 +132,9 @@ func (w *Workspace) job(chosen choices) evaluate.Job {
 	protocol.Corrections = chosen.corrections
 	protocol.Methods, protocol.On = []outline.MethodName{chosen.method, cmp.Or(chosen.method.Spec().Control, outline.Scan)}, chosen.on
 	protocol.Split, protocol.Size, protocol.Params, protocol.Annotator = chosen.split, chosen.size, chosen.params, chosen.annotator
-	protocol.Reference = chosen.reference
+	if protocol.Reference = chosen.reference; chosen.labels != "" {
+		protocol.Labels = []string{chosen.labels}
+	}
 	return evaluate.Job{
 		Study: w.study, Protocol: protocol, MaskFolder: chosen.folder, Cache: w.cache,
 		Range:      chosen.model.Range,

@@ -28,9 +28,10 @@ type Masks struct {
 	MMPerPixelX, MMPerPixelY float64            // 0 if unknown
 	Overlapped               bool               // labels shared pixels, which Paint gave to one
 
-	path      string
-	isCropped bool // the format leaves out what is empty
-	planes    []SegmentPlane
+	path       string
+	isNumbered bool // a value of the file's is a label's number, or "ignore"
+	isCropped  bool // the format leaves out what is empty
+	planes     []SegmentPlane
 }
 
 // ReadMasks reads any file of masks on the file's own grid; On puts them on a scan.
@@ -54,6 +55,7 @@ func (s *Scan) Masks(key *Key) (*Masks, error) {
 	}
 	m := &Masks{Space: s.Space(), path: s.path, isCropped: len(s.source.Labels) > 0}
 	m.MMPerPixelX, m.MMPerPixelY, _ = s.Calibration()
+	m.isNumbered = slices.ContainsFunc(c.usage.values, value.isNumber)
 	var ids []int
 	if ids, m.Labels, err = key.number(s.path, c.usage); err != nil {
 		return nil, named(s.path, err)
@@ -113,6 +115,15 @@ func ReadMaskPair(referencePath, otherPath string) (reference, other *Masks, err
 	}
 	if other, err = ReadMasks(otherPath, nil); err != nil {
 		return nil, nil, err
+	}
+	if max(len(reference.Labels), len(other.Labels)) > 1 && !reference.isNumbered && !other.isNumbered {
+		key := NewKey(func() []string { return []string{referencePath, otherPath} }) // so that a grey, colour or name is one label in both
+		if reference, err = ReadMasks(referencePath, key); err != nil {
+			return nil, nil, err
+		}
+		if other, err = ReadMasks(otherPath, key); err != nil {
+			return nil, nil, err
+		}
 	}
 	if reference.isCropped && (!other.isCropped || other.Space.voxels() > reference.Space.voxels()) {
 		if placed, err := reference.On(other.Space); err == nil && len(placed.Frames) == len(other.Frames) {

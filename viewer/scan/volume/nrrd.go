@@ -154,6 +154,7 @@ func (v *volume) readNRRDAxes(h *textHeader) {
 	v.placeNRRD(h, directions, steps, units)
 	if len(v.axes) == 3 {
 		v.rate = source.Rate(steps[2] * nrrdSeconds[units[2]])
+		v.isCine = kinds[2] == "time"
 	}
 }
 

@@ -26,7 +26,7 @@ func (v *volume) readTrackedSequence(h *textHeader) {
 	if len(v.axes) != 3 {
 		return
 	}
-	v.isCine = len(h.timestamps) > 0 || strings.HasSuffix(strings.ToLower(h.text("Kinds")), "list")
+	v.isCine = v.isCine || len(h.timestamps) > 0 || strings.HasSuffix(strings.ToLower(h.text("Kinds")), "list")
 	if count := len(h.timestamps); count > 1 {
 		first, _ := strconv.ParseFloat(h.timestamps[0], 64) // what is no time gives no rate
 		last, _ := strconv.ParseFloat(h.timestamps[count-1], 64)
