@@ -245,6 +245,18 @@ func TestTheScanAreaHoldsFluid(t *testing.T) {
 	}
 }
 
+func TestACineThatStartsBlankHasItsScanArea(t *testing.T) {
+	inCase(t, "scan-area-anechoic")
+	echoes := sure(scan.ReadFrame("study/bladder.png", 0))
+	frames := []*frame.Frame{frame.New(image.NewGray(echoes.Bounds())), echoes}
+	var cine bytes.Buffer
+	sure(scan.WriteAnonymousDICOM(&cine, scan.Clip{Frames: 20, Frame: func(i int) (*frame.Frame, error) { return frames[i/15], nil }}))
+	sure(0, os.WriteFile("cine.dcm", cine.Bytes(), 0o666))
+	if got := fmt.Sprint(runLine(t, "prepare cine.dcm")["scan_area"]); got != "190,30,260,435" {
+		t.Errorf("the scan area is %s", got)
+	}
+}
+
 func TestASegmentationKeepsLossyHistory(t *testing.T) {
 	inCase(t, "lossy")
 	out := filepath.Join(t.TempDir(), "out")

@@ -41,7 +41,7 @@ func check(t testing.TB, err error) {
 func speckle(size image.Point) *image.Gray {
 	img, random := image.NewGray(image.Rectangle{Max: size}), rand.New(rand.NewPCG(1, 1))
 	for i := range img.Pix {
-		img.Pix[i] = uint8(60 + random.IntN(30)) // harsher noise is taken for lettering, and filled in
+		img.Pix[i] = uint8(60 + random.IntN(30))
 	}
 	return img
 }

@@ -2,6 +2,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"image"
 	"image/draw"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"sonolens/app/annotation"
 	"sonolens/app/study"
+	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
@@ -96,7 +98,11 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 	}
 	in := &Input{Frame: f, Area: found.area, Prepared: f}
 	if setup.HideText && !s.modelled() {
-		in.Prepared = area.Fill(f, area.Lettering(f).Union(setup.FillMask(s.Size)))
+		words, err := inference.FindLettering(f)
+		if err != nil {
+			return nil, fmt.Errorf("%s: cannot look for burned-in text: %w", s.Case.Path, err)
+		}
+		in.Prepared = area.Fill(f, words.Union(setup.FillMask(s.Size)))
 	} else if len(setup.Fill) > 0 {
 		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
 	}

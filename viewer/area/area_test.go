@@ -251,8 +251,7 @@ func BenchmarkArea(b *testing.B) {
 	footprint, marked := Footprint(rect, f), mask.FromFunc(800, 600, within(image.Rect(300, 300, 500, 330)))
 	for name, run := range map[string]func(){
 		"Find": func() { Find(nil, f) }, "Footprint": func() { Footprint(rect, f) },
-		"Lettering": func() { Lettering(f) },
-		"Blank":     func() { Blank(f, footprint) }, "Fill": func() { Fill(f, marked) },
+		"Blank": func() { Blank(f, footprint) }, "Fill": func() { Fill(f, marked) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
