@@ -98,6 +98,8 @@ func cpuProvider(lanes int) provider {
 		return newSession(m, newGate(lanes), func(options *ort.SessionOptions) error {
 			return errors.Join(
 				options.SetIntraOpNumThreads(max(cores()-lanes, 0)+1), // each lane's own thread works too
+				// A plan of the memory would be a second copy of the gigabytes that a SAM's attention takes.
+				options.SetMemPattern(!m.isSAM),
 				// Spinning threads would take the cores from the window and the decoders between runs.
 				options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
 			)

@@ -63,6 +63,8 @@ func (w *window) modelCommands() []command {
 	return append(commands,
 		item("Outline with an ONNX file…", func() { w.askFile("", w.session.SetAssistant) }),
 		separator,
+		item("Add your own network…", w.askToAddModel),
+		separator,
 		device("Run on the best device", inference.Auto), device("Run on the CPU", inference.CPU), device("Run on the GPU", inference.GPU),
 		item("Which device, and why", w.showDevice))
 }

@@ -17,18 +17,31 @@ type Setting struct {
 	Flag, Title string
 	Form        string // of its value
 	Hint        string
+	Example     string // for an empty field
 	key         string
 }
 
 // Settings lists them all.
 var Settings = []Setting{
-	{"kind", "Kind", "segmenter|translator", "needed where one picture goes in and one comes out", inference.KindKey},
-	{"range", "Input range", "LO,HI", "the values for black and white: 0,1 for a segmenter and -1,1 for a translator, unless stated", inference.RangeKey},
-	{"mean", "Mean", "NUMBERS|scan", "taken from those values: one number, one for each colour, or scan for each scan's own", inference.MeanKey},
-	{"deviation", "Deviation", "NUMBERS", "what they are then divided by", inference.DeviationKey},
-	{"size", "Size", "W,H", "what scans are resized to, if the network leaves that free", inference.SizeKey},
-	{"labels", "Labels", "NAMES", "the classes in order, without the background, as cavity,myocardium or 2=myocardium", inference.LabelsKey},
-	{"output-range", "Output range", "LO,HI", "a translator's values for black and white, if they are not its input's", inference.OutputRangeKey},
+	{"kind", "Kind", "segmenter|translator", "needed where one picture goes in and one comes out", "", inference.KindKey},
+	{
+		"range", "Input range", "LO,HI", "the values for black and white (default: 0,1 for a segmenter and -1,1 for a translator)",
+		"Black,white: 0,1 or, for a translator, -1,1", inference.RangeKey,
+	},
+	{
+		"mean", "Mean", "NUMBERS|scan", "subtracted from those values: one number, one for each colour, or scan for each scan's own",
+		"0.485,0.456,0.406, or scan for each one's own", inference.MeanKey,
+	},
+	{"deviation", "Deviation", "NUMBERS", "what they are then divided by", "0.229,0.224,0.225", inference.DeviationKey},
+	{"size", "Size", "W,H", "what scans are resized to, if the network leaves that free", "Width,height, if the network leaves them free", inference.SizeKey},
+	{
+		"labels", "Labels", "NAMES", "the classes in order, without the background, as cavity,myocardium or 2=myocardium",
+		"In order, without the background: cavity,wall", inference.LabelsKey,
+	},
+	{
+		"output-range", "Output range", "LO,HI", "a translator's values for black and white, if they are not its input's",
+		"A translator's, if it is not its input's: 0,255", inference.OutputRangeKey,
+	},
 }
 
 // Addition asks for somebody's own network to be kept, with what they state of it.

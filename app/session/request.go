@@ -152,7 +152,9 @@ func (s *Session) syncOutline() {
 }
 
 func (s *Session) answer(r *request, made *outcome, err error) {
-	s.request = nil
+	if s.request = nil; err == nil {
+		r = s.withFoundLabel(r, made)
+	}
 	switch {
 	case errors.Is(err, errNoAssistant):
 		s.Warn(fmt.Errorf("%w. The Contour tool needs no network", err))

@@ -41,6 +41,7 @@ type Session struct {
 	studyState
 	caseState
 	translationState
+	assistantState
 	lesionState
 	outlineState
 	contourState
@@ -57,7 +58,7 @@ func New(options inference.Options, post func(func()), notify func(Change)) *Ses
 	s.task = s.workers.NewTask(func() { notify(StatusChanged) })
 	for _, job := range []**background.Job{
 		&s.opening, &s.surveying, &s.thumbnailing, &s.loading, &s.prefetching, &s.translating,
-		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.probing,
+		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.probing, &s.preparing,
 	} {
 		*job = s.workers.NewJob()
 	}
@@ -83,6 +84,7 @@ func (s *Session) update(change func()) {
 	s.syncLesions()
 	s.syncTranslation()
 	s.syncOutline()
+	s.syncAssistant()
 	s.syncEdgeMap()
 	s.syncGrid()
 	s.syncReaders()

@@ -89,6 +89,9 @@ func (s *Session) pressClick(p Pointer) *gesture {
 	if under, ok := s.lesions.At(at); ok && (p.Secondary || under.Label == s.label) && !s.free(under) {
 		return nil
 	}
+	if _, taken := s.lesions.At(at); !taken && !p.Secondary && s.clicksChooseClasses(method) {
+		return s.addClick(s.lesions.New(s.label), method, p) // the find beside the selected lesion may be of another class
+	}
 	lesion, exists := s.target(at, !p.Secondary)
 	if r := s.request; r != nil && r.lesion.Number == s.selected && (!exists || lesion.Number == s.selected) && s.isNear(r.lesion, at) {
 		lesion, exists = r.lesion, true
