@@ -73,7 +73,11 @@ func (m *Model) takeAsTranslator() error {
 // otherOutputRange is the error for a translator whose output does not keep to its range.
 func (m *Model) otherOutputRange(seen Range) error {
 	drawn := m.OutputRange()
-	advice := fmt.Sprintf("give --output-range %.3g,%.3g to translate, or to sonolens model add, which keeps it", seen.Low, seen.High)
+	likely := "LO,HI"
+	if slices.Contains([]Range{{-1, 1}, {0, 1}, {0, 255}}, seen) {
+		likely = seen.String()
+	}
+	advice := "give --output-range " + likely + " to translate, or to sonolens model add, which keeps it"
 	if m.Kind == Unstated {
 		advice = "the file does not say what it is. If it is a translator, " + advice + "; if a segmenter, outline with it instead"
 	}

@@ -30,9 +30,9 @@ var Settings = []Setting{
 	},
 	{
 		"mean", "Mean", "NUMBERS|scan", "subtracted from those values: one number, one for each colour, or scan for each scan's own",
-		"0.485,0.456,0.406, or scan for each one's own", inference.MeanKey,
+		"Such as 0.485,0.456,0.406; or scan, for its own", inference.MeanKey,
 	},
-	{"deviation", "Deviation", "NUMBERS", "what they are then divided by", "0.229,0.224,0.225", inference.DeviationKey},
+	{"deviation", "Deviation", "NUMBERS", "what they are then divided by", "Such as 0.229,0.224,0.225", inference.DeviationKey},
 	{"size", "Size", "W,H", "what scans are resized to, if the network leaves that free", "Width,height, if the network leaves them free", inference.SizeKey},
 	{
 		"labels", "Labels", "NAMES", "the classes in order, without the background, as cavity,myocardium or 2=myocardium",

@@ -29,7 +29,11 @@ type preparation struct {
 // syncAssistant has a segmenter or a SAM read the frame on screen, and then the next case, while the user is still looking.
 func (s *Session) syncAssistant() {
 	model := s.assistant
-	if model == nil || !model.ready {
+	if s.message == stillReading {
+		s.message = ""
+	}
+	if !model.ready {
+		s.explainWait()
 		return
 	}
 	if s.introduced != model {
@@ -39,10 +43,8 @@ func (s *Session) syncAssistant() {
 		return
 	}
 	wanted := preparation{s.shown.key, model}
-	if s.request != nil && s.prepared != wanted {
-		s.message = stillReading
-	} else if s.message == stillReading {
-		s.message = ""
+	if s.prepared != wanted {
+		s.explainWait()
 	}
 	if wanted == s.toPrepare {
 		return
@@ -64,6 +66,12 @@ func (s *Session) syncAssistant() {
 			})
 		}
 	})
+}
+
+func (s *Session) explainWait() {
+	if s.request != nil && s.tool == ClickTool {
+		s.message = stillReading
+	}
 }
 
 // introduce tells what the user must know of a network that they chose.
