@@ -5,12 +5,16 @@ import (
 
 	"sonolens/app/realism/distance"
 	"sonolens/app/realism/imageset"
+	"sonolens/app/report"
+	"sonolens/app/report/plots"
 )
 
 func init() { register("", newDistanceCommand) }
 
 func newDistanceCommand() *cobra.Command {
 	var job distance.Job
+	var plot string
+	var page plots.Page
 	cmd := &cobra.Command{
 		Use:   "distance REAL OTHER",
 		Short: "Measure how far a set of images lies from a real one",
@@ -18,10 +22,18 @@ func newDistanceCommand() *cobra.Command {
 			"With --model it is on a network's features, beside the kernel distance. On Inception-v3 these two are FID and KID.",
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if plot != "" {
+				if err := checkPlot(cmd, plot, page); err != nil {
+					return err
+				}
+			}
 			reading := progress(cmd, "reading")
 			job.Real, job.Others, job.Warn = args[0], args[1:], warner(cmd)
 			job.Progress = func(_ string, done, total int) { reading(done, total) }
 			results, err := job.Run(cmd.Context())
+			if err == nil && plot != "" {
+				err = report.SavePlot(plot, results.Figure(), page)
+			}
 			if err != nil {
 				return err
 			}
@@ -35,6 +47,9 @@ func newDistanceCommand() *cobra.Command {
 	addExcludeFlag(cmd, &job.Exclude)
 	addAreaFlag(cmd, &job.Area)
 	addMarkdownFlag(cmd)
+	cmd.Flags().StringVar(&plot, "plot", "", "also draw the distance beside its floor, as .png, .svg or .pdf")
+	addPageFlags(cmd, &page)
+	noEffectWithout(cmd, "plot", pageFlags...)
 	return cmd
 }
 

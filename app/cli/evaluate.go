@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,13 @@ func newEvaluateCommand() *cobra.Command {
 			"controls, or scores the methods that you name. An interrupted run goes on where it stopped.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run := func(job evaluate.Job) (*evaluate.Result, error) { return job.Run(cmd.Context()) }
+			run := func(job evaluate.Job) (*evaluate.Result, error) {
+				stored := !slices.ContainsFunc(job.Protocol.Methods, evaluate.MakesMasks)
+				if err := refuseFlagsIf(cmd, stored, "on masks that were made elsewhere", "save-masks"); err != nil {
+					return nil, err
+				}
+				return job.Run(cmd.Context())
+			}
 			return runJob(cmd, args[0], flags, run, func(result *evaluate.Result) error { return reportEvaluation(cmd, result) })
 		},
 	}
@@ -29,6 +36,7 @@ func newEvaluateCommand() *cobra.Command {
 	flags.addMethodFlags(cmd)
 	addScoredLabelsFlag(cmd, &flags.job.Protocol.Labels)
 	cmd.Flags().IntVar(&flags.job.Protocol.Corrections, "corrections", 0, "further clicks for method assistant, each on the worst error left")
+	cmd.Flags().BoolVar(&flags.report.Masks, "save-masks", false, "also write each method's masks, into masks/METHOD")
 	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
 	addMarkdownFlag(cmd)
 	cmd.Flags().Lookup("markdown").Usage += ", beside the paper's Table 1"

@@ -141,3 +141,24 @@ func TestTunedSettingsBecomeAPreset(t *testing.T) {
 		t.Errorf("presets left: %v", left)
 	}
 }
+
+func TestAPlotIsSavedAlone(t *testing.T) {
+	inReleased(t)
+	for _, arguments := range []string{
+		"evaluation -o a.svg --metric dice,hd95_px --method scan", "evaluation -o a.svg --kind paired --width 85", "sweep -o a.pdf",
+		"evaluation -o a.png --kind histograms --dpi 72", "evaluation -o a.png --kind bland-altman --dark --dpi 72",
+	} {
+		if caption := succeeds(t, "plot "+arguments)["caption"].(string); !strings.Contains(caption, "Sonolens 0.1.0") {
+			t.Errorf("%s: the caption is %q", arguments, caption)
+		}
+	}
+	if drawn, err := os.ReadFile("a.svg"); err != nil || !strings.Contains(string(drawn), `width="240.94pt"`) || strings.Contains(string(drawn), "MorphGAC") {
+		t.Errorf("%v, or the SVG is not 85 mm wide and without a caption: %.300s", err, drawn)
+	}
+	for arguments, want := range map[string]string{
+		"evaluation -o a.gif": "must end in", "evaluation -o a.png --method folder": "no scores of method folder", "sweep -o a.png --metric iou": "--metric",
+		"evaluation -o a.png --label 7": "no scores of the label", "evaluation -o a.pdf --dpi 600": "--dpi", "evaluation -o a.png --width 3": "from 30 to",
+	} {
+		mustFail(t, want, append([]string{"plot"}, strings.Fields(arguments)...)...)
+	}
+}

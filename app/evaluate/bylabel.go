@@ -94,7 +94,7 @@ func (r *Result) labelViolins(reference Reference, metric Metric) plots.Violins 
 		all := class{cases: one.With(Scored)}
 		count := countFunc(all.cases, func(c *Case) bool { return len(c.Comparisons) > 0 })
 		panel.Groups = append(panel.Groups, fmt.Sprintf("%.16s\nn=%d", cmp.Or(one.label, "mean"), count))
-		panel.Samples = append(panel.Samples, all.samples(reference, r.MethodsAgainst(reference), metric))
+		panel.Samples = append(panel.Samples, r.samples(all, reference, metric))
 	}
 	return panel
 }

@@ -22,12 +22,8 @@ func CompareRuns(folders [2]string, methods [2]outline.MethodName, reference Ref
 		if err != nil {
 			return nil, err
 		}
-		if label != "" {
-			at := result.structures().index(label)
-			if at < 0 {
-				return nil, fmt.Errorf("%s has no scores of the label %q; it has %s", folder, label, result.structures())
-			}
-			result = result.OfLabel(result.Structures[at].Name)
+		if result, err = result.ofLabel(label); err != nil {
+			return nil, fmt.Errorf("%s: %w", folder, err)
 		}
 		scored := result.MethodsAgainst(reference)
 		if methods[i] == "" && len(scored) > 0 {

@@ -19,6 +19,9 @@ type Detection struct {
 
 // Detections sums the cases' findings for each method that has any.
 func (r *Result) Detections() []Detection {
+	if len(r.Labels()) > 0 && len(r.With(Normal)) == 0 { // anatomy is not there to be detected
+		return []Detection{}
+	}
 	detections := make([]Detection, len(r.Protocol.Methods))
 	for _, c := range r.Cases {
 		for _, finding := range c.Findings {

@@ -84,7 +84,7 @@ func TestAVanishedContourIsNoReference(t *testing.T) {
 	if c.Score(Traced, outline.Scan, Dice) != 0 || !math.IsNaN(c.Score(Resegmented, outline.Translation, Dice)) {
 		t.Error("an empty contour should score 0 against the tracing, and nothing against another empty one")
 	}
-	if text := result.String(); !strings.Contains(text, "no re-segmented reference in 3") || !strings.Contains(text, "– (– ± –) n=0") {
+	if text := result.String(); !strings.Contains(text, "no re-segmented reference in 3") || !strings.Contains(text, "– n=0") {
 		t.Errorf("the table should count undefined scores:\n%s", text)
 	}
 	if _, err := json.Marshal(result); err != nil {

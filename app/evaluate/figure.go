@@ -35,9 +35,11 @@ func (g class) sample(reference Reference, method outline.MethodName, metric Met
 	return sample
 }
 
-func (g class) samples(reference Reference, methods []outline.MethodName, metric Metric) (samples []plots.Sample) {
-	for _, method := range methods {
-		samples = append(samples, g.sample(reference, method, metric))
+func (r *Result) samples(g class, reference Reference, metric Metric) (samples []plots.Sample) {
+	for _, method := range r.MethodsAgainst(reference) {
+		sample := g.sample(reference, method, metric)
+		sample.Control = r.Protocol.isControl(method)
+		samples = append(samples, sample)
 	}
 	return samples
 }
@@ -61,7 +63,7 @@ func (r *Result) violins(reference Reference, metric Metric) plots.Violins {
 	panel := plots.Violins{Title: r.titleOf(metric) + " against the " + reference.Title(), Max: metric.top()}
 	for _, class := range r.plottedClasses() {
 		panel.Groups = append(panel.Groups, fmt.Sprintf("%.16s\nn=%d", class.name, len(class.cases)))
-		panel.Samples = append(panel.Samples, class.samples(reference, r.MethodsAgainst(reference), metric))
+		panel.Samples = append(panel.Samples, r.samples(class, reference, metric))
 	}
 	return panel
 }
@@ -69,7 +71,7 @@ func (r *Result) violins(reference Reference, metric Metric) plots.Violins {
 // figure5 is the paper's: its three metrics against each reference.
 func (r *Result) figure5() plots.Figure {
 	figure := plots.Figure{Series: legend(r.Protocol.Methods)}
-	for _, reference := range References() {
+	for _, reference := range r.Protocol.references() {
 		var row []plots.Panel
 		for _, metric := range paperMetrics() {
 			row = append(row, r.violins(reference, metric))
@@ -81,7 +83,7 @@ func (r *Result) figure5() plots.Figure {
 
 // Histograms shows one metric over all classes, in a panel for each method.
 func (r *Result) Histograms(reference Reference, metric Metric) plots.Figure {
-	samples := class{cases: r.With(Scored)}.samples(reference, r.MethodsAgainst(reference), metric)
+	samples := r.samples(class{cases: r.With(Scored)}, reference, metric)
 	return plots.Figure{Panels: [][]plots.Panel{plots.Histograms(r.titleOf(metric), metric.top(), samples)}}
 }
 

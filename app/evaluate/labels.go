@@ -13,6 +13,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/edit"
+	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/segmenter/mask"
 )
@@ -199,13 +200,20 @@ func (r Recipe) structures() structures {
 
 // statingLabels is a sentence for a run's statement, or empty for a study of one label.
 func (r Recipe) statingLabels() string {
+	unprompted := r.Assistant != nil && slices.Contains(r.Protocol.Methods, outline.Automatic)
 	switch {
 	case len(r.Structures) > 1:
-		return fmt.Sprintf(" A case's score is the mean over those labels that either mask has, of: %s.", r.structures())
+		text := fmt.Sprintf(" A case's score is the mean over those labels that either mask has, of: %s.", r.structures())
+		if unprompted && isUnlabelled(*r.Assistant) {
+			text += " The network gives one mask, which counts as label 1; --label names another, or all."
+		}
+		return text
 	case len(r.Structures) == 1:
 		return fmt.Sprintf(" Only %s is scored.", r.structures())
 	case len(r.Protocol.Labels) > 0:
 		return " All labels are merged."
+	case unprompted && r.Assistant.SeveralClasses():
+		return " The study has one label, so the network's classes are merged; --label takes that one alone."
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"math"
@@ -9,8 +10,11 @@ import (
 	"testing"
 
 	"sonolens/app/outline"
+	"sonolens/app/pipeline"
+	"sonolens/inference"
 	"sonolens/segmenter"
 	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
 )
 
 // labelled gives each mask its value.
@@ -97,7 +101,7 @@ func TestEachLabelGetsItsOwnClickInARunAndInASweep(t *testing.T) {
 		t.Fatal(err)
 	}
 	paired := must(CompareRuns([2]string{folder, folder}, [2]outline.MethodName{outline.Scan, outline.Blank}, Traced, Dice, "2"))
-	if rows := readCSV(filepath.Join(folder, "labels.csv")); paired.Difference.N != 1 || len(rows) != 1+3*2 {
+	if rows := readCSV(filepath.Join(folder, "measures.csv")); paired.Difference.N != 1 || len(rows) != 1+3*2 {
 		t.Errorf("%v, and the rows %v", paired, rows)
 	}
 	job.Protocol.Labels = []string{AllLabels}
@@ -158,5 +162,58 @@ func TestAGreyIsTheSameLabelInBothFiles(t *testing.T) {
 	writePNG(t, paths[1], labelled(map[uint8]*mask.Mask{170: right}))
 	if c := must(CompareFiles(paths[0], paths[1], 0, nil)); c.Scores[Dice] != 0.5 || c.Labels[1].Scores[Dice] != 1 {
 		t.Errorf("%v", c)
+	}
+}
+
+// sidesNetwork names its two classes, and numbers them the other way than the study.
+type sidesNetwork struct{ left, right *mask.Mask }
+
+func (sidesNetwork) Model() inference.Model {
+	return inference.Model{Name: "sides", SHA256: "s1", Labels: []inference.Label{{ID: 1, Name: "right"}, {ID: 2, Name: "left"}}}
+}
+
+func (n sidesNetwork) Find(*frame.Frame, inference.Prompt) (inference.Finding, error) {
+	return inference.Finding{Masks: map[int]*mask.Mask{1: n.right.Clone(), 2: n.left.Clone()}}, nil
+}
+
+func TestANetworksClassesAreScoredByName(t *testing.T) {
+	root, left, right := labelledStudy(t)
+	job := newJob(t, root)
+	job.Study.LabelNames = map[int]string{1: "left", 2: "right"}
+	job.Protocol.Methods = []outline.MethodName{outline.Automatic}
+	job.Assistant = func(context.Context) (pipeline.Predictor, error) { return sidesNetwork{left, right}, nil }
+	result := run(t, job)
+	if got := diceTable(result, outline.Automatic); got != "[[1.0 0.5] [1.0 1.0] [1.0 0.0]]" {
+		t.Error(got)
+	}
+	var page strings.Builder
+	if err := result.Files(t.Context(), ReportOptions{})["report.html"](&page); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]bool{"By label: left 1.00, right 0.50.": true, "<td>one.png</td><td>0.50</td>": true, "MorphGAC": false, "re-segmented": false, "translation": false} {
+		if strings.Contains(page.String(), text) != want {
+			t.Errorf("%q in the report: %v", text, !want)
+		}
+	}
+}
+
+func TestSavedMasksScoreAsTheirRunDid(t *testing.T) {
+	root, left, _ := labelledStudy(t)
+	none, bright := disk(0, 0, 0), left.Inverse()
+	writeNRRD(t, filepath.Join(root, "v.nrrd"), "space", bright, bright, bright)
+	writeNRRD(t, filepath.Join(root, "v_mask.nrrd"), "space", none, left, left)
+	for _, labels := range [][]string{nil, {AllLabels}} {
+		job, folder := newJob(t, root), t.TempDir()
+		job.Protocol.Methods, job.Protocol.Labels = []outline.MethodName{outline.Scan}, labels
+		made := run(t, job)
+		if err := made.Save(t.Context(), folder, ReportOptions{Masks: true, NoGallery: true}); err != nil {
+			t.Fatal(err)
+		}
+		job.Protocol.Methods, job.MaskFolder = []outline.MethodName{outline.Folder}, filepath.Join(folder, "masks", "scan")
+		for i, c := range run(t, job).Cases {
+			if got, want := c.Score(Traced, outline.Folder, Dice), made.Cases[i].Score(Traced, outline.Scan, Dice); got != want || want == 0 {
+				t.Errorf("%s with labels %v: Dice %v, but the run had %v (%s)", c.Name, labels, got, want, c.Note)
+			}
+		}
 	}
 }

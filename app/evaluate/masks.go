@@ -14,6 +14,7 @@ import (
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
 	"sonolens/app/trust"
+	"sonolens/inference"
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -98,7 +99,7 @@ func (b *openJob) translateOnce(s *sample) error {
 
 // predict is for a method that is a network alone. That sees the scan at its own size, as in the window, and no setting changes its mask.
 func (b *openJob) predict(ctx context.Context, method outline.MethodName, c entry, s *sample) (found parts, err error) {
-	by := fmt.Sprint(batch.Digest(b.recipe.Assistant), b.Protocol.Corrections)
+	by := fmt.Sprint(batch.Digest[any](b.recipe.Assistant, b.labels), b.Protocol.Corrections)
 	if kept := s.predictions[method]; kept.masks != nil && kept.by == by {
 		return kept.masks, nil
 	}
@@ -126,7 +127,16 @@ func (b *openJob) unprompted(ctx context.Context, method outline.MethodName, req
 	if err != nil {
 		return nil, err
 	}
-	return b.recipe.structures().inFound(annotation.Layers{1: found.Mask}, found.Mask.Size()), nil
+	model, all := b.assistant.Model(), b.recipe.structures()
+	if len(all) == 1 && isUnlabelled(model) {
+		return parts{found.Mask}, nil
+	}
+	return all.inFound(pipeline.LabelsFor(model, b.labels).Place(found.Layers), found.Mask.Size()), nil
+}
+
+// isUnlabelled is true for a network whose one mask could be of anything.
+func isUnlabelled(model inference.Model) bool {
+	return !model.SeveralClasses() && len(model.Labels) == 0
 }
 
 // ownInput is the case at its own size.

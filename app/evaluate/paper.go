@@ -3,6 +3,7 @@ package evaluate
 import (
 	"slices"
 
+	"sonolens/app/outline"
 	"sonolens/app/report"
 )
 
@@ -39,6 +40,9 @@ func (r *Result) besidePaper(reference Reference) report.Table {
 
 // Markdown prints the paper's Table 1 beside this one, then the verdict and the detections, with the protocol.
 func (r *Result) Markdown() string {
+	if !r.Protocol.uses(outline.UsesSettings) { // the paper has only MorphGAC
+		return report.Markdown(r)
+	}
 	tables := []report.Table{r.besidePaper(Traced), r.besidePaper(Resegmented), r.Verdict(Traced, Dice), r.LabelTable(), r.detectionTable(), r.trustTable()}
 	return report.Join(tables, report.Table.Markdown, report.EscapeMarkdown(r.Statement()))
 }

@@ -98,6 +98,19 @@ func (p Protocol) uses(use outline.Use) bool {
 	return slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return m.Uses(use) })
 }
 
+// references are those worth showing. The re-segmented scan says something only of MorphGAC.
+func (p Protocol) references() []Reference {
+	if p.uses(outline.UsesSettings) {
+		return References()
+	}
+	return []Reference{Traced}
+}
+
+// isControl reports whether a method is there for another's sake.
+func (p Protocol) isControl(method outline.MethodName) bool {
+	return method != p.Methods[0] && (method == outline.Scan || method == outline.Blank)
+}
+
 func (p Protocol) translates() bool {
 	return slices.ContainsFunc(p.Methods, func(m outline.MethodName) bool { return m.Translates(p.On) })
 }
@@ -117,7 +130,10 @@ func (p Protocol) sizeName() string {
 }
 
 func (p Protocol) stating(settings []segmenter.Setting) string {
-	text := fmt.Sprintf("Scans (%s) and masks at %s. MorphGAC for every case: %s.", p.ScanChannel, p.sizeName(), p.Params.Describe(settings...))
+	text := fmt.Sprintf("Masks are scored at %s.", p.sizeName())
+	if p.uses(outline.UsesSettings) {
+		text = fmt.Sprintf("Scans (%s) and masks at %s. MorphGAC for every case: %s.", p.ScanChannel, p.sizeName(), p.Params.Describe(settings...))
+	}
 	for _, method := range p.Methods {
 		if method.ChoosesPicture() {
 			text += fmt.Sprintf(" %s: on the %s.", method.Title(), p.On)

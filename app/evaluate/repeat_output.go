@@ -161,6 +161,7 @@ func (r *Repeatability) Files(ctx context.Context, options ReportOptions) report
 	files.AddJSON(report.RepeatabilityFile, r)
 	files.AddCSV("pairs.csv", r.records)
 	page := report.Page{Title: "Repeatability", Paragraphs: append([]string{options.Note, r.Statement()}, r.failures...), Tables: []report.Table{r.table()}}
+	page.Translated = r.Protocol.translates()
 	page.Plots = []report.Picture{files.AddPlot("repeatability", r.figure(), r.Statement())}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)

@@ -151,7 +151,7 @@ func (r *Result) Census() string {
 		against := func(reference Reference) bool {
 			return slices.ContainsFunc(c.Comparisons, func(comparison Comparison) bool { return comparison.Reference == reference })
 		}
-		return against(Traced) && !against(Resegmented)
+		return len(r.Protocol.references()) > 1 && against(Traced) && !against(Resegmented)
 	})
 	return text
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,11 +19,13 @@ import (
 
 const casesFile = "cases.jsonl"
 
-// ReportOptions shape the HTML report.
+// ReportOptions shape the HTML report, and what is saved with it.
 type ReportOptions struct {
 	Note string // the user's own words, for its top
 	// NoGallery keeps the study's pictures out of it.
 	NoGallery bool
+	// Masks also saves those that the methods made.
+	Masks bool
 }
 
 // Save writes Files into a folder.
@@ -36,36 +39,15 @@ func (r *Result) Files(ctx context.Context, options ReportOptions) report.Bundle
 	files.AddJSON(report.EvaluationFile, r)
 	files.AddCSV("scores.csv", r.caseRecords)
 	files.AddCSV("table1.csv", r.tableRecords)
-	if len(r.Labels()) > 0 {
-		files.AddCSV("labels.csv", r.labelRecords)
-	}
+	files.AddCSV("measures.csv", r.measureRecords)
 	files.AddText("table1.txt", r.String())
 	files.AddText("table1.md", r.Markdown())
 
-	statement, methods := r.Statement(), r.Protocol.Methods
-	page := report.Page{Title: "Evaluation", Paragraphs: []string{options.Note, r.Warning(), statement}, Tables: append(r.Tables(), r.flaggedTable(), r.unscoredTable())}
-	page.Plots = []report.Picture{
-		files.AddPlot("figure5", r.figure5(), statement),
-		files.AddPlot("histogram", r.Histograms(Traced, Dice), statement),
-		files.AddPlot("bland-altman", r.BlandAltman(Traced, methods[0]), statement),
+	if options.Masks {
+		r.addMasks(ctx, files)
 	}
-	if len(methods) > 1 {
-		paired := Pair(r.Side(methods[0]), r.Side(methods[1]), Traced, Dice)
-		page.Plots = append(page.Plots, files.AddPlot("paired", paired.Figure(), paired.String()+" "+statement))
-	}
-	if !options.NoGallery {
-		page.Gallery = r.gallery(ctx)
-	}
-	files["report.html"] = page.Write
+	files["report.html"] = r.page(ctx, files, options).Write
 	return files
-}
-
-func (r *Result) unscoredTable() report.Table {
-	table := report.Table{Title: "Cases that could not be scored", Lines: [][]string{{"Case", "Status", "Note"}}}
-	for _, c := range slices.Concat(r.With(Failed), r.With(NoMask)) {
-		table.Lines = append(table.Lines, []string{c.Name, string(c.Status), c.Note})
-	}
-	return table
 }
 
 func (r *Result) writeCases(w io.Writer) error {
@@ -84,16 +66,16 @@ func loadResult(folder string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, path := &Result{Recipe: record.Recipe}, filepath.Join(folder, casesFile)
-	err = eachLine(path, func(line []byte) error {
+	r, file := &Result{Recipe: record.Recipe}, filepath.Join(folder, casesFile)
+	err = eachLine(file, func(line []byte) error {
 		r.Cases = append(r.Cases, Case{Index: len(r.Cases)})
 		if err := json.Unmarshal(line, &r.Cases[len(r.Cases)-1]); err != nil {
-			return fmt.Errorf("%s: line %d: %w", path, len(r.Cases), err)
+			return fmt.Errorf("%s: line %d: %w", file, len(r.Cases), err)
 		}
 		return nil
 	})
 	if err == nil && r.Record().Digest != record.Digest {
-		err = fmt.Errorf("%s does not hold the scores that %s records", path, report.EvaluationFile)
+		err = fmt.Errorf("%s does not hold the scores that %s records", file, report.EvaluationFile)
 	}
 	return r, err
 }
@@ -117,7 +99,7 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 	if assessed {
 		headings = append(headings, "doubt", "novelty", "flagged")
 	}
-	more := yield(headings)
+	more := yield(append(headings, "file"))
 	for i := 0; more && i < len(r.Cases); i++ {
 		c := &r.Cases[i]
 		var clicks []string
@@ -134,25 +116,29 @@ func (r *Result) caseRecords(yield func([]string) bool) {
 		if assessed {
 			record = append(record, trustCells(c.Trust)...)
 		}
-		more = yield(record)
+		more = yield(append(record, fileCell(c.Name)))
 	}
 }
 
-// labelRecords has a row for each case, method and label, against the traced masks.
-func (r *Result) labelRecords(yield func([]string) bool) {
-	headings, shown := []string{"case", "method", "label"}, r.Metrics()
-	for _, metric := range shown {
+// fileCell is a case's name without its folders, as the user's own tables often have it.
+func fileCell(name string) string { return output.Cell(path.Base(name)) }
+
+// measureRecords has a row for each case, method and label, against the traced masks. Its columns are the same in every run.
+func (r *Result) measureRecords(yield func([]string) bool) {
+	headings := []string{"case", "file", "method", "label"}
+	for _, metric := range Metrics() {
 		headings = append(headings, metric.String())
 	}
 	more := yield(headings)
 	for _, c := range r.Cases {
 		for _, comparison := range c.Comparisons {
-			for _, label := range comparison.Labels {
-				record := []string{output.Cell(c.Name), comparison.Method.String(), output.Cell(label.Label)}
-				for _, metric := range shown {
-					record = append(record, report.NumberCells(label.Scores[metric])...)
-				}
-				more = more && (comparison.Reference != Traced || yield(record))
+			labels := comparison.Labels
+			if labels == nil {
+				labels = []LabelMeasures{{cmp.Or(r.structures()[0].Name, AllLabels), comparison.Measures}}
+			}
+			for _, label := range labels {
+				record := []string{output.Cell(c.Name), fileCell(c.Name), comparison.Method.String(), output.Cell(label.Label)}
+				more = more && (comparison.Reference != Traced || yield(append(record, report.NumberCells(label.Scores[:]...)...)))
 			}
 		}
 	}

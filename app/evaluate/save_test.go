@@ -33,7 +33,7 @@ func TestSavingInsideTheStudy(t *testing.T) {
 	}
 
 	cases := readCSV(filepath.Join(folder, "scores.csv"))
-	if len(cases) != 1+8 || !strings.HasPrefix(cases[1][0], "'=SUM") || len(cases[0]) != 7+5*8 {
+	if len(cases) != 1+8 || !strings.HasPrefix(cases[1][0], "'=SUM") || len(cases[0]) != 7+5*8+1 {
 		t.Fatalf("scores.csv: %q", cases)
 	}
 	column := slices.Index(cases[0], "scan_vs_traced_dice")

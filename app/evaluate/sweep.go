@@ -29,8 +29,8 @@ type Sweep struct {
 	// Tuning is set by Tune.
 	Tuning *Tuning
 
-	openJob  *openJob
-	tallies  []tally // by cell: of the mean over the labels, and then of each label if there are several
+	openJob  *openJob // nil if it was read from a folder
+	tallies  []tally  // by cell: of the mean over the labels, and then of each label if there are several
 	census   census
 	failures []string
 }
@@ -185,7 +185,7 @@ func (w *sweeping) count(cell int, score Score) {
 }
 
 // Finished is false for what a watcher is given.
-func (s *Sweep) Finished() bool { return s.census.total() == len(s.openJob.cases) }
+func (s *Sweep) Finished() bool { return s.openJob == nil || s.census.total() == len(s.openJob.cases) }
 
 // Params returns the settings of one cell.
 func (s *Sweep) Params(cell int) segmenter.Params { return s.Plan.params(s.Protocol.Params, cell) }

@@ -17,9 +17,11 @@ import (
 func (s *Sweep) Census() string { return s.census.describe(s.openJob) }
 
 // Statement is the protocol, the model and the census in one paragraph.
-func (s *Sweep) Statement() string {
+func (s *Sweep) Statement() string { return s.method() + " " + s.Census() }
+
+func (s *Sweep) method() string {
 	fixed := slices.DeleteFunc(segmenter.Settings(), func(setting segmenter.Setting) bool { return slices.Contains(s.Plan.settings(), setting) })
-	return strings.Join([]string{s.Protocol.stating(fixed) + s.statingLabels(), s.sources(), s.Census()}, " ")
+	return s.Protocol.stating(fixed) + s.statingLabels() + " " + s.sources()
 }
 
 // Conclusion names the best cell, and says how far to trust it.
@@ -55,7 +57,7 @@ func (s *Sweep) heatMap() plots.HeatMap {
 		XLabel: across.Setting.String(), Columns: report.NumberCells(across.Values...), Rows: []string{""},
 		LowerIsBetter: !s.Plan.Metric.isOverlap(), Best: -1, Chosen: -1,
 	}
-	if len(s.openJob.cases) == 1 {
+	if s.openJob != nil && len(s.openJob.cases) == 1 {
 		panel.Title = fmt.Sprintf("%s of %s: %s", s.Plan.Metric.Title(), s.openJob.cases[0].Alias, s.Protocol.Methods[0].Title())
 	}
 	if len(s.Plan.Axes) > 1 {
@@ -172,7 +174,8 @@ func (s *Sweep) Files(ctx context.Context, options ReportOptions) report.Bundle 
 	files := report.Bundle{}
 	files.AddJSON(report.SweepFile, s)
 	files.AddCSV("sweep.csv", s.records)
-	page := report.Page{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Conclusion(), s.Statement()}, s.failures...), Tables: []report.Table{s.table()}}
+	page := report.Page{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Census(), s.Conclusion()}, s.failures...), Tables: []report.Table{s.table()}}
+	page.Translated = s.Protocol.translates()
 	page.Plots = []report.Picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
 	if s.Tuning != nil {
 		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -118,12 +119,19 @@ func (r *Result) Table1(reference Reference, shown []Metric) report.Table {
 }
 
 func describeScores(median, mean, sd float64) string {
+	if math.IsNaN(median) {
+		return report.Rounded(median)
+	}
 	return fmt.Sprintf("%s (%s ± %s)", report.Rounded(median), report.Rounded(mean), report.Rounded(sd))
 }
 
 // Tables are those that are printed and reported: the verdict, Table 1, the detections and the warnings.
 func (r *Result) Tables() []report.Table {
-	return []report.Table{r.Verdict(Traced, Dice), r.LabelTable(), r.Table1(Traced, r.Metrics()), r.Table1(Resegmented, paperMetrics()), r.detectionTable(), r.trustTable()}
+	tables := []report.Table{r.Verdict(Traced, Dice), r.LabelTable(), r.Table1(Traced, r.Metrics())}
+	for _, reference := range r.Protocol.references()[1:] {
+		tables = append(tables, r.Table1(reference, paperMetrics()))
+	}
+	return append(tables, r.detectionTable(), r.trustTable())
 }
 
 // String prints the tables with the protocol.

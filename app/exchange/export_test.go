@@ -202,7 +202,10 @@ func TestBadCasesAreReportedAndTheRestTabled(t *testing.T) {
 	wantProblems(t, must(ExportBy(t.Context(), lib, edit.Standard{Unaccepted: true}, PNG, dir, nil)), "is damaged", "is 9×9 but its scan is 67×45")
 	var got []string
 	for _, row := range must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(filepath.Join(dir, tableName)))))).ReadAll())[1:] {
-		got = append(got, strings.TrimRight(strings.Join(row, ";"), ";"))
+		if row[len(row)-1] != row[0] {
+			t.Errorf("the case is not the name in %q", row)
+		}
+		got = append(got, strings.TrimRight(strings.Join(row[:len(row)-1], ";"), ";"))
 	}
 	want := []string{
 		"'=a.png;;to do;faithful;'@SUM(1,2)\n\"x\";model-labelled;0;lesion;20;5;0.5;0.5",

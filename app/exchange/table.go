@@ -52,13 +52,15 @@ func (s *subject) outcome() *outcome {
 
 // writeTable has a row for each exported frame, and one for each case that has none.
 func (e *export) writeTable(outcomes []*outcome) error {
-	headings := []string{"name", "class", "state", "verdict", "note", "origin", "frame", "labels", "area_px", "area_mm2", "mm_per_pixel_x", "mm_per_pixel_y"}
+	headings := []string{"name", "class", "state", "verdict", "note", "origin", "frame", "labels", "area_px", "area_mm2", "mm_per_pixel_x", "mm_per_pixel_y", "case"}
 	rows := [][]string{headings}
 	for i, o := range outcomes {
 		c := e.lib.Study.Cases[i]
 		add := func(cells ...string) {
 			row := append([]string{output.Cell(c.Alias), output.Cell(c.Class)}, cells...)
-			rows = append(rows, append(row, make([]string, len(headings)-len(row))...))
+			row = append(row, make([]string, len(headings)-len(row))...)
+			row[len(row)-1] = row[0] // under the heading that the scores have for it
+			rows = append(rows, row)
 		}
 		if o == nil {
 			add("", "", "", "not exported")

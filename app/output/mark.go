@@ -78,6 +78,8 @@ func (m Mark) on(path string, content Content) Content {
 		tail = append(binary.LittleEndian.AppendUint32([]byte("JUNK"), uint32(len(text))), text...)
 	case ".pdf":
 		tail = fmt.Appendf(nil, "%% %s\n", text)
+	case ".svg":
+		tail = fmt.Appendf(nil, "<!-- %s -->\n", text)
 	case ".onnx":
 		tail = protowire.AppendBytes(protowire.AppendTag(nil, onnxProducerVersion, protowire.BytesType), text)
 	default:

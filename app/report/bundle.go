@@ -51,12 +51,12 @@ func (b Bundle) AddText(name, text string) {
 // AddJSON adds a value as indented JSON.
 func (b Bundle) AddJSON(name string, value any) { b[name] = output.JSON(value) }
 
-// AddPlot adds a figure in each theme and format, and returns it for a report.
+// AddPlot adds a figure in each theme and format, with its caption as text beside it, and returns it for a report.
 func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) Picture {
-	figure.Caption = caption
-	for suffix, theme := range map[string]plots.Theme{"": plots.Light, "-dark": plots.Dark} {
-		for _, format := range []plots.Format{plots.PNG, plots.SVG, plots.PDF} {
-			b[filepath.Join(plotFolder, stem+suffix+"."+string(format))] = func(w io.Writer) error { return figure.Write(w, format, theme) }
+	b.AddText(filepath.Join(plotFolder, stem+".txt"), caption)
+	for suffix, page := range map[string]plots.Page{"": {}, "-dark": {Dark: true}} {
+		for _, format := range plots.Formats() {
+			b[filepath.Join(plotFolder, stem+suffix+"."+string(format))] = func(w io.Writer) error { return figure.Write(w, format, page) }
 		}
 	}
 	name := filepath.Join(plotFolder, stem+".png")
@@ -73,7 +73,7 @@ func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) Pictur
 		}
 		return err
 	}
-	return Picture{Caption: stem, MediaType: "image/png", Data: drawn}
+	return Picture{Caption: caption, MediaType: "image/png", Data: drawn}
 }
 
 // Save claims a folder for a command, and calls SaveIn.

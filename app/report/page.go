@@ -17,6 +17,9 @@ type Page struct {
 	Tables     []Table
 	Plots      []Picture
 	Gallery    []GalleryRow
+	Appendix   []Table
+	Method     string // how it was all made
+	Translated bool   // a translation had a part
 }
 
 // GalleryRow is some pictures of one case.

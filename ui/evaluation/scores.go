@@ -211,6 +211,7 @@ func (p *scoresPage) show(s *sheet) {
 	p.cases.Display(s.caseLines)
 	control.SetText(p.remarks, s.remarks)
 	p.hint.Hide()
+	p.w.refresh()
 	control.SetVisible(p.content, p.results, true)
 	p.middle.Layout.Layout(p.middle.Objects, p.middle.Size()) // the verdict may have another height
 }

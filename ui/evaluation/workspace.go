@@ -42,6 +42,9 @@ type page interface {
 	clear(problem string)
 	// saved returns the results to save, or nil, and the name of their record.
 	saved() (results savable, record string)
+	// savePlot asks where to save the plot on show, if hasPlot.
+	savePlot()
+	hasPlot() bool
 }
 
 // Workspace evaluates the session's study.
@@ -53,13 +56,13 @@ type Workspace struct {
 	cache  *evaluate.Cache
 	saving bool
 
-	task        *workspace.Task
-	settings    *settings
-	scores      *scoresPage
-	sweep       *sweepPage
-	tabs        *container.AppTabs
-	save, again *widget.Button
-	content     fyne.CanvasObject
+	task              *workspace.Task
+	settings          *settings
+	scores            *scoresPage
+	sweep             *sweepPage
+	tabs              *container.AppTabs
+	save, again, plot *widget.Button
+	content           fyne.CanvasObject
 }
 
 // New builds the workspace.
@@ -74,7 +77,9 @@ func New(host workspace.Host) *Workspace {
 	w.save = widget.NewButtonWithIcon("Save results…", theme.DocumentSaveIcon(), w.chooseFolder)
 	w.again = &widget.Button{Text: "Repeat a saved run…", Importance: widget.LowImportance, OnTapped: func() { host.AskFolder("", w.repeat) }}
 
-	buttons := container.NewVBox(w.again, container.NewGridWithColumns(2, w.task.Button, w.save))
+	w.plot = &widget.Button{Text: "Save plot…", Importance: widget.LowImportance, OnTapped: func() { w.page().savePlot() }}
+
+	buttons := container.NewVBox(container.NewBorder(nil, nil, nil, w.plot, w.again), container.NewGridWithColumns(2, w.task.Button, w.save))
 	w.content = workspace.Layout(container.NewBorder(w.task.Content, nil, nil, nil, w.tabs), sidebarWidth, w.settings.content, buttons)
 	w.scores.clear(hintNoStudy)
 	w.sweep.clear(hintNoStudy)
@@ -153,5 +158,6 @@ func (w *Workspace) refresh() {
 	results, _ := w.page().saved()
 	control.SetEnabled(w.task.Button, w.problem() == "")
 	control.SetEnabled(w.again, w.problem() == "")
+	control.SetEnabled(w.plot, w.page().hasPlot())
 	control.SetEnabled(w.save, results != nil && !w.saving)
 }

@@ -4,9 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"sonolens/app/realism/distance"
+	"sonolens/app/report/plots"
 	"sonolens/inference"
 	"sonolens/ui/control"
 	"sonolens/ui/workspace"
@@ -18,10 +23,13 @@ type distancePage struct {
 	task           *workspace.Task
 	report         *reportView
 	network, scale *control.Entry
+	figure         *control.Figure
+	examples       *fyne.Container
 }
 
 func newDistancePage(w *Workspace) *distancePage {
 	p := &distancePage{w: w, report: newReportView(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("")}
+	p.figure = control.NewFigure(w.host.Workers, nil)
 	p.scale.Display("-1,1")
 	p.task = w.newTask("Measure", "Name a real set and some synthetic ones on the right, and measure how far apart they lie.", p.prepare)
 	p.page = page{
@@ -47,7 +55,37 @@ func (p *distancePage) prepare(form *reader) workspace.Work {
 		results, err := job.Run(ctx)
 		return func() {
 			p.task.Display("Lower is closer. Judge a distance at equal n, against the floor.", 0)
-			p.report.show(results)
+			p.show(results)
 		}, err
 	}
+}
+
+// show puts the plot and some of each set's pictures under the tables.
+func (p *distancePage) show(results distance.Results) {
+	const figureHeight = 240
+	figure := results.Figure()
+	p.figure.Display(&figure)
+	save := &widget.Button{Text: "Save plot…", Icon: theme.DocumentSaveIcon(), Importance: widget.LowImportance, OnTapped: func() {
+		p.w.host.AskToSavePlot(p.task, "distances", func() (plots.Figure, error) { return figure, nil })
+	}}
+	room := canvas.NewRectangle(nil)
+	room.SetMinSize(fyne.NewSize(0, figureHeight))
+	p.examples = container.NewVBox(exampleRow(results[0].Real))
+	for _, r := range results {
+		p.examples.Add(exampleRow(r.Other))
+	}
+	p.report.show(results, container.NewBorder(nil, nil, nil, container.NewVBox(save), container.NewStack(room, p.figure)), p.examples)
+}
+
+func exampleRow(side distance.Side) fyne.CanvasObject {
+	const pictureSide = 100
+	row := container.NewHBox()
+	for _, example := range side.Examples {
+		picture := &canvas.Image{Image: example, FillMode: canvas.ImageFillContain}
+		picture.SetMinSize(fyne.NewSquareSize(pictureSide))
+		row.Add(picture)
+	}
+	title := control.NewLine()
+	title.Text = fmt.Sprintf("%s: %d of %d images", side.Name, len(side.Examples), side.Images)
+	return container.NewVBox(title, container.NewPadded(row))
 }

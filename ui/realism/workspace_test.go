@@ -39,6 +39,9 @@ func TestDistancesAreShownAndBadFieldsNamed(t *testing.T) {
 	if message := r.run(r.distances.task); message != "" || r.distances.report.tables[0].Lines[1][0] != "made" {
 		t.Fatal(message)
 	}
+	if rows := len(r.distances.examples.Objects); rows != 2 {
+		t.Errorf("%d sets show their pictures", rows)
+	}
 	r.sets.exclude.SetText("p9..p1")
 	if message := r.run(r.distances.task); !strings.Contains(message, "range of patients") || len(r.distances.report.tables) > 0 {
 		t.Error(message)

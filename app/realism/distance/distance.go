@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"sonolens/app/pipeline"
@@ -16,6 +17,9 @@ import (
 
 // MaxPictures is the most that are taken from a set, at even intervals.
 const MaxPictures = 10_000
+
+// A set shows this many of its pictures, at even intervals, with sides of at most this many pixels.
+const examples, exampleSide = 8, 200
 
 // Job asks for the distance of each of some sets from a real one.
 type Job struct {
@@ -119,12 +123,18 @@ func (job Job) read(ctx context.Context, set *imageset.Set, describe func(*frame
 	if job.Progress != nil {
 		reading.Progress = func(done, total int) { job.Progress(set.Name, done, total) }
 	}
+	shown := make([]image.Image, len(pictures))
 	problems := reading.Read(ctx, pictures, func(i int, in *pipeline.Input) (err error) {
 		if rows[i], err = describe(in.Prepared); err != nil {
 			return fmt.Errorf("%s: %w", pictures[i].Path, err)
 		}
+		if size := in.Prepared.Size(); i*examples%len(pictures) < examples {
+			small := size.Mul(exampleSide).Div(max(size.X, size.Y))
+			shown[i] = in.Prepared.Resize(image.Pt(max(small.X, 1), max(small.Y, 1))).RGBA()
+		}
 		return nil
 	})
+	d.Examples = slices.Clone(slices.DeleteFunc(shown, func(picture image.Image) bool { return picture == nil }))
 	places := map[string]int{}
 	for i, row := range rows {
 		if row == nil {

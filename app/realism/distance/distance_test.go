@@ -39,7 +39,7 @@ func TestALikeSetLiesAtTheFloorAndASmoothOneFarAbove(t *testing.T) {
 		t.Errorf("near %+v, far %+v, same %v", near.Frechet, far.Frechet, same.Distance)
 	}
 	text := report.Text(results)
-	if near.Real != (Side{"real", 24, 12}) || near.Other.Images != 12 || len(warnings) != 1 || len(far.Notes) != 2 || strings.Contains(text, "FID") {
+	if near.Real.Name != "real" || near.Real.Images != 24 || near.Real.Groups != 12 || len(near.Real.Examples) != examples || near.Other.Images != 12 || len(warnings) != 1 || len(far.Notes) != 2 || strings.Contains(text, "FID") {
 		t.Errorf("%s\nwarnings %q", text, warnings)
 	}
 }

@@ -2,12 +2,14 @@ package distance
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sonolens/app/report"
+	"sonolens/app/report/plots"
 	"sonolens/inference"
 	"sonolens/inference/realism"
 )
@@ -48,6 +50,8 @@ type Side struct {
 	Images int    `json:"images"`
 	// Groups counts patients or hearts, and files where those are not known.
 	Groups int `json:"groups"`
+	// Examples are a few of its pictures, as they were measured but small.
+	Examples []image.Image `json:"-"`
 }
 
 // Result is one set's distance from the real one.
@@ -89,6 +93,26 @@ func (rs Results) table(name string, of func(Result) realism.Comparison) report.
 		})
 	}
 	return table
+}
+
+// Figure has a panel for each kind of distance, with each set's at equal n beside its floor.
+func (rs Results) Figure() plots.Figure {
+	series := []plots.Series{{Name: "Distance at equal n, with its range", Color: plots.Orange}, {Name: "Floor: real against real", Color: plots.Grey, Shape: 2}}
+	panel := func(name string, of func(Result) realism.Comparison) plots.Panel {
+		panel := plots.Intervals{Title: name + " from " + rs[0].Real.Name, Zero: true, Apart: true, Tracks: []plots.Track{{Series: series[0]}, {Series: series[1]}}}
+		for slot, r := range rs {
+			panel.Slots = append(panel.Slots, fmt.Sprintf("%.24s\nn=%d", r.Other.Name, of(r).MatchedSize))
+			for i, interval := range []realism.Interval{of(r).Matched, of(r).Floor} {
+				panel.Tracks[i].Bars = append(panel.Tracks[i].Bars, plots.Bar{Slot: slot, Y: interval.Value, Low: interval.Low, High: interval.High})
+			}
+		}
+		return panel
+	}
+	row := []plots.Panel{panel(rs[0].Features.FrechetName, func(r Result) realism.Comparison { return r.Frechet })}
+	if rs[0].Kernel != nil {
+		row = append(row, panel(rs[0].Features.KernelName, func(r Result) realism.Comparison { return *r.Kernel }))
+	}
+	return plots.Figure{Series: series, Panels: [][]plots.Panel{row}}
 }
 
 // Format writes an interval with three digits of its widest bound.

@@ -2,7 +2,9 @@
 package plots
 
 import (
+	"errors"
 	"image/color"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -19,9 +21,25 @@ const (
 
 // Figure is a grid of panels under one legend. Goroutines may draw it at once.
 type Figure struct {
-	Series  []Series  // the legend
-	Panels  [][]Panel // by row, all of one length
-	Caption string
+	Series []Series  // the legend
+	Panels [][]Panel // by row, all of one length; the last may end in nils
+}
+
+// Together lays the panels of figures that have one each in rows, under the first's legend.
+func Together(figures []Figure) Figure {
+	columns := min(len(figures), 3)
+	if len(figures) == 4 {
+		columns = 2
+	}
+	together := Figure{Series: figures[0].Series}
+	for row := range slices.Chunk(figures, columns) {
+		panels := make([]Panel, columns)
+		for i, figure := range row {
+			panels[i] = figure.Panels[0][0]
+		}
+		together.Panels = append(together.Panels, panels)
+	}
+	return together
 }
 
 // Series is one entry of the legend.
@@ -42,6 +60,7 @@ type Panel interface {
 type keyLine struct {
 	name  string
 	style draw.LineStyle
+	glyph *draw.GlyphStyle // in place of the line
 }
 
 // Point is one case, or one cell of a heat map. Those with a NaN are left out.
@@ -55,6 +74,8 @@ type Point struct {
 type Sample struct {
 	Series
 	Points []Point
+	// Control is for a sample that is only there for comparison, and so does not stretch an axis far.
+	Control bool
 }
 
 // Values returns the Y of each point.
@@ -81,35 +102,44 @@ func (f Figure) columns() int {
 	return len(f.Panels[0])
 }
 
-func (f Figure) draw(c draw.Canvas, d *drawing) {
+var errTooSmall = errors.New("the panels do not fit; make the figure larger, or show fewer")
+
+func (f Figure) draw(c draw.Canvas, d *drawing) error {
 	c = draw.Crop(c, margin, -margin, margin, -margin)
-	if f.Caption != "" {
-		style := textStyle(smallSize, d.Muted)
-		caption := wrap(f.Caption, style, c.Size().X)
-		c.Min.Y += style.Height(caption)
-		c.FillText(style, c.Min, caption)
-		c.Min.Y += margin
-	}
 	rows, columns := len(f.Panels), f.columns()
 	if columns == 0 {
-		return
+		return nil
 	}
 	c.Max.Y -= f.drawLegend(c, d.Theme)
 	if min(c.Size().X/vg.Length(columns), c.Size().Y/vg.Length(rows)) < leastPanelSide {
-		return
+		return errTooSmall
 	}
 	grid := make([][]*plot.Plot, rows)
 	for row, panels := range f.Panels {
-		for _, panel := range panels {
-			grid[row] = append(grid[row], panel.plot(d))
+		grid[row] = make([]*plot.Plot, columns)
+		for column, panel := range panels {
+			if panel != nil {
+				p := panel.plot(d)
+				p.Title.Text, grid[row][column] = wrap(p.Title.Text, p.Title.TextStyle, c.Size().X/vg.Length(columns)-7*margin), p
+			}
 		}
 	}
 	cells := plot.Align(grid, draw.Tiles{Rows: rows, Cols: columns, PadX: 2 * margin, PadY: 1.5 * margin}, c)
-	for row := range grid {
-		for column, p := range grid[row] {
-			p.Draw(cells[row][column])
+	for i, p := range slices.Concat(grid...) {
+		if p == nil {
+			continue
+		}
+		cell := cells[i/columns][i%columns]
+		if heatMap, ok := f.Panels[i/columns][i%columns].(HeatMap); ok {
+			cell = draw.Crop(cell, 0, -colourBarRoom, 0, 0)
+			heatMap.drawColourBar(p.DataCanvas(cell), d)
+		}
+		if p.Draw(cell); rows*columns > 1 {
+			style := textStyle(titleSize, d.Ink)
+			cell.FillText(style, vg.Point{X: cell.Min.X, Y: cell.Max.Y}, "("+string(rune('a'+i%26))+")")
 		}
 	}
+	return nil
 }
 
 // drawLegend draws along the top of c, in as many lines as it takes, and returns the height that it used.
@@ -132,11 +162,29 @@ func (f Figure) drawLegend(c draw.Canvas, theme Theme) vg.Length {
 		_, to := entry(series.Name)
 		c.DrawGlyphNoClip(series.glyph(series.Color, 4), vg.Point{X: to.X - 5, Y: to.Y})
 	}
-	for _, line := range f.Panels[0][0].lines(theme) {
-		from, to := entry(line.name)
-		c.StrokeLines(line.style, []vg.Point{from, to})
+	for _, line := range f.keyLines(theme) {
+		if from, to := entry(line.name); line.glyph != nil {
+			c.DrawGlyphNoClip(*line.glyph, vg.Point{X: to.X - 5, Y: to.Y})
+		} else {
+			c.StrokeLines(line.style, []vg.Point{from, to})
+		}
 	}
 	return c.Max.Y - y + height/2 + margin/2
+}
+
+// keyLines are those of all the panels, each once.
+func (f Figure) keyLines(theme Theme) (lines []keyLine) {
+	for _, panel := range slices.Concat(f.Panels...) {
+		if panel == nil {
+			continue
+		}
+		for _, line := range panel.lines(theme) {
+			if !slices.ContainsFunc(lines, func(other keyLine) bool { return other.name == line.name }) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
 }
 
 func (s Series) glyph(ink color.Color, radius vg.Length) draw.GlyphStyle {

@@ -47,6 +47,13 @@ func (h HeatMap) extremes() (worst, best float64) {
 	return worst, best
 }
 
+func goodness(value, worst, best float64) float64 {
+	if best == worst {
+		return 1
+	}
+	return (value - worst) / (best - worst)
+}
+
 func bestFrame() draw.LineStyle { return draw.LineStyle{Color: Vermilion, Width: 2.4} }
 
 func chosenFrame(theme Theme) draw.LineStyle {
@@ -54,20 +61,12 @@ func chosenFrame(theme Theme) draw.LineStyle {
 }
 
 func (h HeatMap) lines(theme Theme) []keyLine {
-	worst, best := h.extremes()
-	if math.IsInf(worst, 0) {
-		return nil
-	}
-	lines := []keyLine{
-		{brief(worst), draw.LineStyle{Color: heat(0), Width: 8}},
-		{brief((worst + best) / 2), draw.LineStyle{Color: heat(0.5), Width: 8}},
-		{brief(best), draw.LineStyle{Color: heat(1), Width: 8}},
-	}
+	var lines []keyLine
 	if h.Best >= 0 {
-		lines = append(lines, keyLine{"best", bestFrame()})
+		lines = append(lines, keyLine{name: "best", style: bestFrame()})
 	}
 	if h.Chosen >= 0 {
-		lines = append(lines, keyLine{"on the sliders", chosenFrame(theme)})
+		lines = append(lines, keyLine{name: "on the sliders", style: chosenFrame(theme)})
 	}
 	return lines
 }
@@ -81,11 +80,7 @@ func (h HeatMap) plot(d *drawing) *plot.Plot {
 			return vg.Rectangle{Min: at(x-half, y-half), Max: at(x+half, y+half)}
 		}
 		for i, cell := range h.Cells {
-			goodness := 1.0
-			if best != worst {
-				goodness = (cell.Y - worst) / (best - worst)
-			}
-			drawCell(c, d, area(i, 0.015), cell, goodness)
+			drawCell(c, d, area(i, 0.015), cell, goodness(cell.Y, worst, best))
 		}
 		frame := func(id int, line draw.LineStyle, inset float64) {
 			for i, cell := range h.Cells {

@@ -20,16 +20,13 @@ type Histogram struct {
 	MaxCount int
 }
 
-// Histograms returns a panel for each sample, all with the same axes. They reach at least to top.
+// Histograms returns a panel for each sample, all with the same axes. They reach at least to top, and only a control's goes further.
 func Histograms(quantity string, top float64, samples []Sample) []Panel {
-	values := span{high: top}
+	values, tallest := spanWithoutControls(top, samples), 0
 	for _, sample := range samples {
-		values.hold(sample.Values()...)
-	}
-	tallest := 0
-	for _, sample := range samples {
-		counts, _ := bins(sample, values)
-		tallest = max(tallest, slices.Max(counts))
+		if counts, _ := bins(sample, values); !sample.Control {
+			tallest = max(tallest, slices.Max(counts))
+		}
 	}
 	var panels []Panel
 	for _, sample := range samples {

@@ -15,6 +15,8 @@ type Intervals struct {
 	Tracks                []Track
 	// Zero draws a line at 0, and keeps it on the axis.
 	Zero bool
+	// Apart leaves out the lines, for slots that have no order.
+	Apart bool
 }
 
 // Track is the values of one series.
@@ -49,7 +51,9 @@ func (s Intervals) plot(d *drawing) *plot.Plot {
 				line = append(line, at(x, bar.Y))
 				c.DrawGlyphNoClip(track.glyph(track.Color, 2.8), at(x, bar.Y))
 			}
-			c.StrokeLines(draw.LineStyle{Color: track.Color, Width: 1.2}, line)
+			if !s.Apart {
+				c.StrokeLines(draw.LineStyle{Color: track.Color, Width: 1.2}, line)
+			}
 		}
 	}))
 	var up span

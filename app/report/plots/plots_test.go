@@ -26,8 +26,8 @@ func sampleOf(values ...float64) Sample {
 func oneViolin(values ...float64) Figure {
 	sample := sampleOf(values...)
 	return Figure{
-		Series: []Series{sample.Series}, Caption: "at 256×256 – 乳腺",
-		Panels: [][]Panel{{Violins{Title: "Dice", Max: 1, Groups: []string{"<b>&"}, Samples: [][]Sample{{sample}}}}},
+		Series: []Series{sample.Series},
+		Panels: [][]Panel{{Violins{Title: "at 256×256 – 乳腺", Max: 1, Groups: []string{"<b>&"}, Samples: [][]Sample{{sample}}}}},
 	}
 }
 
@@ -45,7 +45,7 @@ func everyKind(values ...float64) []Panel {
 func TestEachFormatIsWellFormed(t *testing.T) {
 	written := map[Format]*bytes.Buffer{PNG: {}, SVG: {}, PDF: {}}
 	for format, data := range written {
-		if err := oneViolin(0.1, 0.4, 0.5, 0.5, 0.9).Write(data, format, Dark); err != nil {
+		if err := oneViolin(0.1, 0.4, 0.5, 0.5, 0.9).Write(data, format, Page{Dark: true}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -61,7 +61,7 @@ func TestEachFormatIsWellFormed(t *testing.T) {
 	if pdf := written[PDF].String(); !strings.HasPrefix(pdf, "%PDF") || !strings.Contains(pdf, "%%EOF") {
 		t.Error("the PDF is not whole")
 	}
-	if err := oneViolin().Write(io.Discard, "gif", Light); err == nil {
+	if err := oneViolin().Write(io.Discard, "gif", Page{}); err == nil {
 		t.Error("an unknown format was written")
 	}
 }
@@ -130,6 +130,29 @@ func TestBinsCountEveryDefinedValueOnce(t *testing.T) {
 	counts, _ := bins(sampleOf(0, 0.049, 0.05, 0.15, math.NaN(), 1), span{high: 1})
 	if want := slices.Concat([]int{2, 1, 0, 1}, make([]int, 15), []int{1}); !slices.Equal(counts, want) {
 		t.Errorf("counts %v", counts)
+	}
+}
+
+func TestAControlDoesNotFlattenTheAxis(t *testing.T) {
+	near, far := sampleOf(2, 3, 3, 4, 90), sampleOf(40, 50, 50, 60, 70)
+	near.Control, far.Control = true, true
+	panel := Violins{Groups: []string{"all"}, Samples: [][]Sample{{sampleOf(0.5, 1, 2), near, far}}}
+	_, spots := Figure{Panels: [][]Panel{{panel}}}.Image(image.Pt(400, 300), 1, Light)
+	if top := panel.span().high; top != 3 || len(spots) != 3+3 || len(panel.lines(Light)) != 3 {
+		t.Errorf("the axis reaches %v, with %d dots and the key %v", top, len(spots), panel.lines(Light))
+	}
+}
+
+func TestAPageHasItsSizeOrIsRefused(t *testing.T) {
+	var data bytes.Buffer
+	err := oneViolin(0.5).Write(&data, PNG, Page{Width: 101.6, Height: 76.2, DPI: 127})
+	hasResolution := bytes.Contains(data.Bytes(), []byte("pHYs\x00\x00\x13\x88")) // 5,000 a metre
+	if img, decodeErr := png.Decode(&data); err != nil || decodeErr != nil || img.Bounds().Max != image.Pt(508, 381) || !hasResolution {
+		t.Errorf("%v, %v, or not 508×381 at 127 DPI", err, decodeErr)
+	}
+	five := Together(slices.Repeat([]Figure{oneViolin(0.5)}, 5))
+	if five.Write(io.Discard, PDF, Page{}) != nil || five.Write(io.Discard, PDF, Page{Width: 40}) == nil || five.Write(io.Discard, PNG, Page{Width: 2000, DPI: 2400}) == nil {
+		t.Error("five panels should fit their own page, and neither a tiny nor a huge one")
 	}
 }
 

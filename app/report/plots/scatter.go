@@ -27,7 +27,7 @@ type Level struct {
 
 func (s Scatter) lines(theme Theme) []keyLine {
 	if s.Diagonal {
-		return []keyLine{{"equal", dashedLine(theme.Muted)}}
+		return []keyLine{{name: "equal", style: dashedLine(theme.Muted)}}
 	}
 	return nil
 }
