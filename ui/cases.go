@@ -18,8 +18,8 @@ import (
 	"sonolens/ui/control"
 )
 
-// anyState stands for no filter in the list of states.
-const anyState annotation.State = "all"
+// The list of states also offers no filter, and an order.
+const anyState, leastCertain annotation.State = "all", "least certain first"
 
 var stateImportance = map[annotation.State]widget.Importance{
 	annotation.ToDo:       widget.LowImportance,
@@ -50,7 +50,7 @@ func newCaseList(p *part) *caseList {
 			s.Select(listed[0])
 		}
 	}
-	l.state = control.NewChoice(append([]annotation.State{anyState}, annotation.States()...), control.Title, func(state annotation.State) {
+	l.state = control.NewChoice(slices.Concat([]annotation.State{anyState}, annotation.States(), []annotation.State{leastCertain}), control.Title, func(state annotation.State) {
 		l.chosen = state
 		l.filter()
 	})
@@ -64,10 +64,13 @@ func newCaseList(p *part) *caseList {
 }
 
 func (l *caseList) filter() {
-	filter := edit.Filter{Text: l.search.Text}
-	if l.chosen != anyState {
+	var filter edit.Filter
+	if l.chosen == leastCertain {
+		filter = edit.LeastCertain()
+	} else if l.chosen != anyState {
 		filter.State = new(l.chosen)
 	}
+	filter.Text = l.search.Text
 	l.session.SetFilter(filter)
 	l.list.ScrollToTop()
 	if filter == (edit.Filter{}) {
@@ -80,6 +83,11 @@ func (l *caseList) refresh(change session.Change) {
 	if change&session.StudyChanged != 0 {
 		l.chosen, l.followed = anyState, -1
 		l.state.Display(anyState)
+		l.search.Display("")
+	}
+	if s.Filter().LeastCertainFirst && l.chosen != leastCertain { // as after learning
+		l.chosen, l.followed = leastCertain, -1
+		l.state.Display(leastCertain)
 		l.search.Display("")
 	}
 	if s.Study() == nil {

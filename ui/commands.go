@@ -10,6 +10,7 @@ import (
 	"sonolens/app/pipeline"
 	"sonolens/app/session"
 	"sonolens/ui/control"
+	"sonolens/ui/workspace"
 	"sonolens/viewer"
 )
 
@@ -205,6 +206,7 @@ func (w *window) reviewCommands() []command {
 	}
 	return append(commands, separator,
 		item("Pre-label the study…", w.askPrelabel),
+		item("Learn from my finished cases", func() { s.Learn(workspace.SpareThreads(), w.useKeptModel) }),
 		item("Make the annotators' consensus", s.SaveConsensus),
 		item("Change annotator…", w.askAnnotator))
 }

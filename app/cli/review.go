@@ -57,6 +57,7 @@ func newReviewCommand() *cobra.Command {
 		cmd.Flags().Lookup(name).DefValue = "" // left out, they change nothing
 	}
 	cmd.Flags().StringVar(&filter.Text, "search", "", "list only the cases with these words in their name, class, split, verdict or note")
+	cmd.Flags().BoolVar(&filter.LeastCertainFirst, "least-certain-first", false, "list first the pre-labels that the model is least sure of")
 	addAnnotatorFlag(cmd)
 	addRealNamesFlag(cmd)
 	return cmd

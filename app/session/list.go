@@ -106,7 +106,9 @@ func (s *Session) relist() {
 	}
 	s.listed, s.rows = nil, nil
 	var last study.Case
-	for _, index := range s.order {
+	order := slices.Clone(s.order)
+	s.filter.Sort(order, s.summaries)
+	for _, index := range order {
 		if !passes[index] {
 			continue
 		}
@@ -184,6 +186,9 @@ func (s *Session) SetPrivate(private bool) {
 		}
 	})
 }
+
+// Filter is what the list shows.
+func (s *Session) Filter() edit.Filter { return s.filter }
 
 // SetFilter changes which cases are listed.
 func (s *Session) SetFilter(filter edit.Filter) {

@@ -25,7 +25,8 @@ func (e Example) WithLabels(parts map[int]*mask.Mask) Example {
 	return e
 }
 
-func labelsOf(scans []Example) (labels []Label) {
+// LabelsOf lists the labels that some scans tell apart, without names.
+func LabelsOf(scans []Example) (labels []Label) {
 	met := map[int]*image.Gray{}
 	for _, scan := range scans {
 		maps.Copy(met, scan.labels)

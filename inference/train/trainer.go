@@ -50,14 +50,14 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	if settings.Grey && settings.Guided {
 		return nil, errors.New("the target pictures are grey, and guidance draws lesions in colour; turn guidance off")
 	}
-	if len(labelsOf(scans)) > 1 && (settings.Kind != UNet || settings.Prompts) {
+	if len(LabelsOf(scans)) > 1 && (settings.Kind != UNet || settings.Prompts) {
 		return nil, errors.New("only a segmenter without prompts learns several labels")
 	}
 	store, err := newStore(settings.Seed, hardware)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{settings: settings, store: store, data: digest(scans, targets), labels: labelsOf(scans)}
+	t := &Trainer{settings: settings, store: store, data: digest(scans, targets), labels: LabelsOf(scans)}
 	if len(t.labels) > 1 {
 		t.settings.Classes = len(t.labels)
 	}
