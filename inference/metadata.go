@@ -28,6 +28,8 @@ const (
 	LabelsKey      = "sonolens.labels" // a JSON list of Label
 	PrecisionKey   = "sonolens.precision"
 	GraphicsKey    = "sonolens.graphics"
+	PromptsKey     = "sonolens.prompts"
+	MirrorsKey     = "sonolens.mirrors"
 )
 
 // OwnMean standardises each scan by its own mean and deviation, as nnU-Net does.
@@ -49,7 +51,7 @@ func (m *Model) readMetadata(entries []*onnx.StringStringEntryProto) error {
 	}
 	m.Title, m.Precision = cmp.Or(m.metadata[TitleKey], m.Name), Precision(m.metadata[PrecisionKey])
 	m.GraphicsHidden = m.metadata[GraphicsKey] == "hidden"
-	m.prompted, m.mirrors = m.metadata["sonolens.prompts"] == "true", m.metadata["sonolens.mirrors"] == "true"
+	m.prompted, m.mirrors = m.metadata[PromptsKey] == "true", m.metadata[MirrorsKey] == "true"
 	return cmp.Or(m.readKind(), m.readSize(), m.readRanges(), m.readStandard(), m.readLabels())
 }
 

@@ -35,7 +35,7 @@ func newLearnCommand() *cobra.Command {
 				if gain.Kept.Path == "" {
 					return printResult(cmd, result, "%s", gain)
 				}
-				return withAssistant(inference.Options{Model: gain.Kept.Path, Device: tuning.Assistant.Device}, func(assistant *inference.Assistant) error {
+				return withAssistant(cmd, inference.Options{Model: gain.Kept.Path, Device: tuning.Assistant.Device}, func(assistant *inference.Assistant) error {
 					var problems []error
 					result.Labelled, problems = pipeline.Prelabel(cmd.Context(), library, assistant, pipeline.Prelabelling{Replace: true}, nil, progress(cmd, "pre-labelling"))
 					return errors.Join(printResult(cmd, result, "%s\nCases pre-labelled by %s: %d.", gain, gain.Kept.Name, result.Labelled), batchError(cmd, problems))

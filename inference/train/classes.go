@@ -5,14 +5,12 @@ import (
 	"maps"
 	"slices"
 
+	"sonolens/inference"
 	"sonolens/segmenter/mask"
 )
 
 // Label is one of the things that a segmenter tells apart.
-type Label struct {
-	ID   int    `json:"id"`
-	Name string `json:"name"`
-}
+type Label = inference.Label
 
 // WithLabels returns an example that knows which part of its mask has which label.
 func (e Example) WithLabels(parts map[int]*mask.Mask) Example {

@@ -41,8 +41,8 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	l := onnxLayers{store: t.store, graph: &onnx.GraphProto{Name: "generator"}}
 	metadata := []*onnx.StringStringEntryProto{
 		{Key: inference.RangeKey, Value: "-1,1"},
-		{Key: "sonolens.size", Value: strconv.Itoa(s.Size)},
-		{Key: "sonolens.title", Value: title},
+		{Key: inference.SizeKey, Value: strconv.Itoa(s.Size)},
+		{Key: inference.TitleKey, Value: title},
 		{Key: networksKey, Value: s.networks().String()},
 	}
 	if s.GraphicsHidden && direction != ToScan {
@@ -51,12 +51,12 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 	input := value{"input", scanChannels}
 	if direction == ToMask && t.labels != nil {
 		labels, _ := json.Marshal(t.labels) // fails only for a type that JSON cannot hold
-		metadata = append(metadata, &onnx.StringStringEntryProto{Key: "sonolens.labels", Value: string(labels)})
+		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.LabelsKey, Value: string(labels)})
 	}
 	switch {
 	case s.Classes > 0:
 		l.addClassifier(s, input)
-		metadata = append(metadata, &onnx.StringStringEntryProto{Key: "sonolens.kind", Value: "segmenter"})
+		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.KindKey, Value: string(inference.Segments)})
 	case direction == ToMask:
 		prompts, batch := value{inference.PromptsInput, cue.Channels}, free("batch")
 		l.graph.Name = "segmenter"
@@ -64,8 +64,8 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		segmenterAnswer(l, s, input, prompts)
 		l.addOutput(describe(value{"output", 1}, batch, "logit_"))
 		metadata = append(metadata,
-			&onnx.StringStringEntryProto{Key: "sonolens.prompts", Value: strconv.FormatBool(s.Prompts)},
-			&onnx.StringStringEntryProto{Key: "sonolens.mirrors", Value: strconv.FormatBool(s.mirrors() && !s.Encoder.Used())}) // a second pass of an encoder gains too little
+			&onnx.StringStringEntryProto{Key: inference.PromptsKey, Value: strconv.FormatBool(s.Prompts)},
+			&onnx.StringStringEntryProto{Key: inference.MirrorsKey, Value: strconv.FormatBool(s.mirrors() && !s.Encoder.Used())}) // a second pass of an encoder gains too little
 	case direction == ToScan:
 		input.channels = s.targetChannels()
 		l.addGenerator(input, sizeMultiple, func(x value) value { return toScan(l, s, x) })

@@ -110,7 +110,7 @@ func segmenterLogits[T any](l layers[T], s Settings, name string, scan, maps T) 
 
 // segmenterAnswer is the finished segmenter, as it is validated and exported.
 func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
-	return gated(l, s, segmenterLogits(l, s, s.exportedSegmenter(), scan, maps))
+	return gated(l, s, segmenterLogits(l, s, s.exportedSegmenter(), scan, maps), &maps)
 }
 
 // lesionMatte turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
@@ -234,7 +234,7 @@ func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) 
 	plain, mirrored := l.unpair(logits)
 	mirrored = l.mirror(mirrored)
 	seen = look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
-	return blend(l, drawings, lesionMatte(l, s, gated(l, s, seen.logits), scan)), seen
+	return blend(l, drawings, lesionMatte(l, s, gated(l, s, seen.logits, nil), scan)), seen
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

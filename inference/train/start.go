@@ -87,12 +87,12 @@ func ModelWeights(content []byte) (Weights, error) {
 // SegmenterSettings returns those of a run that goes on from a segmenter's model, and needs no file for its encoder.
 func (w Weights) SegmenterSettings() (Settings, error) {
 	s, n := UNet.Defaults(), w.networks
-	size, err := strconv.Atoi(w.metadata["sonolens.size"])
+	size, err := strconv.Atoi(w.metadata[inference.SizeKey])
 	if err != nil || n.Kind != UNet {
 		return s, errors.New("it is not a segmenter")
 	}
 	s.Size, s.BatchNorm = size, n.BatchNorm
-	s.Prompts, s.GraphicsHidden = w.metadata["sonolens.prompts"] == "true", w.metadata[inference.GraphicsKey] != ""
+	s.Prompts, s.GraphicsHidden = w.metadata[inference.PromptsKey] == "true", w.metadata[inference.GraphicsKey] != ""
 	if n.Encoder != [3]int{} {
 		s.Encoder = Encoder{Blocks: n.Encoder[0], Frozen: n.Encoder[1], Width: n.Encoder[2], Rate: DefaultEncoder().Rate}
 	}

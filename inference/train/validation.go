@@ -50,7 +50,7 @@ func (t *Trainer) Outline(scan Example) (o Outlines, err error) {
 				return []node{l.enlarge(segmenterAnswer[node](l, s, in[0], in[1]), outlineCell)}
 			}
 			logits, _ := lesionLogits[node](l, s, shrink(l, s, in[0]))
-			return []node{l.resize(gated[node](l, s, logits), s.Size)}
+			return []node{l.resize(gated[node](l, s, logits, nil), s.Size)}
 		})
 	}
 	picture := scan.whole(s.Size)
