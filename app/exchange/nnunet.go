@@ -97,7 +97,7 @@ func (n *nnUNet) writeSample(s *subject, name string, grid *scan.Grid, start int
 		part = "Ts"
 	}
 	pictures := scan.Volume{Grid: grid, Synthetic: s.Synthetic, Slice: func(i int) (*image.Gray, error) {
-		picture, err := n.picture(s, start + i)
+		picture, err := n.picture(s, start+i)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/disintegration/imaging"
 
+	"sonolens/segmenter/mask"
+
 	"sonolens/viewer/frame"
 )
 
@@ -30,6 +32,14 @@ func dicomSeeds(t testing.TB) [][]byte {
 		madeDICOM(littleUID, "MONOCHROME1", size, 16, field{"OW", make([]uint16, 128)}).file(),
 		madeDICOM(jpegUID, "YBR_FULL_422", size, 8, field{"OB", [][]byte{encodeJPEG(t, speckle(size, 0, true))}}).file(),
 	}
+	clip.Grid, clip.Slices = PlainGrid(size, 2), 2
+	var stack, seg bytes.Buffer
+	written, err := WriteAnonymousDICOM(&stack, clip)
+	planes := []SegmentPlane{{Segment: 1, Frame: 1, Mask: mask.New(size.X, size.Y).Inverse()}}
+	if err != nil || WriteSegmentation(&seg, &Segmentation{Size: size, Grid: clip.Grid, Segments: []Segment{{Label: Label{ID: 1}}}, Planes: planes}, written) != nil {
+		t.Fatal("cannot write a segmentation")
+	}
+	seeds = append(seeds, stack.Bytes(), seg.Bytes())
 	if _, err := exec.LookPath("dcmcjpeg"); err == nil {
 		for _, command := range []string{"dcmcrle", "dcmcjpeg", "dcmcjpeg +el +sv 6", "dcmconv +td", "dcmcjpls"} {
 			seeds = append(seeds, load(t, transcode(t, derived, command)))
@@ -43,7 +53,9 @@ func volumeSeeds(testing.TB) (seeds [][]byte) {
 	for _, name := range slices.Sorted(maps.Keys(volumes)) {
 		seeds = append(seeds, []byte(volumes[name]))
 	}
-	return seeds
+	return append(seeds,
+		[]byte(strings.Replace(volumes["sequence.nrrd"], "\n\n", "\nSegment0_ID:=a\nSegment1_LabelValue:=8\nSegment1_Layer:=1\n\n", 1)),
+		[]byte("UltrasoundImageOrientation = UN\nSeq_Frame0000_Timestamp = 1\n"+volumes["local.mha"]))
 }
 
 func pictureSeeds(t testing.TB) [][]byte {
@@ -59,6 +71,13 @@ func pictureSeeds(t testing.TB) [][]byte {
 func readAnything(t *testing.T, path string, content []byte) {
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
+	}
+	if masks, err := ReadMasks(path, nil); err == nil {
+		for _, onto := range []Space{masks.Space, {Size: image.Pt(16, 8), Frames: 2, Slices: 2, Grid: PlainGrid(image.Pt(16, 8), 2)}} {
+			if placed, err := masks.On(onto); err == nil && placed.Union(0).Size() != onto.Size {
+				t.Errorf("masks on %v are %v", onto.Size, placed.Union(0).Size())
+			}
+		}
 	}
 	defer func() { _ = os.Remove(path) }() // overwriting is far slower on some file systems
 	s, err := Open(path)

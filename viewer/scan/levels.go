@@ -33,7 +33,7 @@ func (s *Scan) shade(level int) int {
 }
 
 func shadeOf(r, g, b uint8) int {
-	if r == g && r == b {
+	if min(r, g, b) == max(r, g, b) {
 		return int(r)
 	}
 	return colour | int(r)<<16 | int(g)<<8 | int(b)
@@ -80,11 +80,12 @@ func (s *Scan) surveyLevels(decode func(i int) (*frame.Frame, error)) (map[int]c
 			if c.pixels += run.X1 - run.X0; goesOnBelow {
 				c.inner += run.X1 - run.X0 - 1
 			}
-			if run.Y == 0 || run.Y == s.Size.Y-1 {
+			switch {
+			case run.Y == 0 || run.Y == s.Size.Y-1:
 				c.border += run.X1 - run.X0
-			} else if run.X0 == 0 && run.X1 == s.Size.X {
+			case run.X0 == 0 && run.X1 == s.Size.X:
 				c.border += 2
-			} else if run.X0 == 0 || run.X1 == s.Size.X {
+			case run.X0 == 0 || run.X1 == s.Size.X:
 				c.border++
 			}
 			if len(levels) <= most {

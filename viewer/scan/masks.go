@@ -55,7 +55,7 @@ func (s *Scan) Masks(key *Key) (*Masks, error) {
 	}
 	m := &Masks{Space: s.Space(), path: s.path, isCropped: len(s.source.Labels) > 0}
 	m.MMPerPixelX, m.MMPerPixelY, _ = s.Calibration()
-	m.isNumbered = slices.ContainsFunc(c.usage.values, value.isNumber)
+	m.isNumbered = slices.ContainsFunc(c.values, value.isNumber)
 	var ids []int
 	if ids, m.Labels, err = key.number(s.path, c.usage); err != nil {
 		return nil, named(s.path, err)

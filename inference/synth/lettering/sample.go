@@ -146,7 +146,9 @@ func addFlow(picture *image.RGBA, random *rand.Rand) {
 // addGraphic draws something sharp that is not text: a surround, a cyst, a box, a line, a scale or a blot.
 func addGraphic(picture *image.RGBA, random *rand.Rand) {
 	side := float64(picture.Rect.Dx())
-	point := func() r2.Vec { return r2.Vec{X: between(random, -0.2, 1.2) * side, Y: between(random, -0.2, 1.2) * side} }
+	point := func() r2.Vec {
+		return r2.Vec{X: between(random, -0.2, 1.2) * side, Y: between(random, -0.2, 1.2) * side}
+	}
 	shape, a, b := mask.New(picture.Rect.Dx(), picture.Rect.Dy()), point(), point()
 	box := image.Rectangle{Min: mask.Pixel(a), Max: mask.Pixel(b)}.Canon()
 	level := uint8(random.IntN(256))

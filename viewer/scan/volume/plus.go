@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // readTrackedSequence reads what the PLUS toolkit adds to a header: the frames' times, and which way up they are stored.
 // PLUS shows them with the probe's marked side on the right and the far field below, which it calls MF.
 func (v *volume) readTrackedSequence(h *textHeader) {
-	if stored := strings.ToUpper(h.text("UltrasoundImageOrientation")); len(stored) >= 2 && strings.Contains("MF MN UF UN", stored[:2]) {
+	if stored := strings.ToUpper(h.text("UltrasoundImageOrientation")); len(stored) >= 2 && slices.Contains([]string{"MF", "MN", "UF", "UN"}, stored[:2]) {
 		v.reversed = [2]bool{stored[0] == 'U', stored[1] == 'N'}
 	}
 	if len(v.axes) < 2 {
