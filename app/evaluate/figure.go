@@ -19,7 +19,7 @@ const maxPlottedLabels = 8
 
 // plottedClasses ends with all cases together.
 func (r *Result) plottedClasses() []class {
-	classes := r.classes()
+	classes := r.shownClasses()
 	if named := len(classes) - 1; named > maxPlottedClasses {
 		return classes[named:]
 	}

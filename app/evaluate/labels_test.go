@@ -190,7 +190,7 @@ func TestANetworksClassesAreScoredByName(t *testing.T) {
 	if err := result.Files(t.Context(), ReportOptions{})["report.html"](&page); err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]bool{"By label: left 1.00, right 0.50.": true, "<td>one.png</td><td>0.50</td>": true, "MorphGAC": false, "re-segmented": false, "translation": false} {
+	for text, want := range map[string]bool{"It is 1.00 for left, 0.50 for right.": true, "<td>one.png</td><td>0.50</td>": true, "MorphGAC": false, "re-segmented": false, "translation": false} {
 		if strings.Contains(page.String(), text) != want {
 			t.Errorf("%q in the report: %v", text, !want)
 		}

@@ -78,10 +78,10 @@ func (r *Result) headline() string {
 	sentences := []string{fmt.Sprintf("%s: %s averages %s, with its 95%% interval, over %d cases.", method.Title(), r.titleOf(Dice), report.Interval(dice, "%.3f"), dice.N)}
 	var labels []string
 	for _, one := range r.byLabel()[1:] {
-		labels = append(labels, fmt.Sprintf("%s %s", one.label, report.Rounded(class{cases: one.With(Scored)}.estimate(Traced, method, Dice).Mean)))
+		labels = append(labels, report.Rounded(class{cases: one.With(Scored)}.estimate(Traced, method, Dice).Mean)+" for "+one.label)
 	}
 	if labels != nil {
-		sentences = append(sentences, "By label: "+strings.Join(labels, ", ")+".")
+		sentences = append(sentences, "It is "+strings.Join(labels, ", ")+".")
 	}
 	if len(r.Protocol.Methods) > 1 {
 		sentences = append(sentences, Pair(r.Side(method), r.Side(r.Protocol.Methods[1]), Traced, Dice).String())
@@ -98,7 +98,7 @@ func (r *Result) caseTable() report.Table {
 	if slices.Contains(r.Metrics(), HD95Pixels) {
 		distance = HD95Pixels
 	}
-	headings, classified := []string{"Case"}, len(r.classes()) > 1
+	headings, classified := []string{"Case"}, len(r.shownClasses()) > 1
 	if classified {
 		headings = append(headings, "Class")
 	}

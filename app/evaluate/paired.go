@@ -118,5 +118,8 @@ func (r *Result) Verdict(reference Reference, metric Metric, further ...Side) re
 		}
 		table.Lines = append(table.Lines, cells)
 	}
+	if len(table.Lines) == 2 { // there is nothing to test against
+		table.Lines[0], table.Lines[1] = table.Lines[0][:4], table.Lines[1][:4]
+	}
 	return table
 }

@@ -39,6 +39,15 @@ func (r *Result) classes() []class {
 	return append(classes, class{allClasses, scored})
 }
 
+// shownClasses leaves out a lone class, which would only repeat all cases together.
+func (r *Result) shownClasses() []class {
+	classes := r.classes()
+	if len(classes) == 2 {
+		return classes[1:]
+	}
+	return classes
+}
+
 func (g class) scores(reference Reference, method outline.MethodName, metric Metric) []float64 {
 	scores := make([]float64, len(g.cases))
 	for i, c := range g.cases {
@@ -100,7 +109,7 @@ func (r *Result) Table1(reference Reference, shown []Metric) report.Table {
 		headings = append(headings, method.Title())
 	}
 	table := report.Table{Title: fmt.Sprintf("Against the %s, as median (mean ± SD)", reference.Title()), Lines: [][]string{headings}}
-	classes := r.classes()
+	classes := r.shownClasses()
 	for _, metric := range shown {
 		for _, class := range classes {
 			cells := []string{metric.Title(), class.name, strconv.Itoa(len(class.cases))}

@@ -272,3 +272,33 @@ func TestASavedRunCanBeRepeated(t *testing.T) {
 		t.Errorf("the folder has no sweep, but the status is %q", r.task.Message())
 	}
 }
+
+func TestALabelIsChosenAndItsPlotSaved(t *testing.T) {
+	r, root := newRig(t), t.TempDir()
+	scan, labels := image.NewGray(image.Rect(0, 0, 64, 64)), image.NewGray(image.Rect(0, 0, 64, 64))
+	for label, centre := range map[uint8]image.Point{1: {16, 16}, 2: {45, 45}} {
+		for i, value := range segmenter.Disk(scan.Rect.Max, centre, 12).Gray().Pix {
+			scan.Pix[i], labels.Pix[i] = scan.Pix[i]|value, labels.Pix[i]|value&label
+		}
+	}
+	apptest.WritePNG(t, filepath.Join(root, "a.png"), scan)
+	apptest.WritePNG(t, filepath.Join(root, "a_mask.png"), labels)
+	r.Open(root)
+	r.Shown()
+	r.settings.method.SetSelected(outline.Scan.Title())
+	test.Tap(r.task.Button)
+	r.Settle()
+	r.scores.label.SetSelected("label 2")
+	r.Settle()
+	r.Path, r.Answers = t.TempDir(), map[string]string{"Name": "dice.svg", "Width [mm]": "85"}
+	test.Tap(r.plot)
+	r.Settle()
+	if drawn, err := os.ReadFile(filepath.Join(r.Path, "dice.svg")); err != nil || !bytes.Contains(drawn, []byte("Dice of label 2")) {
+		t.Errorf("%v, or the plot is not of the label; status %q", err, r.task.Message())
+	}
+	r.settings.labels.SetText("all")
+	r.settings.labels.OnSubmitted("all")
+	if r.Settle(); len(r.scores.result.Labels()) > 0 || r.scores.labelBox.Visible() {
+		t.Errorf("merged: %s", r.scores.result.Statement())
+	}
+}

@@ -114,13 +114,17 @@ func (f Figure) draw(c draw.Canvas, d *drawing) error {
 	if min(c.Size().X/vg.Length(columns), c.Size().Y/vg.Length(rows)) < leastPanelSide {
 		return errTooSmall
 	}
+	titleWidth := c.Size().X/vg.Length(columns) - margin
+	if rows*columns > 1 {
+		titleWidth -= 6 * margin // for the letter
+	}
 	grid := make([][]*plot.Plot, rows)
 	for row, panels := range f.Panels {
 		grid[row] = make([]*plot.Plot, columns)
 		for column, panel := range panels {
 			if panel != nil {
 				p := panel.plot(d)
-				p.Title.Text, grid[row][column] = wrap(p.Title.Text, p.Title.TextStyle, c.Size().X/vg.Length(columns)-7*margin), p
+				p.Title.Text, grid[row][column] = wrap(p.Title.Text, p.Title.TextStyle, titleWidth), p
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func aboveGlyph(ink color.Color) draw.GlyphStyle {
 func (v Violins) span() span {
 	samples := slices.Concat(v.Samples...)
 	values := spanWithoutControls(v.Max, samples)
-	reach := 2 * values.high
+	reach := 1.5 * values.high
 	for _, sample := range samples {
 		if median := metrics.Summarize(sample.Values()).Median; median <= reach || reach == 0 {
 			values.hold(median)
