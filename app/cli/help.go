@@ -13,7 +13,7 @@ import (
 var helpGroups = []struct{ title, commands string }{
 	{"Reading scans:", "info translate trust measure prepare render report convert"},
 	{"Annotating:", "study segment edit carry prelabel learn labels review agreement export import"},
-	{"Evaluating and tuning:", "evaluate sweep repeatability compare compare-runs presets"},
+	{"Evaluating and tuning:", "evaluate sweep repeatability compare compare-runs plot presets"},
 	{"Training and models:", "train model"},
 	{"Synthetic data:", "synth distance quiz augment-study"},
 	{"Setting up:", "doctor completion help"},

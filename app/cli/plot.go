@@ -23,7 +23,6 @@ func newPlotCommand() *cobra.Command {
 		Short:   "Draw one figure of a saved evaluation or sweep, at the size that a paper needs",
 		Long:    "Writes the figure as PNG, SVG or PDF, and prints words for its caption. A sweep gives its heat map.",
 		Example: "  sonolens plot results -o figure2.pdf --metric dice,hd95_px --method translation,scan --width 170 --height 70",
-		GroupID: "Evaluating and tuning:",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			draw := func(folder string) (plots.Figure, string, error) { return evaluate.PlotSaved(folder, plot) }

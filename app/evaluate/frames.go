@@ -61,8 +61,7 @@ func (r *caseReader) close() {
 func (r *caseReader) chooseFrames() {
 	r.frames = r.truth.Outlined()
 	if r.Protocol.FirstFrame {
-		first := max(slices.IndexFunc(r.frames, func(i int) bool { return len(r.truth.Frames[i].Layers) > 0 }), 0)
-		r.frames = r.frames[first : first+1]
+		r.frames = []int{0}
 	} else if r.source.Slices > 1 {
 		r.slices = r.source.Slices
 		r.frames = wholeVolumes(r.frames, r.slices)

@@ -152,6 +152,9 @@ func TestVolumesAreScoredWholeAndCinesOnTheirAnnotatedFrames(t *testing.T) {
 		if strings.Contains(result.Census(), "in 3-D: 1") != (third == "space") {
 			t.Error(result.Census())
 		}
+		if job.Protocol.FirstFrame = true; run(t, job).Cases[0].Status != Normal {
+			t.Errorf("%s: a run of 0.1.0 saw only the empty frame 0", third)
+		}
 	}
 }
 

@@ -48,7 +48,7 @@ type Protocol struct {
 	// Labels are what is scored. Each is a label's name or number, A+B for several merged, or AllLabels, and may end in =N
 	// for its number in the masks that are scored. None means each label by itself.
 	Labels []string `json:"labels"`
-	// FirstFrame scores a cine or a volume on its first outlined frame alone.
+	// FirstFrame scores a cine or a volume on frame 0 alone, as version 0.1.0 did.
 	FirstFrame bool `json:"first_frame_only"`
 }
 

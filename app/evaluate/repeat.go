@@ -52,7 +52,7 @@ type tracedScan struct {
 
 // Repeatability outlines each scan of a group from its own clicks, lays the scans over each other and compares their masks.
 func (j Job) Repeatability(ctx context.Context) (*Repeatability, error) {
-	j.Cache, j.Protocol.Labels, j.Protocol.FirstFrame = nil, []string{AllLabels}, true
+	j.Cache, j.Protocol.Labels = nil, []string{AllLabels}
 	b, err := j.open(ctx, "repeatability")
 	if err != nil {
 		return nil, err
