@@ -9,7 +9,6 @@ import (
 	"sonolens/app/background"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
-	"sonolens/inference"
 )
 
 // Task is the long job that the user started and can stop. There is one at a time.
@@ -65,46 +64,6 @@ func (s *Session) runOnCase(name string, do func(context.Context, *pipeline.Sour
 		}
 		return outcome, nil
 	}, then)
-}
-
-// translatorIf is Translator, but gives nil unless needed.
-func (s *Session) translatorIf(needed bool) func(context.Context) (*inference.Translator, error) {
-	if needed && s.translationErr == nil {
-		return s.model.wait
-	}
-	return func(context.Context) (*inference.Translator, error) { return nil, nil }
-}
-
-// CarryTo has the mask on screen follow its edges to another frame, and then shows that frame.
-func (s *Session) CarryTo(frameIndex int) {
-	s.edit(func() {
-		if last := s.shown.source.Frames - 1; frameIndex < 0 || frameIndex > last || frameIndex == s.FrameIndex() {
-			s.Say("A mask is carried to another frame, from 1 to %d", last+1)
-			return
-		}
-		if len(s.layers()) == 0 {
-			s.Say("This frame has no mask to carry")
-			return
-		}
-		s.pause()
-		doc, wait := s.shown.doc, s.translatorIf(s.contour.On == pipeline.OnTranslation)
-		carry := pipeline.Carry{From: s.FrameIndex(), To: frameIndex, Params: s.contour.Params, Channel: s.contour.Channel}
-		before := doc.Record()
-		s.runOnCase("Carrying the mask", func(ctx context.Context, source *pipeline.Source, progress progressFunc) (outcome string, err error) {
-			if carry.Translator, err = wait(ctx); err != nil {
-				return "", err
-			}
-			count, err := carry.Run(ctx, source, doc, progress)
-			return fmt.Sprintf("Frames changed: %d. Those edited by hand are never replaced.", count), err
-		}, func() {
-			if doc.Record() == before {
-				return
-			}
-			if s.noteRecord(doc); s.shown != nil && s.shown.doc == doc && s.FrameIndex() == carry.From && s.gesture == nil {
-				s.ShowFrame(carry.To)
-			}
-		})
-	})
 }
 
 // Prelabel has the model label the cases that are still to do, while the user works on.
