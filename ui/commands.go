@@ -110,6 +110,7 @@ func (w *window) editCommands() []command {
 		separator,
 		item("Carry mask to next frame", func() { s.CarryTo(s.FrameIndex() + 1) }, "Shift+Right"),
 		item("Carry mask to previous frame", func() { s.CarryTo(s.FrameIndex() - 1) }, "Shift+Left"),
+		item("Fill in between key frames", s.FillBetweenKeyFrames, "Shift+K"),
 	}
 }
 
@@ -159,6 +160,7 @@ func (w *window) viewCommands() []command {
 		item("Header", w.showHeader, "Ctrl+I"),
 		item("Hide patients' details", func() { s.SetPrivate(!s.Private()) }, "Ctrl+H"),
 		item("Pin this scan beside the next", s.TogglePin, "Y"),
+		item("Area over time", s.ToggleAreas, "Shift+P"),
 		separator,
 		item("Next comparison", look(func(l *pipeline.Look) { l.Comparison = following(viewer.Comparisons(), l.Comparison) }), "V"),
 		item("Next mask style", look(func(l *pipeline.Look) { l.Style = following(pipeline.MaskStyles(), l.Style) }), "Q"),

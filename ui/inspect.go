@@ -43,7 +43,10 @@ func newInspector(w *window) *inspector {
 	in.beside.Hide()
 	in.pictures = container.New(halves{s}, in.viewport.Content, in.beside)
 	timeline := newTimeline(in.part)
-	middle := container.NewBorder(nil, timeline, newToolStrip(in.part), nil, container.NewStack(canvas.NewRectangle(color.Black), in.pictures))
+	areas := newAreaPlot(in.part)
+	scene := container.NewBorder(nil, areas, nil, nil, container.NewStack(canvas.NewRectangle(color.Black), in.pictures))
+	in.showWhen(s.ShowsAreas, scene, areas)
+	middle := container.NewBorder(nil, timeline, newToolStrip(in.part), nil, scene)
 	in.showWhen(func() bool { return s.Extent() != session.Position{Slice: 1, Time: 1} }, middle, timeline)
 	in.sidebar = container.NewHBox(control.Width(listWidth, in.cases.content), widget.NewSeparator())
 	in.content = container.NewBorder(nil, nil, in.sidebar, control.Width(panelWidth, in.panel.content),

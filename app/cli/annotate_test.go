@@ -10,6 +10,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/apptest"
+	"sonolens/app/output"
 	"sonolens/app/pipeline"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference/onnxtest"
@@ -52,6 +53,15 @@ func TestCarryAndRenderACine(t *testing.T) {
 	if changed := runJSON(t, "carry", cine, "--to", "3")["frames_changed"]; changed != 3.0 {
 		t.Errorf("%v frames changed", changed)
 	}
+	plot := filepath.Join(t.TempDir(), "area.svg")
+	areas := runJSON(t, "areas", cine, "--plot", plot)["areas"].([]any)
+	last := areas[len(areas)-1].(map[string]any)
+	if len(areas) != 4 || last["seconds"] != 0.06 || math.Abs(last["area_mm2"].(float64)-0.04*last["area_px"].(float64)) > 1e-6 || output.MarkOf(plot) != output.Result {
+		t.Errorf("areas = %v", areas)
+	}
+	runJSON(t, "carry", cine, "--from", "0", "--to", "3", "--sigma", "2") // a setting of the contour's chooses it
+	mustFail(t, "--sigma has no effect", "carry", cine, "--to", "3", "--sigma", "2", "--refine", "none")
+	mustFail(t, "two key frames", "carry", cine, "--fill")
 	if caliper := firstIn(runJSON(t, "measure", cine, "--frame", "3", "--caliper", "0,0,30,40"), "calipers"); math.Abs(caliper["value"].(float64)-10) > 1e-9 {
 		t.Errorf("caliper = %v", caliper)
 	}

@@ -12,7 +12,7 @@ import (
 // helpGroups list the commands under those who use them.
 var helpGroups = []struct{ title, commands string }{
 	{"Reading scans:", "info translate trust measure prepare render report convert"},
-	{"Annotating:", "study segment edit carry prelabel learn labels review agreement export import"},
+	{"Annotating:", "study segment edit carry areas prelabel learn labels review agreement export import"},
 	{"Evaluating and tuning:", "evaluate sweep repeatability compare compare-runs plot presets"},
 	{"Training and models:", "train model"},
 	{"Synthetic data:", "synth distance quiz augment-study"},

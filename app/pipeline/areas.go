@@ -23,6 +23,7 @@ func CurrentFrames(doc *edit.Document) (map[int]annotation.Frame, error) {
 // Area is that of one label in one frame.
 type Area struct {
 	Frame   int               `json:"frame"`
+	Place   int               `json:"-"`       // in its Series
 	Seconds *float64          `json:"seconds"` // nil unless the file records its rate
 	Label   annotation.Label  `json:"-"`
 	Name    string            `json:"label"`
@@ -42,7 +43,7 @@ func (s *Source) Areas(doc *edit.Document, labels annotation.Labels, frameIndex 
 		f := frames[index]
 		for _, id := range f.Layers.IDs() {
 			label := labels.ByID(id)
-			area := Area{Frame: index, Label: label, Name: label.Name, Pixels: f.Layers[id].Area(), Origin: f.Origin}
+			area := Area{Frame: index, Place: place, Label: label, Name: label.Name, Pixels: f.Layers[id].Area(), Origin: f.Origin}
 			if f.Origin == annotation.Supplied {
 				area.Origin = "supplied"
 			}

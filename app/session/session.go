@@ -49,6 +49,7 @@ type Session struct {
 	viewState
 	reviewState
 	trustState
+	areaState
 }
 
 // New returns a session with no study. post runs a function on the session's goroutine, and
@@ -58,7 +59,7 @@ func New(options inference.Options, post func(func()), notify func(Change)) *Ses
 	s.task = s.workers.NewTask(func() { notify(StatusChanged) })
 	for _, job := range []**background.Job{
 		&s.opening, &s.surveying, &s.thumbnailing, &s.loading, &s.prefetching, &s.translating,
-		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.probing, &s.preparing,
+		&s.outlining, &s.mapping, &s.gridding, &s.comparing, &s.probing, &s.preparing, &s.measuring,
 	} {
 		*job = s.workers.NewJob()
 	}
@@ -89,6 +90,7 @@ func (s *Session) update(change func()) {
 	s.syncGrid()
 	s.syncReaders()
 	s.syncTrust()
+	s.syncAreas()
 	s.notify(visible)
 }
 

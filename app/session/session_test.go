@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"os"
 	"path/filepath"
@@ -279,9 +280,27 @@ func TestCarryFollowsTheLesionAndSparesHandEdits(t *testing.T) {
 	if d.Conclude(annotation.Done); d.Review().State == annotation.Done || !strings.Contains(d.Message(), "not seen: 7") {
 		t.Errorf("finishing says %q", d.Message())
 	}
+	d.ToggleAreas()
+	if d.settle(); len(d.Areas()) != 10 || d.Areas()[9].Pixels != d.Mask().Area() || d.AreaPlot() == nil {
+		t.Errorf("areas: %v", d.Areas())
+	}
 	d.Undo()
-	if d.settle(); d.FrameIndex() != 0 || len(d.shown.doc.Record().Frames) != 2 {
+	if d.settle(); d.FrameIndex() != 0 || len(d.shown.doc.Record().Frames) != 2 || len(d.Areas()) != 2 {
 		t.Error("the carry was not undone in one step")
+	}
+}
+
+func TestALostObjectIsANoticeAndItsFrameIsShown(t *testing.T) {
+	path := filepath.Join(apptest.Study(t), "cine.dcm")
+	truths := apptest.Cine(t, path, 20)
+	d := drive(t, path)
+	atEdge := mask.New(truths[0].W, truths[0].H)
+	atEdge.Disk(mask.Centre(image.Pt(20, atEdge.H/3)), 16, true) // the picture slides left by 2 pixels a frame
+	d.setMask(atEdge, annotation.ByHand)
+	d.CarryTo(19)
+	d.settle()
+	if at := d.FrameIndex(); at < 5 || at > 10 || !d.Mask().Empty() || !strings.Contains(d.Notice(), fmt.Sprintf("lost at frame %d: it has left", at+1)) {
+		t.Errorf("at frame %d: %s", at, d.Notice())
 	}
 }
 

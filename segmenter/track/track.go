@@ -150,7 +150,7 @@ func (t *Tracker) judge(found *view) error {
 		likeRecent, likeKey = 0.75, 0.5 // correlations
 		mostGrowth          = 5         // in area, either way
 		distinct            = 0.5       // a contrast, in standard deviations, that is worth watching
-		leastRemain         = 0.3       // of that contrast
+		leastRemain         = 0.6       // of that contrast
 	)
 	key := t.key.smoothed(1)
 	sums := compare(key, found, &t.near)
