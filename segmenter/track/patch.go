@@ -90,9 +90,3 @@ func (m moments) correlation() float64 {
 	spreadA, spreadB := m.spreads()
 	return (m.ab/max(m.weight, 1e-9) - meanA*meanB) / (spreadA * spreadB)
 }
-
-// mean is that of what is seen, under weights.
-func (v *view) mean(weights *patch) float64 {
-	mean, _ := compare(v, v, weights).means()
-	return mean
-}

@@ -155,8 +155,9 @@ func (t *Tracker) judge(found *view) error {
 	key := t.key.smoothed(1)
 	sums := compare(key, found, &t.near)
 	keySpread, spread := sums.spreads()
-	keyContrast := (key.mean(&t.inside) - key.mean(&t.around)) / keySpread
-	contrast := (found.mean(&t.inside) - found.mean(&t.around)) / spread
+	keyInside, inside := compare(key, found, &t.inside).means()
+	keyAround, around := compare(key, found, &t.around).means()
+	keyContrast, contrast := (keyInside-keyAround)/keySpread, (inside-around)/spread
 	growth := r2.Cross(t.mesh.axes())
 	switch {
 	case compare(key, found, &t.inside).weight < leastSeen*compare(key, key, &t.inside).weight:
