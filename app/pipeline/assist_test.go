@@ -26,7 +26,7 @@ import (
 // seconds for each. SONOLENS_MODEL names the network, and SONOLENS_SAMPLE the number from each set. A larger sample holds a smaller.
 func BenchmarkOneClick(b *testing.B) {
 	b.Setenv(app.HomeVariable, b.TempDir())
-	count, err := strconv.Atoi(cmp.Or(os.Getenv("SONOLENS_SAMPLE"), "12"))
+	count, err := strconv.Atoi(cmp.Or(os.Getenv("SONOLENS_SAMPLE"), "20"))
 	apptest.Check(b, err)
 	assistant, err := inference.OpenAssistant(inference.Options{Model: os.Getenv("SONOLENS_MODEL"), Device: inference.CPU})
 	apptest.Check(b, err)
