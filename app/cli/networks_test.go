@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
@@ -9,6 +11,8 @@ import (
 	"testing"
 
 	"sonolens/app/apptest"
+	"sonolens/app/evaluate"
+	"sonolens/app/outline"
 	"sonolens/inference/onnxtest"
 )
 
@@ -69,6 +73,13 @@ func TestYourOwnSegmenterFromFileToPrelabels(t *testing.T) {
 		t.Errorf("the mask has %s", got)
 	}
 	succeeds(t, "evaluate s -o scores --no-gallery --method automatic --range 0,1 --model "+model)
+	var scored evaluate.Case
+	lines, err := os.ReadFile("scores/cases.jsonl")
+	apptest.Check(t, err)
+	apptest.Check(t, json.NewDecoder(bytes.NewReader(lines)).Decode(&scored))
+	if dice := scored.Score(evaluate.Traced, outline.Automatic, evaluate.Dice); dice != 1 || !bytes.Contains(lines, []byte("label 2")) {
+		t.Errorf("the classes were not scored apart, or their Dice is %g", dice)
+	}
 	succeeds(t, "evaluate s -o again --no-gallery --from scores/evaluation.json --model "+model)
 	refused(t, "state its kind", "model add "+model)
 	refused(t, "1 labels for 3 channels", "model add --labels dark "+model)
