@@ -31,6 +31,8 @@ var (
 type Header struct {
 	Version int       `json:"format_version"`
 	Saved   time.Time `json:"saved"`
+	// Upright is absent from what version 0.1.0 wrote, which did not turn tracked sequences.
+	Upright bool `json:"upright,omitempty"`
 }
 
 // A place is the two folders in which a file may be: beside the scans, and
@@ -125,7 +127,7 @@ func (s *Store) save(p place, name string, write func(folder string, header Head
 		foreign = err != nil || file.known.IsZero() || !file.known.Equal(onDisk.Saved)
 	}
 	// The later copy wins, so the time must rise even if the clock does not.
-	header := Header{Version: FormatVersion, Saved: time.Now().UTC()}
+	header := Header{Version: FormatVersion, Saved: time.Now().UTC(), Upright: true}
 	if !header.Saved.After(onDisk.Saved) {
 		header.Saved = onDisk.Saved.Add(time.Millisecond)
 	}

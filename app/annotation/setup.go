@@ -83,6 +83,9 @@ func (s *Store) LoadSetup(c study.Case) (Setup, error) {
 	if old := c.Annotations.OfAnother; path == "" && old != "" && readJSON(filepath.Join(old, "scan.json"), &former) == nil && len(former.Fill) > 0 {
 		return Setup{}, fmt.Errorf("%s had text hidden before it was changed or replaced; %s", c.Path, c.Annotations.Remedy())
 	}
+	if t, needed := turnFor(c, setup.Header); needed {
+		setup = t.setup(setup)
+	}
 	return setup, nil
 }
 
@@ -138,7 +141,7 @@ func (s *Store) LoadBookmark(root string) string {
 // SaveBookmark remembers the open case. A folder that has only been looked at is not written to.
 func (s *Store) SaveBookmark(root, caseName string) error {
 	p := s.folderPlace(root)
-	mark, name := bookmark{Header{FormatVersion, time.Now().UTC()}, caseName}, s.annotator+".place.json"
+	mark, name := bookmark{Header{Version: FormatVersion, Saved: time.Now().UTC()}, caseName}, s.annotator+".place.json"
 	if _, err := os.Stat(p.beside); err == nil && output.WriteJSON(filepath.Join(p.beside, name), mark) == nil || p.spare == "" {
 		return nil
 	}

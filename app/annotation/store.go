@@ -86,6 +86,9 @@ func (s *Store) Load(c study.Case, size image.Point) (*Record, error) {
 	case err != nil && !errors.Is(err, ErrDamaged):
 		record = fresh()
 	}
+	if t, needed := turnFor(c, record.Header); needed {
+		t.record(record)
+	}
 	record.Annotator = s.annotator
 	return record.Clone(), err
 }

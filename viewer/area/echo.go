@@ -117,7 +117,7 @@ func (p *picture) layersBeyondFluid(echoes image.Rectangle, textured *mask.Mask)
 
 // isFullOfSpeckle reports whether a cell changes both ways, as a grey bar does not, and lacks the gaps between letters.
 func (p *picture) isFullOfSpeckle(cell image.Rectangle) bool {
-	const leastLevel = 8 // above the surround
+	const leastLevel = 32 // above the surround: skin and a far wall are bright, and a scanner's button bar is dim
 	var across, down, dark int
 	cell = cell.Intersect(p.countable())
 	for y := cell.Min.Y; y < cell.Max.Y; y++ {

@@ -50,9 +50,10 @@ type Scan struct {
 	// PixelAspect is a pixel's height over its width: in the first calibrated region, else as the header says, else 1.
 	PixelAspect float64
 	Loss        Loss
-	Synthetic   string // what the file's metadata says made it; empty for a real scan
-	Grid        *Grid  // where the voxels lie; nil unless the file says so
-	Labelled    bool   // the values are known to be the numbers of labels; a caller may set it for Masks
+	Synthetic   string  // what the file's metadata says made it; empty for a real scan
+	Grid        *Grid   // where the voxels lie; nil unless the file says so
+	Reversed    [2]bool // columns and rows are shown in the opposite order to that stored
+	Labelled    bool    // the values are known to be the numbers of labels; a caller may set it for Masks
 
 	path   string
 	file   *os.File
@@ -74,7 +75,7 @@ func Open(path string) (*Scan, error) {
 		aspect = src.Regions[at].MMPerPixelY / src.Regions[at].MMPerPixelX
 	}
 	return &Scan{
-		PixelAspect: aspect, Loss: src.Loss,
+		PixelAspect: aspect, Loss: src.Loss, Reversed: src.Reversed,
 		Format: src.Format, Encoding: src.Encoding, Size: src.Size, Frames: src.Frames, Slices: src.Slices,
 		FrameRate: src.FrameRate, Regions: src.Regions, Synthetic: src.Synthetic, Grid: src.Grid, Labelled: src.Labelled,
 		path: path, file: file, source: src,

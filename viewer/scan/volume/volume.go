@@ -76,7 +76,7 @@ func (v *volume) source() (*source.Source, error) {
 	}
 	src := &source.Source{
 		Format: v.format, Encoding: v.voxel.String(), Size: v.size, Frames: v.stored, FrameRate: v.rate,
-		Regions: source.WholeFrame(v.size, v.mmX, v.mmY), Close: v.close,
+		Regions: source.WholeFrame(v.size, v.mmX, v.mmY), Close: v.close, Reversed: v.reversed,
 	}
 	if v.isColor {
 		src.Encoding, src.Frame = "RGB", v.colorFrame

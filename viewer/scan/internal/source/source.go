@@ -63,8 +63,9 @@ type Source struct {
 	PixelAspect      float64 // height over width where the file gives it apart from a size, or 0
 	Loss             Loss
 	Synthetic        string
-	Grid             *Grid // nil unless the file says where its frames lie
-	Labelled         bool  // the file says that its values are the numbers of labels
+	Grid             *Grid   // nil unless the file says where its frames lie
+	Reversed         [2]bool // columns and rows
+	Labelled         bool    // the file says that its values are the numbers of labels
 	Labels           []Label
 	Layers           int           // of a segmentation, each with all its frames; 0 for anything else
 	LayerOf          []int         // for each of Labels
