@@ -103,7 +103,10 @@ func (c *FileComparison) chooseFrames(reference *scan.Masks) []int {
 	}
 	if c.scale.slices > 0 {
 		frames = wholeVolumes(frames, c.scale.slices)
-		c.Note += fmt.Sprintf("Scored in 3-D, over %d slices.", len(frames))
+		c.Note += fmt.Sprintf("Scored in 3-D, over %d slices.", c.scale.slices)
+		if volumes := len(frames) / c.scale.slices; volumes > 1 {
+			c.Note += fmt.Sprintf(" The mean over %d volumes.", volumes)
+		}
 	} else if len(all) > 1 {
 		c.Note += fmt.Sprintf("The mean over %d of %d frames: one that is blank in the reference counts as not annotated.", len(frames), len(all))
 	}
