@@ -154,7 +154,7 @@ func (r *Result) tableRecords(yield func([]string) bool) {
 	for _, cell := range slices.Concat(r.cells(), r.labelCells()) {
 		s := cell.Summary
 		labels := []string{cell.Reference.String(), cell.Metric.String(), output.Cell(cell.Class), cell.Method.String(), strconv.Itoa(cell.Cases), strconv.Itoa(s.N)}
-		record := append(labels, report.NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High)...)
+		record := slices.Concat(labels, report.NumberCells(s.Median, s.Q1, s.Q3, s.Mean, s.SD, cell.Estimate.Low, cell.Estimate.High))
 		if labelled {
 			record = append(record, output.Cell(cmp.Or(cell.Label, meanOverLabels)))
 		}
