@@ -142,10 +142,10 @@ func TestUnusableEncodersAreRefusedByCause(t *testing.T) {
 		content []byte
 		blocks  int
 	}{
-		"damaged":                 {good[:len(good)/2], 2},
-		"not a safetensors":       {[]byte("<html>"), 2},
-		"no tensor blocks.2.":     {good, 3},
-		"not a vision transforme": {bytes.Replace(good, []byte("pos_embed"), []byte("positions"), 1), 2},
+		"damaged":             {good[:len(good)/2], 2},
+		"not a safetensors":   {[]byte("<html>"), 2},
+		"no tensor blocks.2.": {good, 3},
+		"not a vision":        {bytes.Replace(good, []byte("pos_embed"), []byte("positions"), 1), 2},
 	} {
 		s := tinyOf(UNet)
 		s.Encoder = Encoder{Blocks: c.blocks}
