@@ -18,8 +18,8 @@ func newLearnCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "learn STUDY",
 		Short:   "Train the assistant further on your finished cases, and pre-label the rest with it",
-		Long:    "Train the assistant further on the cases that are done, and score it on a fifth of them that it has not seen.\nIf it gains, it joins your models and pre-labels the cases still to do, in place of earlier pre-labels.",
-		Example: "  sonolens learn study && sonolens review study --least-certain-first",
+		Long:    "Train the assistant further on the cases that are done, and score it on a fifth of them that it has not seen.\nIf it gains, it joins your models and pre-labels the cases still to do, in place of earlier pre-labels.\nThen `sonolens review --least-certain-first` lists them.",
+		Example: "  sonolens learn study --label 1",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withStudy(cmd, args, editing, func(library *edit.Library) error {

@@ -82,9 +82,10 @@ func fan(apex image.Point, near, far, halfAngle float64) func(x, y int) bool {
 }
 
 // kept gives the pixels that an export would show.
-func kept(f *frame.Frame, regions []image.Rectangle) *mask.Mask {
-	rect := Find(regions, f)
-	if footprint := Footprint(rect, f); footprint != nil {
+func kept(f *frame.Frame, regions []image.Rectangle, later ...*frame.Frame) *mask.Mask {
+	frames := append([]*frame.Frame{f}, later...)
+	rect := Find(regions, frames...)
+	if footprint := Footprint(rect, frames...); footprint != nil {
 		return footprint
 	}
 	return mask.FromFunc(f.Size().X, f.Size().Y, within(rect))
@@ -228,12 +229,16 @@ func TestRealScannersBannersFallOutside(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f, err := s.Frame(0)
-		if _ = s.Close(); err != nil {
-			t.Fatal(err)
+		var frames []*frame.Frame
+		for i := 0; i < s.Frames; i += s.Frames/8 + 1 {
+			f, err := s.Frame(i)
+			if frames = append(frames, f); err != nil {
+				t.Fatal(err)
+			}
 		}
+		_ = s.Close()
 		for _, regions := range [][]image.Rectangle{nil, s.RegionBounds()} {
-			shown := kept(f, regions)
+			shown := kept(frames[0], regions, frames[1:]...)
 			if float64(shown.Crop(c.tissue).Area()) != pixels(c.tissue) {
 				t.Errorf("%s, %d regions: tissue is lost", name, len(regions))
 			}
