@@ -93,7 +93,11 @@ func (f follower) open(ctx context.Context, index int) (in *Input, picture track
 	if err != nil {
 		return nil, picture, nil, err
 	}
-	return in, track.Picture{Scan: in.Prepared, Seen: in.Footprint}, refine, nil
+	picture = track.Picture{Scan: in.Prepared, Seen: in.Footprint}
+	if in.Prepared.IsColor() {
+		picture.Scan = in.Echoes().Frame // Doppler's colour moves with the blood, not with the walls
+	}
+	return in, picture, refine, nil
 }
 
 // trails follows each label of a key frame through some frames.
