@@ -71,11 +71,11 @@ func (c Carry) Run(ctx context.Context, source *Source, doc *edit.Document, prog
 			total += len(g.frames)
 		}
 	}
-	f := follower{source, doc.Setup(), c.Refiner, func() { done++; progress(done, total) }}
+	f := follower{source, doc.Setup(), c.Refiner, func() { done++; progress(min(done, total), total) }}
 	var result Carried
 	carried := map[int]annotation.Layers{}
 	for _, g := range gaps {
-		lost, err := g.fill(ctx, f, keys, carried)
+		lost, err := g.fill(ctx, f, doc.Record(), keys, carried)
 		if err != nil {
 			return Carried{}, err
 		}
@@ -159,14 +159,26 @@ func gapsOf(path []int, keys map[int]annotation.Layers) []gap {
 	return slices.DeleteFunc(gaps, func(g gap) bool { return len(g.frames) == 0 })
 }
 
+// lead lists the frames along which the gap's first mask was carried, ending in its own.
+func (g gap) lead(record *annotation.Record) []int {
+	const most = 60 // which keeps a step to the next frame quick
+	lead, stride := []int{g.from}, g.frames[0]-g.from
+	for at := g.from; record.Frames[at].Origin == annotation.Carried && len(record.Frames[at-stride].Layers) > 0 && len(lead) <= most; at -= stride {
+		lead = append(lead, at-stride)
+	}
+	slices.Reverse(lead)
+	return lead
+}
+
 // fill adds to carried those of the gap's frames in which every label was found.
-func (g gap) fill(ctx context.Context, f follower, keys, carried map[int]annotation.Layers) (lost []Lost, err error) {
-	forward, err := f.trails(ctx, g.from, keys[g.from], g.frames)
+func (g gap) fill(ctx context.Context, f follower, record *annotation.Record, keys, carried map[int]annotation.Layers) (lost []Lost, err error) {
+	lead := g.lead(record)
+	forward, err := f.resume(ctx, lead, record.Frames[lead[0]].Layers, keys[g.from], g.frames)
 	var backward map[int]trail
 	if err == nil && g.closed {
 		reversed := slices.Clone(g.frames)
 		slices.Reverse(reversed)
-		backward, err = f.trails(ctx, g.to, keys[g.to], reversed)
+		backward, err = f.trails(ctx, g.to, keys[g.to], reversed, 0)
 	}
 	if err != nil {
 		return nil, err

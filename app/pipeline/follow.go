@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sonolens/app/annotation"
 	"sonolens/segmenter/mask"
@@ -58,7 +59,7 @@ func (o object) follow(picture track.Picture, refine reoutline) (*mask.Mask, err
 	tracked := o.tracker.Move(o.key)
 	if tracked.Empty() {
 		return nil, track.Faded
-	} else if o.opinion == nil {
+	} else if o.opinion == nil || refine == nil {
 		return tracked, nil
 	}
 	expected := o.tracker.Move(o.opinion)
@@ -100,8 +101,31 @@ func (f follower) open(ctx context.Context, index int) (in *Input, picture track
 	return in, picture, refine, nil
 }
 
-// trails follows each label of a key frame through some frames.
-func (f follower) trails(ctx context.Context, keyIndex int, key annotation.Layers, frames []int) (map[int]trail, error) {
+// resume is trails for a mask that was itself carried, along lead and from the masks in start. It follows those again, since
+// a mask that is moved on frame by frame frays and drifts. It does not if they no longer arrive at the mask.
+func (f follower) resume(ctx context.Context, lead []int, start, key annotation.Layers, frames []int) (map[int]trail, error) {
+	const same = 0.9 // Dice
+	passed := len(lead) - 1
+	if passed > 0 && slices.Equal(start.IDs(), key.IDs()) {
+		trails, err := f.trails(ctx, lead[0], start, slices.Concat(lead[1:], frames), passed)
+		if err != nil {
+			return nil, err
+		}
+		arrived := 0
+		for id, t := range trails {
+			if len(t.masks) >= passed && track.Agreement(t.masks[passed-1], key[id]) >= same {
+				trails[id], arrived = trail{t.masks[passed:], t.lost}, arrived+1
+			}
+		}
+		if arrived == len(key) {
+			return trails, nil
+		}
+	}
+	return f.trails(ctx, lead[passed], key, frames, 0)
+}
+
+// trails follows each label of a key frame through some frames, of which the first few are only passed and not refined.
+func (f follower) trails(ctx context.Context, keyIndex int, key annotation.Layers, frames []int, passed int) (map[int]trail, error) {
 	if len(key) == 0 {
 		return nil, nil
 	}
@@ -120,11 +144,17 @@ func (f follower) trails(ctx context.Context, keyIndex int, key annotation.Layer
 			trails[id], following[id] = trail{}, append(following[id], o)
 		}
 	}
-	for _, index := range frames {
-		if f.advanced(); len(following) == 0 {
-			continue
+	for i, index := range frames {
+		if len(following) == 0 {
+			break
 		}
-		if in, picture, refine, err = f.open(ctx, index); err != nil {
+		opener := f
+		if i < passed {
+			opener.refiner = nil
+		} else {
+			f.advanced()
+		}
+		if in, picture, refine, err = opener.open(ctx, index); err != nil {
 			return nil, err
 		}
 		for id, objects := range following {

@@ -51,7 +51,7 @@ func (s realSet) spread(b *testing.B, split string, count int) (scans []*frame.F
 		return frame.New(picture).Gray(frame.Luma)
 	}
 	for i := range count {
-		name := rows[i*len(rows)/count][0]
+		name := rows[(2*i+1)*len(rows)/(2*count)][0]
 		levels := read(s.maskOf(name))
 		scans = append(scans, frame.New(read(s.images+name)))
 		objects = append(objects, mask.FromFunc(levels.Rect.Dx(), levels.Rect.Dy(), func(x, y int) bool { return levels.GrayAt(x, y).Y == s.level }))

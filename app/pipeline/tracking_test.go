@@ -86,6 +86,19 @@ func TestCarryFollowsMotionUnderChangingSpeckle(t *testing.T) {
 	}
 }
 
+func TestCarryingFrameByFrameIsCarryingTheRange(t *testing.T) {
+	frames, truths := movingLesion(6, 2)
+	whole, stepped := openCine(t, frames), openCine(t, frames)
+	whole.draw(5, annotation.Layers{1: truths[5]})
+	stepped.draw(5, annotation.Layers{1: truths[5]})
+	whole.run(pipeline.Carry{From: 5, To: 0})
+	for from := 5; from > 0; from-- {
+		if stepped.run(pipeline.Carry{From: from, To: from - 1}); stepped.mask(from-1).Empty() || !stepped.mask(from-1).Equal(whole.mask(from-1)) {
+			t.Errorf("frame %d differs", from-1)
+		}
+	}
+}
+
 func TestFramesBetweenKeyFramesComeFromBoth(t *testing.T) {
 	frames, truths := movingLesion(9, 1)
 	c := openCine(t, frames)

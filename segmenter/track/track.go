@@ -128,7 +128,7 @@ func (t *Tracker) Follow(next Picture) error {
 		t.mesh.deform(reference.smoothed(radius), t.look(picture).smoothed(radius), &t.near, &t.resting, &last)
 	}
 	found := t.look(picture)
-	err := t.judge(found.smoothed(1))
+	err := t.judge(found)
 	t.recent.takeIn(found, renewal)
 	return err
 }
@@ -144,17 +144,18 @@ func (v *view) takeIn(other *view, share float64) {
 	}
 }
 
-func (t *Tracker) judge(found *view) error {
+func (t *Tracker) judge(seen *view) error {
 	const (
 		leastSeen           = 0.6       // of what the key frame showed of the object
-		likeRecent, likeKey = 0.75, 0.5 // correlations
+		likeRecent, likeKey = 0.84, 0.5 // correlations
 		mostGrowth          = 5         // in area, either way
 		distinct            = 0.5       // a contrast, in standard deviations, that is worth watching
 		leastRemain         = 0.6       // of that contrast
 	)
-	key := t.key.smoothed(1)
-	sums := compare(key, found, &t.near)
-	keySpread, spread := sums.spreads()
+	// Likeness is judged through a wide blur, so that new speckle on faint tissue is no loss.
+	likeness := func(v *view) float64 { return compare(v.smoothed(3), seen.smoothed(3), &t.near).correlation() }
+	key, found := t.key.smoothed(1), seen.smoothed(1)
+	keySpread, spread := compare(key, found, &t.near).spreads()
 	keyInside, inside := compare(key, found, &t.inside).means()
 	keyAround, around := compare(key, found, &t.around).means()
 	keyContrast, contrast := (keyInside-keyAround)/keySpread, (inside-around)/spread
@@ -162,7 +163,7 @@ func (t *Tracker) judge(found *view) error {
 	switch {
 	case compare(key, found, &t.inside).weight < leastSeen*compare(key, key, &t.inside).weight:
 		return Left
-	case compare(t.recent.smoothed(1), found, &t.near).correlation() < likeRecent || sums.correlation() < likeKey:
+	case likeness(t.recent) < likeRecent || likeness(t.key) < likeKey:
 		return Unlike
 	case growth > mostGrowth || growth < 1.0/mostGrowth:
 		return Deformed
