@@ -9,7 +9,7 @@ WINDOW_TAGS := migrated_fynedo,no_emoji
 # For programs that leave this machine: no paths and no debugging tables.
 RELEASE_FLAGS := -trimpath -ldflags '-s -w'
 
-.PHONY: run build headless runtime install install-headless uninstall package gpu-check windows test lint bench timings clean
+.PHONY: run build headless runtime install install-headless uninstall package gpu-check windows test cross-check lint bench timings clean
 
 # make run SCANS="path/to/folder"
 run: build
@@ -63,6 +63,10 @@ test: runtime
 	@scripts/packages.sh build run test
 	go test -timeout 30m ./...
 	go test -timeout 30m -race -short $(CONCURRENT)
+
+# Reads what Sonolens writes with other programs' own libraries, which it installs with Python.
+cross-check: runtime
+	python=$$(scripts/peers.sh formats) && SONOLENS_PEER_PYTHON=$$python go test -run 'OwnReader|SciPy' ./app/exchange ./segmenter/metrics
 
 lint:
 	@scripts/packages.sh build
