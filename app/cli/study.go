@@ -3,11 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app/edit"
 	"sonolens/app/report/overview"
+	"sonolens/inference"
 )
 
 func init() { register("", newStudyCommand) }
@@ -16,8 +18,14 @@ func newStudyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "study DIR",
 		Short: "Show what a folder holds: pairs, labels, classes, patients, splits, and what was skipped",
-		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				// The word is also a common name for a folder, which the window opens.
+				if _, err := os.Stat(cmd.Name()); err == nil && cmd.Flags().NFlag() == 0 {
+					return showWindow(cmd.Context(), []string{cmd.Name()}, inference.Options{})
+				}
+				return errors.New("name the folder to describe, as in: sonolens study scans")
+			}
 			return withStudy(cmd, args, reading, func(library *edit.Library) error {
 				found, err := overview.Of(cmd.Context(), library.Study, library.Labels(), progress(cmd, "reading masks"))
 				if err != nil {
