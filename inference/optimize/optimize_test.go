@@ -199,6 +199,22 @@ func TestAResultRecordsItsRangeAndKeepsOffGPUs(t *testing.T) {
 	}
 }
 
+func TestARewriteKeepsTheDoubtAndTheNovelty(t *testing.T) {
+	r := request(inference.DefaultModel, inference.Float32)
+	result, err := Run(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	translator, err := inference.OpenContent(result.Content, r.Model)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = translator.Close() }()
+	if _, signs, err := translator.Draw(r.Check[0]); err != nil || signs.Doubt == nil || signs.Novelty == nil || *signs.Novelty <= 1 {
+		t.Errorf("noise gave the signs %+v and the error %v", signs, err)
+	}
+}
+
 func TestAFloat16NetworkIsWidenedForTheCPU(t *testing.T) {
 	m := newMaker(1)
 	m.Element = onnx.TensorProto_FLOAT16
