@@ -29,7 +29,7 @@ func newExportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := exchange.ExportBy(cmd.Context(), edit.NewReader(s, store), standard, flags.format, output, progress(cmd, "exporting"))
+			result, err := exchange.Export(cmd.Context(), edit.NewReader(s, store), standard, flags.format, output, progress(cmd, "exporting"))
 			return reportExchange(cmd, s, "exported", result, err)
 		},
 	}

@@ -31,7 +31,7 @@ func newTrustCommand() *cobra.Command {
 				return fmt.Errorf("no case is in a split called %q", split)
 			}
 			model.Lanes = inference.LanesFor(len(s.Cases))
-			return withJudge(model, func(judge trust.Judge) error {
+			return withJudge(model, output != "", func(judge trust.Judge) error {
 				findings, problems := judge.Survey(cmd.Context(), s, output, progress(cmd, "assessing"))
 				if len(findings) > 0 {
 					err = reportTrust(cmd, findings)
@@ -47,11 +47,12 @@ func newTrustCommand() *cobra.Command {
 	return cmd
 }
 
-func withJudge(model inference.Options, use func(trust.Judge) error) error {
+// withJudge loads the reverse generator only if the unreliable areas are wanted.
+func withJudge(model inference.Options, areas bool, use func(trust.Judge) error) error {
 	back := model
 	back.Model = trust.ReverseOf(model.Model)
 	return withTranslator(true, model, func(translator *inference.Translator) error {
-		return withTranslator(back.Model != "", back, func(reverse *inference.Translator) error {
+		return withTranslator(areas && back.Model != "", back, func(reverse *inference.Translator) error {
 			return use(trust.Judge{Translator: translator, Reverse: reverse})
 		})
 	})

@@ -18,15 +18,17 @@ func (s *sample) corrected(ctx context.Context, request outline.Request, correct
 	all := s.nothing()
 	for i, lesion := range s.lesions {
 		request.Prompt.Positive, request.Prompt.Negative = []image.Point{s.own(s.clicks[i])}, nil
+		var found *mask.Mask
 		for made := 0; ; made++ {
 			outlined, err := outline.Assistant.Outline(ctx, request)
 			if err != nil {
 				return nil, err
 			}
-			found := s.working(outlined.Mask)
+			if found = s.working(outlined.Mask); made == corrections {
+				break
+			}
 			click, positive, wrong := s.worstError(lesion, found)
-			if made == corrections || !wrong || !request.Input.Contains(click) {
-				all[s.owners[i]].Union(found)
+			if !wrong || !request.Input.Contains(click) {
 				break
 			}
 			if positive {
@@ -35,6 +37,7 @@ func (s *sample) corrected(ctx context.Context, request outline.Request, correct
 				request.Prompt.Negative = append(request.Prompt.Negative, click)
 			}
 		}
+		all[s.owners[i]].Union(found)
 	}
 	return all, nil
 }

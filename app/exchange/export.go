@@ -37,14 +37,9 @@ type export struct {
 	standard edit.Standard
 }
 
-// Export is ExportBy with the usual standard.
-func Export(ctx context.Context, lib *edit.Library, format Format, dir string, progress func(done, total int)) (Result, error) {
-	return ExportBy(ctx, lib, edit.Standard{}, format, dir, progress)
-}
-
-// ExportBy writes each case's true masks into dir, with a table of the cases and a list of the labels.
+// Export writes each case's true masks into dir, with a table of the cases and a list of the labels.
 // A case of which nothing is known gets no file. progress may be nil.
-func ExportBy(ctx context.Context, lib *edit.Library, standard edit.Standard, format Format, dir string, progress func(done, total int)) (Result, error) {
+func Export(ctx context.Context, lib *edit.Library, standard edit.Standard, format Format, dir string, progress func(done, total int)) (Result, error) {
 	codec, err := format.codec()
 	if err != nil {
 		return Result{}, err

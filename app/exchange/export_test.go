@@ -171,11 +171,11 @@ func TestExportLeavesTheStudyAsItCame(t *testing.T) {
 	}
 	for _, dir := range []string{root, link, filepath.Join(root, "gt"), filepath.Join(root, "masks")} {
 		for _, format := range []Format{PNG, NIfTI, NRRD} {
-			wantProblems(t, must(Export(t.Context(), lib, format, dir, nil)), "another folder", "another folder", "another folder")
+			wantProblems(t, must(Export(t.Context(), lib, edit.Standard{}, format, dir, nil)), "another folder", "another folder", "another folder")
 		}
 	}
 	for _, format := range []Format{Labelme, DICOMSEG} {
-		wantProblems(t, must(Export(t.Context(), lib, format, link, nil)), "another folder", "another folder", "another folder")
+		wantProblems(t, must(Export(t.Context(), lib, edit.Standard{}, format, link, nil)), "another folder", "another folder", "another folder")
 	}
 	if !slices.EqualFunc(must(study.Open(root)).Cases, lib.Study.Cases, func(a, b study.Case) bool { return slices.Equal(a.MaskPaths, b.MaskPaths) }) {
 		t.Error("the study has changed")
@@ -199,7 +199,7 @@ func TestBadCasesAreReportedAndTheRestTabled(t *testing.T) {
 	check(t, d.SetReview(func(r *annotation.Review) { r.Verdict, r.Note = "faithful", "@SUM(1,2)\n\"x\"" }))
 	check(t, document(lib, "zero.png").SetReview(func(r *annotation.Review) { r.State = annotation.Done }))
 
-	wantProblems(t, must(ExportBy(t.Context(), lib, edit.Standard{Unaccepted: true}, PNG, dir, nil)), "is damaged", "is 9×9 but its scan is 67×45")
+	wantProblems(t, must(Export(t.Context(), lib, edit.Standard{Unaccepted: true}, PNG, dir, nil)), "is damaged", "is 9×9 but its scan is 67×45")
 	var got []string
 	for _, row := range must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(filepath.Join(dir, tableName)))))).ReadAll())[1:] {
 		if row[len(row)-1] != row[0] {
@@ -262,7 +262,7 @@ func TestNNUNetKeepsTestsAndGroupsApart(t *testing.T) {
 		t.Errorf("the folds validate %q", validated)
 	}
 	writeText(t, filepath.Join(dir, "labelsTr", "m.nii.gz"), "left from before m was a test case")
-	if _, err := Export(t.Context(), lib, NNUNet, dir, nil); err == nil || !strings.Contains(err.Error(), "m.nii.gz") {
+	if _, err := Export(t.Context(), lib, edit.Standard{}, NNUNet, dir, nil); err == nil || !strings.Contains(err.Error(), "m.nii.gz") {
 		t.Errorf("a stray training file gave %v", err)
 	}
 }
@@ -271,7 +271,7 @@ func TestExportUnderAnotherNameSaysWhoseEditsItLacks(t *testing.T) {
 	lib := openLibrary(t, scans(t, "a.png"))
 	draw(t, document(lib, "a.png"), 0, annotation.Layers{1: box(1, 1, 5, 5)}, annotation.ByHand)
 	check(t, lib.Flush())
-	result := must(Export(t.Context(), edit.NewReader(lib.Study, must(lib.Store.As("testr"))), PNG, t.TempDir(), nil))
+	result := must(Export(t.Context(), edit.NewReader(lib.Study, must(lib.Store.As("testr"))), edit.Standard{}, PNG, t.TempDir(), nil))
 	if !strings.Contains(strings.Join(result.Notices, ""), `["tester"]`) {
 		t.Errorf("the notices are %q", result.Notices)
 	}
@@ -280,7 +280,7 @@ func TestExportUnderAnotherNameSaysWhoseEditsItLacks(t *testing.T) {
 func TestCancelledExportSaysSo(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Export(ctx, openLibrary(t, scans(t, "a.png")), COCO, t.TempDir(), nil); !errors.Is(err, context.Canceled) {
+	if _, err := Export(ctx, openLibrary(t, scans(t, "a.png")), edit.Standard{}, COCO, t.TempDir(), nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

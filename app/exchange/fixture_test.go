@@ -140,7 +140,7 @@ func draw(t testing.TB, d *edit.Document, index int, layers annotation.Layers, o
 func exportAll(t testing.TB, lib *edit.Library, format Format) string {
 	t.Helper()
 	dir := t.TempDir()
-	wantProblems(t, must(Export(t.Context(), lib, format, dir, nil)))
+	wantProblems(t, must(Export(t.Context(), lib, edit.Standard{}, format, dir, nil)))
 	return dir
 }
 

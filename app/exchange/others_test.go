@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/viewer/scan"
 )
 
@@ -83,7 +84,7 @@ func TestOnlyAnAttachedSegmentationRefersToTheOriginal(t *testing.T) {
 	wantLayers(t, fresh, "renamed.dcm", 2, want)
 
 	draw(t, document(lib, "picture.png"), 0, want, annotation.ByHand)
-	wantProblems(t, must(Export(t.Context(), lib, AttachedSEG, t.TempDir(), nil)), "only to standard DICOM")
+	wantProblems(t, must(Export(t.Context(), lib, edit.Standard{}, AttachedSEG, t.TempDir(), nil)), "only to standard DICOM")
 }
 
 func TestThereAreAlwaysFiveFoldsAndTheFirstIsTheStudysOwn(t *testing.T) {

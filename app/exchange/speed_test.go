@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"sonolens/app/edit"
 	"sonolens/app/output"
 	"sonolens/app/study"
 	"sonolens/assets/sharedtest"
@@ -43,7 +44,7 @@ func benchmarkFormats(b *testing.B, root string) {
 			b.Run("export", func(b *testing.B) {
 				lib := openLibrary(b, root)
 				for b.Loop() {
-					wantProblems(b, must(Export(b.Context(), lib, format, dir, nil)))
+					wantProblems(b, must(Export(b.Context(), lib, edit.Standard{}, format, dir, nil)))
 				}
 			})
 			b.Run("import", func(b *testing.B) {

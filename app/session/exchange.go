@@ -18,7 +18,7 @@ func (s *Session) ExportStudy(format exchange.Format, folder string, standard ed
 	}
 	library := s.loader.library
 	s.runTask("Exporting", func(ctx context.Context, progress progressFunc) (string, []error) {
-		result, err := exchange.ExportBy(ctx, library, standard, format, folder, progress)
+		result, err := exchange.Export(ctx, library, standard, format, folder, progress)
 		outcome := fmt.Sprintf("Exported %v, of the study's %d, as %v to %s", result, len(library.Study.Cases), format, output.Resolved(folder))
 		return outcomeOf(outcome, result, err)
 	}, nil)

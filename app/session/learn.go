@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"sonolens/app/annotation"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/app/training"
@@ -19,9 +18,6 @@ func (s *Session) Learn(threads int, kept func(path string)) {
 	}
 	library := s.loader.library
 	tuning := training.Tuning{Library: library, Assistant: s.assistant.options, Steps: training.TuningSteps, Threads: threads}
-	labelled := func(caseIndex int, record *annotation.Record) {
-		s.workers.Post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
-	}
 	var gain training.Gain
 	s.runTask("Learning from your finished cases", func(ctx context.Context, progress progressFunc) (_ string, problems []error) {
 		tuning.Progress, tuning.Warn = progress, func(message string) { s.workers.Post(func() { s.Say("%s", message) }) }
@@ -36,7 +32,7 @@ func (s *Session) Learn(threads int, kept func(path string)) {
 			return "", []error{err}
 		}
 		defer func() { _ = assistant.Close() }()
-		count, problems := pipeline.Prelabel(ctx, library, assistant, pipeline.Prelabelling{Replace: true}, labelled, progress)
+		count, problems := pipeline.Prelabel(ctx, library, assistant, pipeline.Prelabelling{Replace: true}, s.relister(library), progress)
 		return fmt.Sprintf("%s Cases pre-labelled by %s: %d.", gain, gain.Kept.Name, count), problems
 	}, func() {
 		if gain.Kept.Path != "" && s.loader.library == library {

@@ -72,17 +72,21 @@ func (s *Session) Prelabel(withSupplied bool) {
 		return
 	}
 	library, wait := s.loader.library, s.assistant.wait
-	labelled := func(caseIndex int, record *annotation.Record) {
-		s.workers.Post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
-	}
 	s.runTask("Pre-labelling", func(ctx context.Context, progress progressFunc) (string, []error) {
 		assistant, err := wait(ctx)
 		if err != nil {
 			return "", []error{err}
 		}
-		count, problems := pipeline.Prelabel(ctx, library, assistant, pipeline.Prelabelling{WithSupplied: withSupplied}, labelled, progress)
+		count, problems := pipeline.Prelabel(ctx, library, assistant, pipeline.Prelabelling{WithSupplied: withSupplied}, s.relister(library), progress)
 		return fmt.Sprintf("Cases labelled by the model: %d", count), problems
 	}, nil)
+}
+
+// relister returns a function, for any goroutine, by which a task tells of a case that it has changed.
+func (s *Session) relister(library *edit.Library) func(caseIndex int, record *annotation.Record) {
+	return func(caseIndex int, record *annotation.Record) {
+		s.workers.Post(func() { s.noteChanged(library, caseIndex, record.Summary()) })
+	}
 }
 
 // noteChanged takes in a change that a task made to a case.

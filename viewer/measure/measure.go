@@ -68,15 +68,6 @@ func (l Lesion) String() string {
 	return fmt.Sprintf("%.1f × %.1f %s, %.*f %s², depth/width %.2f", l.LongAxis, l.ShortAxis, l.Unit, decimals, l.Area, l.Unit, l.DepthToWidth)
 }
 
-// Lesions measures each piece of a mask, largest first.
-func Lesions(m *mask.Mask, calibration Calibration) []Lesion {
-	lesions := []Lesion{}
-	for _, piece := range m.Pieces() {
-		lesions = append(lesions, Piece(piece, calibration))
-	}
-	return lesions
-}
-
 // Piece measures one piece to the outer edges of its pixels.
 func Piece(piece mask.Piece, calibration Calibration) Lesion {
 	bounds := piece.Bounds()

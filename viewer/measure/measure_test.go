@@ -33,7 +33,7 @@ func TestTiltedEllipsesHaveTheirAxes(t *testing.T) {
 	for range 30 {
 		long, short := 12+6*random.Float64(), 4+4*random.Float64()
 		sin, cos := math.Sincos(math.Pi * random.Float64())
-		lesions := Lesions(mask.FromFunc(300, 300, func(x, y int) bool {
+		lesions := measureEach(mask.FromFunc(300, 300, func(x, y int) bool {
 			dx, dy := 0.2*float64(x-150), 0.1*float64(y-150)
 			return math.Hypot((dx*cos+dy*sin)/long, (dy*cos-dx*sin)/short) < 0.5
 		}), leftHalf)
@@ -44,4 +44,13 @@ func TestTiltedEllipsesHaveTheirAxes(t *testing.T) {
 			t.Errorf("%.1f × %.1f mm measured as %v", long, short, got)
 		}
 	}
+}
+
+// measureEach measures each piece of a mask, largest first.
+func measureEach(m *mask.Mask, calibration Calibration) []Lesion {
+	lesions := []Lesion{}
+	for _, piece := range m.Pieces() {
+		lesions = append(lesions, Piece(piece, calibration))
+	}
+	return lesions
 }
