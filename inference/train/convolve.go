@@ -49,12 +49,19 @@ func correlate(x, kernel node, stride, padding int) node {
 // scatter is the adjoint of correlate on pictures of the given height and width.
 func scatter(y, kernel node, stride, padding, height, width int) node {
 	_, _, outHeight, outWidth := dims(y)
-	pads := func(size, outSize int) [2]int {
-		return [2]int{kernel.Shape().Dimensions[2] - 1 - padding, size + padding - (outSize-1)*stride - 1}
-	}
+	reach := kernel.Shape().Dimensions[2] - 1
+	after := func(size, outSize int) int { return size + padding - (outSize-1)*stride - 1 }
+	below, right := after(height, outHeight), after(width, outWidth)
 	flipped := graph.Transpose(graph.Reverse(kernel, 2, 3), 0, 1)
-	return graph.ConvGeneral(y, flipped, channelsFirst(), []int{1, 1},
-		[][2]int{pads(height, outHeight), pads(width, outWidth)}, []int{stride, stride}, nil, 1, 1)
+	padded := func(pads ...[2]int) node {
+		return graph.ConvGeneral(y, flipped, channelsFirst(), []int{1, 1}, pads, []int{stride, stride}, nil, 1, 1)
+	}
+	if before := reach - padding; below == before && right == before {
+		return padded([2]int{before, below}, [2]int{before, right})
+	}
+	// CUDA would send a transposed convolution with uneven padding to the CPU, so this one is whole and then cropped.
+	whole := padded([2]int{reach, max(reach, below)}, [2]int{reach, max(reach, right)})
+	return graph.Slice(whole, graph.AxisRange(), graph.AxisRange(), graph.AxisRange(padding, padding+height), graph.AxisRange(padding, padding+width))
 }
 
 // kernelGradient is one matrix product. The incoming gradient is shifted by rows and the input by columns, so that
