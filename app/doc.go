@@ -2,4 +2,4 @@
 package app
 
 // Version is the program's version; FyneApp.toml repeats it.
-const Version = "0.1.0"
+const Version = "0.2.0"

@@ -53,7 +53,7 @@ done
 "$program" completion bash | write "$bash"
 "$program" completion fish | write "$fish"
 "$program" completion zsh | write "$zsh"
-for page in README.md LICENSE CHANGELOG.md docs/* assets/models/*.md assets/lettering/*.md; do
+for page in README.md LICENSE CHANGELOG.md docs/*.md docs/images/* assets/models/*.md assets/lettering/*.md; do
 	put "$page" "$docs/$page"
 done
 put "$here/package/copyright" "$docs/copyright"
