@@ -28,9 +28,9 @@ type Embedder struct {
 	Inception bool
 }
 
-// OpenEmbedder loads any network that takes one picture, and tries it once.
-func OpenEmbedder(options Options) (*Embedder, error) {
-	r, err := open(options, nil, func(m *Model) error {
+// OpenEmbedder loads any network that takes one picture, and tries it once. Without content, it reads the one that options name.
+func OpenEmbedder(options Options, content []byte) (*Embedder, error) {
+	r, err := open(options, content, func(m *Model) error {
 		if len(m.inputs) > 1 {
 			return fmt.Errorf("it is %s, and takes more than a picture", m.Kind.described())
 		}

@@ -19,7 +19,7 @@ func newDistanceCommand() *cobra.Command {
 		Use:   "distance REAL OTHER",
 		Short: "Measure how far a set of images lies from a real one",
 		Long: "Gives the Fréchet distance between two folders on radiomic features, with an interval and the real-against-real floor.\n" +
-			"With --model it is on a network's features, beside the kernel distance. On Inception-v3 these two are FID and KID.",
+			"With --model it is on the features of a network, such as DINOv2, beside the kernel distance. On Inception-v3 these two are FID and KID.",
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if plot != "" {
@@ -42,7 +42,7 @@ func newDistanceCommand() *cobra.Command {
 	}
 	addModelFlags(cmd, &job.Network)
 	network := cmd.Flags().Lookup("model")
-	job.Network.Model, network.DefValue, network.Usage = "", "", "an ONNX network whose first output is the features (default: radiomic features)"
+	job.Network.Model, network.DefValue, network.Usage = "", "", "DINOv2 or Inception-v3 as timm's .safetensors, or an ONNX network whose first output is the features (default: radiomic features)"
 	noEffectWithout(cmd, "model", "device", "range")
 	addExcludeFlag(cmd, &job.Exclude)
 	addAreaFlag(cmd, &job.Area)

@@ -36,6 +36,11 @@ func (p *pretrained) read(name string, dims ...int) array {
 	return values
 }
 
+func (p *pretrained) has(name string) bool {
+	_, found := p.file.Tensor(name)
+	return found
+}
+
 func shapeOf(tensor safetensors.TensorView) (dims []int) {
 	for _, size := range tensor.Shape() {
 		dims = append(dims, int(size))
@@ -56,24 +61,40 @@ func (t *Trainer) Import(content []byte) error {
 	return nil
 }
 
-func (t *Trainer) importEncoder(p *pretrained) error {
+// encoderWidth is the length of DINOv2's tokens.
+func (p *pretrained) encoderWidth() int {
 	tensor, _ := p.file.Tensor("pos_embed")
 	shape := shapeOf(tensor)
-	if len(shape) != 3 || shape[1] < 2 || shape[2] == 0 || shape[2]%headWidth != 0 {
-		return errors.New("it is not a vision transformer with timm's names")
+	switch {
+	case len(shape) != 3 || shape[1] < 2 || shape[2] == 0 || shape[2]%headWidth != 0:
+		p.err = errors.New("it is not a vision transformer with timm's names")
+	case p.has("reg_token"):
+		p.err = errors.New("it has register tokens")
+	default:
+		return shape[2]
 	}
-	if _, found := p.file.Tensor("reg_token"); found {
-		return errors.New("it has register tokens")
-	}
-	t.settings.Encoder.Width = shape[2]
-	e, network, width := t.settings.Encoder, t.settings.maskNetwork(), shape[2]
-	set := func(name string, values array) { t.store.set(name, values.tensor()) }
+	return 0
+}
 
+func (t *Trainer) importEncoder(p *pretrained) error {
+	network, width := t.settings.maskNetwork(), p.encoderWidth()
+	if p.err != nil {
+		return p.err
+	}
+	t.settings.Encoder.Width = width
 	kernel, bias := forGrey(p.read("patch_embed.proj.weight", width, 3, patchSide, patchSide), p.read("patch_embed.proj.bias", width))
-	set(network+frozenPart+"patches/kernel", kernel)
-	set(network+frozenPart+"patches/bias", bias)
-	side := int(math.Sqrt(float64(shape[1] - 1)))
-	positions := resizePositions(p.read("pos_embed", 1, 1+side*side, width), side, t.settings.maskSize()/tokenCell)
+	t.store.set(network+frozenPart+"patches/kernel", kernel.tensor())
+	t.store.set(network+frozenPart+"patches/bias", bias.tensor())
+	p.copyTransformer(t.store, t.settings.Encoder, network, t.settings.maskSize()/tokenCell)
+	return p.err
+}
+
+// copyTransformer stores the encoder's blocks, and its positions for a square with so many tokens a side.
+func (p *pretrained) copyTransformer(to *store, e Encoder, network string, tokens int) {
+	set := func(name string, values array) { to.set(name, values.tensor()) }
+	tensor, _ := p.file.Tensor("pos_embed")
+	side, width := int(math.Sqrt(float64(tensor.Shape()[1]-1))), e.Width
+	positions := resizePositions(p.read("pos_embed", 1, 1+side*side, width), side, tokens)
 	for i, value := range p.read("cls_token", 1, 1, width).Data {
 		positions.Data[i] += value
 	}
@@ -93,18 +114,19 @@ func (t *Trainer) importEncoder(p *pretrained) error {
 			set(learned+name+".bias", p.read(theirs+name+".bias", dims[0]))
 		}
 	}
-	return p.err
 }
+
+// The colours' normalisation that DINOv2 was trained with.
+var imageNetMean, imageNetDeviation = [3]float32{0.485, 0.456, 0.406}, [3]float32{0.229, 0.224, 0.225}
 
 // forGrey turns a convolution of RGB under ImageNet's normalisation into the same one of grey values from -1 to 1.
 func forGrey(kernel, bias array) (greyKernel, greyBias array) {
-	mean, deviation := [3]float32{0.485, 0.456, 0.406}, [3]float32{0.229, 0.224, 0.225}
 	const taps = patchSide * patchSide
 	greyKernel = newArray(kernel.Dims[0], 1, patchSide, patchSide)
 	for i, weight := range kernel.Data {
 		output, colour := i/(3*taps), i/taps%3
-		greyKernel.Data[output*taps+i%taps] += weight * 0.5 / deviation[colour]
-		bias.Data[output] += weight * (0.5 - mean[colour]) / deviation[colour]
+		greyKernel.Data[output*taps+i%taps] += weight * 0.5 / imageNetDeviation[colour]
+		bias.Data[output] += weight * (0.5 - imageNetMean[colour]) / imageNetDeviation[colour]
 	}
 	return greyKernel, bias
 }

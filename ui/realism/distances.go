@@ -28,15 +28,14 @@ type distancePage struct {
 }
 
 func newDistancePage(w *Workspace) *distancePage {
-	p := &distancePage{w: w, report: newReportView(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("")}
+	p := &distancePage{w: w, report: newReportView(), network: control.NewEntry("None: radiomic features"), scale: control.NewEntry("-1,1")}
 	p.figure = control.NewFigure(w.host.Workers, nil)
-	p.scale.Display("-1,1")
 	p.task = w.newTask("Measure", "Name a real set and some synthetic ones on the right, and measure how far apart they lie.", p.prepare)
 	p.page = page{
 		title:   "Distances",
 		results: container.NewBorder(p.task.Content, nil, nil, nil, p.report.content),
 		settings: container.NewVBox(pathRow("Network", p.network, w.host.AskFile), control.Row("Range", p.scale),
-			newNote("A network is an ONNX file whose first output is the features. Range is its values for black and white.")),
+			newNote("A network is timm's model.safetensors of DINOv2 or Inception-v3, or an ONNX file whose first output is the features. Range is an ONNX file's values for black and white.")),
 		actions: p.task.Button,
 	}
 	return p
@@ -44,7 +43,9 @@ func newDistancePage(w *Workspace) *distancePage {
 
 func (p *distancePage) prepare(form *reader) workspace.Work {
 	job := distance.Job{Network: inference.Options{Model: text(p.network)}}
-	job.Network.Range, form.err = inference.ParseRange(p.scale.Text)
+	if scale := text(p.scale); scale != "" {
+		job.Network.Range, form.err = inference.ParseRange(scale)
+	}
 	job.Real, job.Others, job.Exclude = p.w.sets.read(form)
 	p.report.clear()
 	return func(ctx context.Context, r workspace.Reporter) (func(), error) {

@@ -68,12 +68,12 @@ func (job Job) Measure(ctx context.Context, realSet *imageset.Set, others []*ima
 	describe := func(picture *frame.Frame) ([]float64, error) { return realism.Radiomic(picture), nil }
 	if job.Network.Model != "" {
 		job.Network.Lanes = inference.LanesFor(len(realSet.Cases))
-		network, err := inference.OpenEmbedder(job.Network)
+		network, err := openNetwork(job.Network)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = network.Close() }()
-		features, frechet, describe = featuresOf(network), realism.Frechet, network.Embed
+		features, frechet, describe = network.features(), realism.Frechet, network.describe
 	}
 	reference, err := job.read(ctx, realSet, describe)
 	if err != nil {

@@ -1,6 +1,9 @@
 package distance
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"os"
@@ -15,6 +18,7 @@ import (
 	"sonolens/app/report"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
+	"sonolens/inference/train/traintest"
 	"sonolens/viewer/frame"
 )
 
@@ -60,6 +64,30 @@ func TestOnlyInceptionGivesFID(t *testing.T) {
 	}
 }
 
+func TestDINOv2IsReadFromItsSafetensors(t *testing.T) {
+	realSet := settest.Set{Name: "real", Count: 8, Noise: 60}.Write(t)
+	like, smooth := settest.Set{Name: "like", Count: 8, Noise: 60}.Write(t), settest.Set{Name: "smooth", Count: 8}.Write(t)
+	weights, file := traintest.Encoder(t), filepath.Join(t.TempDir(), "model.safetensors")
+	apptest.Check(t, os.WriteFile(file, weights, 0o666))
+	job := Job{Real: realSet, Others: []string{like, smooth}, Network: inference.Options{Model: file, Device: inference.CPU}}
+	results := run(t, job)
+	text := report.Text(results)
+	if results[1].Distance < 3*results[0].Distance || !strings.Contains(text, "128 features of DINOv2") || strings.Contains(text, "FID") ||
+		results[0].Features.Network.SHA256 != fmt.Sprintf("%x", sha256.Sum256(weights)) {
+		t.Error(text)
+	}
+	for cause, content := range map[string][]byte{
+		"damaged":             weights[:len(weights)/2],
+		"unknown names":       bytes.Replace(weights, []byte("pos_embed"), []byte("positions"), 1),
+		"no tensor norm.bias": bytes.Replace(weights, []byte(`"norm.bias`), []byte(`"head.bias`), 1),
+	} {
+		apptest.Check(t, os.WriteFile(file, content, 0o666))
+		if _, err := job.Run(t.Context()); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: got %v", cause, err)
+		}
+	}
+}
+
 func TestPicturesAreInterpolatedAndMapsPooledInEitherLayout(t *testing.T) {
 	picture := frame.New(&image.RGBA{Pix: []uint8{0, 255, 0, 255, 255, 255, 51, 255}, Stride: 8, Rect: image.Rect(0, 0, 2, 1)})
 	for _, c := range []struct {
@@ -70,7 +98,7 @@ func TestPicturesAreInterpolatedAndMapsPooledInEitherLayout(t *testing.T) {
 		{onnxtest.New(1, 3, 2, 4).Then("Identity", nil), []float64{0, 1, -0.8}},
 		{onnxtest.New(1, 2, 4, 3).Then("Identity", nil), []float64{0, 1, -0.8}},
 	} {
-		embedder, err := inference.OpenEmbedder(inference.Options{Model: c.network.Save(t), Device: inference.CPU})
+		embedder, err := inference.OpenEmbedder(inference.Options{Model: c.network.Save(t), Device: inference.CPU}, nil)
 		apptest.Check(t, err)
 		if got, err := embedder.Embed(picture); err != nil || !floats.EqualApprox(got, c.want, 1e-6) {
 			t.Errorf("got %v, want %v: %v", got, c.want, err)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"image"
+	"image/png"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -23,6 +24,7 @@ import (
 	"sonolens/inference"
 	"sonolens/inference/realism"
 	"sonolens/segmenter/peertest"
+	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
 
@@ -112,6 +114,35 @@ func TestInceptionAgainstPyTorch(t *testing.T) {
 	}
 	checkClose(t, "FID", ours.Distance, realism.Frechet(theirs.Features, theirs.Other), 1e-4)
 	checkClose(t, "KID", ours.Kernel.Whole.Value, realism.Kernel(theirs.Features, theirs.Other), 1e-4)
+}
+
+func TestPretrainedFeaturesAgainstTimm(t *testing.T) {
+	for variable, side := range map[string]int{"SONOLENS_TEST_ENCODER": 224, "SONOLENS_TEST_INCEPTION": 299} {
+		t.Run(variable, func(t *testing.T) {
+			weights := os.Getenv(variable)
+			if weights == "" {
+				t.Skip("it does not name timm's model.safetensors")
+			}
+			colours := image.NewRGBA(image.Rect(0, 0, side, side))
+			for i := range colours.Pix {
+				colours.Pix[i] = [4]uint8{uint8(i / 4 % side), uint8(i / 4 / side * 3), uint8(i * i / 999), 255}[i%4]
+			}
+			var encoded bytes.Buffer
+			path := filepath.Join(t.TempDir(), "colours.png")
+			apptest.Check(t, png.Encode(&encoded, colours))
+			apptest.Check(t, os.WriteFile(path, encoded.Bytes(), 0o666))
+			want := askPeer(t, "timm_features.py", map[string]any{"weights": weights, "pictures": []string{path}}).Features[0]
+			network, err := openNetwork(inference.Options{Model: weights, Device: inference.CPU})
+			apptest.Check(t, err)
+			defer func() { _ = network.Close() }()
+			got, err := network.describe(frame.New(colours))
+			apptest.Check(t, err)
+			difference := floats.Distance(got, want, 2) / floats.Norm(want, 2)
+			if t.Logf("%d features differ by %.1e of their length", len(want), difference); !(difference < 1e-4) {
+				t.Fail()
+			}
+		})
+	}
 }
 
 // BenchmarkDistanceAgainstNumPy takes CAMUS's end-diastolic frames against its end-systolic ones, from the files, on one core.

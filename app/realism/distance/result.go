@@ -31,19 +31,6 @@ func radiomicFeatures() Features {
 	return Features{Description: description, Count: realism.RadiomicFeatures, FrechetName: frechetName}
 }
 
-func featuresOf(network *inference.Embedder) Features {
-	model := network.Model()
-	f := Features{
-		Description: fmt.Sprintf("%d features of %s (SHA-256 %.12s)", network.Features, model.Name, model.SHA256),
-		Count:       network.Features, Network: &model, FrechetName: frechetName, KernelName: "Kernel distance",
-	}
-	if network.Inception {
-		f.Description += ", an Inception-v3, which match published figures only with the weights of 2015-12-05"
-		f.FrechetName, f.KernelName = "FID", "KID"
-	}
-	return f
-}
-
 // Side is one of the two sets.
 type Side struct {
 	Name   string `json:"name"`

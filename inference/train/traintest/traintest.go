@@ -23,6 +23,7 @@ func Encoder(tb testing.TB) []byte {
 	shapes := map[string][]uint64{
 		"cls_token": {1, 1, width}, "pos_embed": {1, 1 + 7*7, width},
 		"patch_embed.proj.weight": {width, 3, 14, 14}, "patch_embed.proj.bias": {width},
+		"norm.weight": {width}, "norm.bias": {width},
 	}
 	for block := range Blocks {
 		prefix := fmt.Sprint("blocks.", block, ".")
