@@ -70,15 +70,17 @@ func TestWallsAgreeWithVTK(t *testing.T) {
 	if reply == nil {
 		t.Skipf("%s has no VTK", peertest.Variable)
 	}
+	template := mustMake(t, mustOpen(t, sharedtest.Path(t, "heart/template")), 1)
 	var both, either float64
 	for n, s := range slices {
-		theirs := *s.Labels
+		// VTK cuts the mesh as it is: still, and with plates for valves.
+		ours, theirs := template.Cut(s.Plane, s.Cone.Size, s.Cone.Span), *s.Labels
 		theirs.Pix = reply.Tags[n]
 		s.Cone.Crop(&theirs)
 		for i, tag := range theirs.Pix {
-			for _, label := range []byte{tag, s.Labels.Pix[i]} {
+			for _, label := range []byte{tag, ours.Pix[i]} {
 				if label >= byte(heart.LVWall) && label <= byte(heart.PulmonaryValve) {
-					if either++; tag == s.Labels.Pix[i] {
+					if either++; tag == ours.Pix[i] {
 						both++
 					}
 				}

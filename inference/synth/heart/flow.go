@@ -80,10 +80,8 @@ func (f *Flow) deform(template *Heart, name string) *Heart {
 			back.values[i] = pack(along(moved.vec(), -flowStep, recent[i]))
 		}
 	}
-	h := &Heart{Name: name, volume: template.volume, toVolume: back, landmarks: map[string]r3.Vec{}}
-	for landmark, p := range template.landmarks {
-		h.landmarks[landmark] = f.Move(p)
-	}
+	h := &Heart{Name: name, template: template.template, toVolume: back, landmarks: template.landmarks}
+	h.measure()
 	return h
 }
 

@@ -49,7 +49,7 @@ func TestAtlasMatchesItsReference(t *testing.T) {
 	for _, c := range checks {
 		if flows[c[0]] == nil {
 			flows[c[0]] = Shoot(points, subjects[int(c[0])], AtlasWidth)
-			backs[c[0]] = flows[c[0]].deform(&Heart{}, "").toVolume
+			backs[c[0]] = flows[c[0]].deform(&Heart{template: &template{}}, "").toVolume
 		}
 		before, after := r3.Vec{X: c[2], Y: c[3], Z: c[4]}, r3.Vec{X: c[5], Y: c[6], Z: c[7]}
 		forward = max(forward, r3.Norm(r3.Sub(flows[c[0]].Move(before), after)))

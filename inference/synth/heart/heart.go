@@ -8,12 +8,30 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-// Heart is one anatomy. It does not change, so goroutines may share it.
+// Heart is one anatomy at one moment. It does not change, so goroutines may share it.
 type Heart struct {
-	Name      string
-	volume    *bricks
-	toVolume  *field // the displacement from a place in the heart to its place in volume; nil if there is none
-	landmarks map[string]r3.Vec
+	Name string
+	*template
+	toVolume  *field            // the displacement from a place in the heart to its place in volume; nil if there is none
+	landmarks map[string]r3.Vec // as they lie in volume
+	length    float64
+	beat      Beat
+	squeeze   float64 // the beat's contraction times its strength
+}
+
+// A template is what the hearts of an atlas share: a volume at end-diastole, and what was fitted to it.
+type template struct {
+	volume  *bricks
+	motion  *motion
+	valves  []*valve
+	muscles []tube
+}
+
+// Beating returns the heart in another state. Its landmarks move with it.
+func (h *Heart) Beating(beat Beat) *Heart {
+	beating := *h
+	beating.beat, beating.squeeze = beat, beat.Strength*beat.Contraction()
+	return &beating
 }
 
 // The landmarks that are not the centre of a part.
@@ -23,10 +41,15 @@ const (
 	Oesophagus = "oesophagus"
 	Stomach    = "stomach"
 	Chest      = "chest" // over the apex
+
+	AnterolateralMuscle = "al-papillary"
+	PosteromedialMuscle = "pm-papillary"
 )
 
 // LandmarkNames lists every landmark that a heart can have.
-func LandmarkNames() []string { return append(partKeys(), Apex, RVApex, Oesophagus, Stomach, Chest) }
+func LandmarkNames() []string {
+	return append(partKeys(), Apex, RVApex, Oesophagus, Stomach, Chest, AnterolateralMuscle, PosteromedialMuscle)
+}
 
 // Landmark returns a named place. Only those of the appendage and the veins can be missing.
 func (h *Heart) Landmark(name string) (r3.Vec, error) {
@@ -38,14 +61,18 @@ func (h *Heart) Landmark(name string) (r3.Vec, error) {
 		}
 		return p, fmt.Errorf("heart %s lacks tag %d (%s)", h.Name, part, part)
 	}
-	return p, nil
+	return h.fromVolume(p), nil
 }
 
 // Centre is the landmark of a wall, valve or pool.
-func (h *Heart) Centre(part Part) r3.Vec { return h.landmarks[part.Key()] }
+func (h *Heart) Centre(part Part) r3.Vec { return h.fromVolume(h.landmarks[part.Key()]) }
 
-// Length is the distance from the mitral valve to the apex.
-func (h *Heart) Length() float64 { return r3.Norm(r3.Sub(h.landmarks[Apex], h.Centre(MitralValve))) }
+// Length is the distance from the mitral valve to the apex at end-diastole.
+func (h *Heart) Length() float64 { return h.length }
+
+func (h *Heart) measure() {
+	h.length = r3.Norm(r3.Sub(h.fromVolume(h.landmarks[Apex]), h.Centre(MitralValve)))
+}
 
 // finish packs a volume that has its pools, and finds its landmarks. They
 // rest on no axis of the volume, so a heart may lie any way round.
@@ -56,7 +83,7 @@ func (v *volume) finish(name string) *Heart {
 			marks[Part(part).Key()] = v.fromVoxel(e.centre())
 		}
 	}
-	h := &Heart{Name: name, volume: v.pack(), landmarks: marks}
+	h := &Heart{Name: name, template: &template{volume: v.pack()}, landmarks: marks}
 	mitral := h.Centre(MitralValve)
 	marks[Apex] = v.tip(LV, func(p r3.Vec) float64 { return r3.Norm(r3.Sub(p, mitral)) })
 	axis := r3.Unit(r3.Sub(marks[Apex], mitral))
@@ -67,11 +94,14 @@ func (v *volume) finish(name string) *Heart {
 	// The stomach is under the inferior wall: seen along the axis, opposite the pulmonary valve and a little to the septum.
 	middle := r3.Scale(0.5, r3.Add(mitral, marks[Apex]))
 	toward := func(part Part) r3.Vec {
-		way := r3.Sub(h.Centre(part), mitral)
-		return r3.Unit(along(way, -r3.Dot(way, axis), axis))
+		return r3.Unit(flatten(r3.Sub(h.Centre(part), mitral), axis))
 	}
 	marks[Stomach] = h.Exit(middle, r3.Unit(r3.Sub(r3.Scale(0.6, toward(TricuspidValve)), toward(PulmonaryValve))))
 	marks[Chest] = h.Exit(middle, axis)
+
+	h.measure()
+	h.motion, h.valves = newMotion(h), newValves(h, v)
+	h.muscles = papillaryMuscles(h, h.motion)
 	return h
 }
 
@@ -113,11 +143,37 @@ func (h *Heart) At(p r3.Vec) Part {
 	return Part(part[0])
 }
 
-func (h *Heart) placeOf(p r3.Vec) place {
+// inVolume undoes the heart's own shape and then its beat.
+func (h *Heart) inVolume(p r3.Vec) r3.Vec {
 	if h.toVolume != nil {
 		p = r3.Add(p, h.toVolume.at(p))
 	}
-	p = r3.Scale(1<<fractionBits, h.volume.toVoxel(p))
+	if h.squeeze != 0 || h.beat.Hypertrophy != 0 {
+		p = h.motion.relax(p, h.squeeze, h.beat.Hypertrophy)
+	}
+	return p
+}
+
+// fromVolume inverts inVolume by iteration. A step that overshoots, where tissue is squeezed hard, halves the later ones.
+func (h *Heart) fromVolume(target r3.Vec) r3.Vec {
+	const steps, toleranceMM = 40, 0.02
+	p, rate, last := target, 1.0, math.Inf(1)
+	for range steps {
+		miss := r3.Sub(target, h.inVolume(p))
+		mm := r3.Norm(miss)
+		if mm < toleranceMM {
+			break
+		}
+		if mm > 0.8*last {
+			rate = max(rate/2, 0.25)
+		}
+		p, last = along(p, rate, miss), mm
+	}
+	return p
+}
+
+func (h *Heart) placeOf(p r3.Vec) place {
+	p = r3.Scale(1<<fractionBits, h.volume.toVoxel(h.inVolume(p)))
 	return place{int(p.X), int(p.Y), int(p.Z)}
 }
 
@@ -134,7 +190,7 @@ func (p Plane) At(x, y float64) r3.Vec { return along(along(p.Origin, x, p.Right
 // only the columns from first up to end of each row are filled.
 func (h *Heart) Cut(plane Plane, size int, span func(y int) (first, end int)) *image.Gray {
 	// The deformation is smooth, so it is taken at a lattice of pixels and interpolated between them.
-	const latticeMM = 5
+	const latticeMM = 3
 	shift := min(max(math.Ilogb(latticeMM/r3.Norm(plane.Right)), 0), 6)
 	step := 1 << shift
 	nodes := (size-1)>>shift + 2

@@ -43,13 +43,16 @@ const (
 	PartCount
 )
 
+// Papillary marks the papillary muscles in a Section. It is no label: by convention they count as LV cavity.
+const Papillary = PartCount
+
 // Tags past IVC mark the rings of atrial wall under the caps.
 const (
 	lastLeftRing = 22
 	lastTag      = 24
 )
 
-var parts = [PartCount]struct {
+var parts = [Papillary + 1]struct {
 	key, name string
 	color     uint32
 }{
@@ -66,6 +69,7 @@ var parts = [PartCount]struct {
 	{"lv", "LV cavity", 0x8c2f2b}, {"rv", "RV cavity", 0x2b5188},
 	{"la", "LA cavity", 0x96621f}, {"ra", "RA cavity", 0x24705f},
 	{"aorta", "aortic lumen", 0x86386a}, {"pa", "pulmonary artery lumen", 0x54479a},
+	{"papillary", "papillary muscle", 0xb85a52},
 }
 
 func (p Part) String() string { return parts[p].name }
@@ -83,7 +87,7 @@ func (p Part) Color() color.RGBA {
 func (p Part) IsValve() bool { return MitralValve <= p && p <= PulmonaryValve }
 
 // IsBlood reports whether the part is a pool, or a cap where a living heart has an opening.
-func (p Part) IsBlood() bool { return p >= Appendage }
+func (p Part) IsBlood() bool { return Appendage <= p && p < PartCount }
 
 // UnmarshalText reads a part's Key.
 func (p *Part) UnmarshalText(text []byte) error {

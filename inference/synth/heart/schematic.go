@@ -13,6 +13,8 @@ import (
 // A ball is x, y, z and a radius.
 type ball [4]float64
 
+func ballAt(centre r3.Vec, radius float64) ball { return ball{centre.X, centre.Y, centre.Z, radius} }
+
 func (b ball) centre() r3.Vec { return r3.Vec{X: b[0], Y: b[1], Z: b[2]} }
 
 // A tube of blood tapers from one ball to another. If it has a cap, that is what the wall at its far end is called.
@@ -117,7 +119,7 @@ func (t tube) box(margin float64) bounds {
 func (t *tube) distance(p r3.Vec) (mm float64, pastEnd bool) {
 	axis, offset := r3.Sub(t.to.centre(), t.from.centre()), r3.Sub(p, t.from.centre())
 	share := r3.Dot(offset, axis) / r3.Norm2(axis)
-	if share < 0 {
+	if !(share > 0) { // or the tube is a ball
 		share = 0
 	} else if share > 1 {
 		share = 1

@@ -1,10 +1,12 @@
 package tee
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,12 +16,18 @@ import (
 // Setting is one of the numbers that vary from picture to picture.
 type Setting int
 
-// The settings. The first four move the labels too.
+// The settings. Those before Noise move the labels too.
 const (
 	Rotation Setting = iota
 	Tilt
 	ConeAngle
 	Depth
+	Standoff
+	Slide
+	Swing
+	Phase
+	Contraction
+	Hypertrophy
 	Noise
 	Grain
 	Blur
@@ -42,20 +50,29 @@ type Description struct {
 }
 
 var descriptions = [SettingCount]Description{
-	Rotation:  {"rotation", "rotation about the beam, in degrees", Range{-18, 18}, Range{-45, 45}},
-	Tilt:      {"tilt", "tilt out of the plane, in degrees", Range{-18, 18}, Range{-45, 45}},
-	ConeAngle: {"cone", "angle of the cone, in degrees", Range{84, 96}, Range{30, 150}},
-	Depth:     {"depth", "depth, as a multiple of the view's own", Range{0.95, 1.1}, Range{0.5, 2}},
-	Noise:     {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
-	Grain:     {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
-	Blur:      {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
-	Shadow:    {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
-	NearField: {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
-	Spots:     {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
-	Surround:  {"surround", "brightness around the heart; a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
-	Black:     {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
-	White:     {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
+	Rotation:    {"rotation", "rotation about the beam, in degrees", Range{-18, 18}, Range{-45, 45}},
+	Tilt:        {"tilt", "tilt out of the plane, in degrees", Range{-18, 18}, Range{-45, 45}},
+	ConeAngle:   {"cone", "angle of the cone, in degrees; 0 is the view's own", Range{}, Range{30, 150}},
+	Depth:       {"depth", "depth, as a multiple of the view's own", Range{0.85, 1.3}, Range{0.5, 2}},
+	Standoff:    {"standoff", "distance from the probe to the heart, as a multiple of the view's own", Range{0.55, 1.45}, Range{0.2, 3}},
+	Slide:       {"slide", "the probe's move around the heart within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
+	Swing:       {"swing", "the beam's turn about the probe within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
+	Phase:       {"phase", "moment of the beat: 0 is end-diastole, 1 end-systole and 2 the next end-diastole", Range{0, heart.EndSystole}, Range{0, heart.EndDiastole}},
+	Contraction: {"contraction", "strength of the contraction; 1 is normal", Range{0.55, 1.35}, Range{0, 1.6}},
+	Hypertrophy: {"hypertrophy", "growth of the LV wall into its cavity, in millimetres", Range{0, 5}, Range{0, 10}},
+	Noise:       {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
+	Grain:       {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
+	Blur:        {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
+	Shadow:      {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
+	NearField:   {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
+	Spots:       {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
+	Surround:    {"surround", "brightness around the heart; a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
+	Black:       {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
+	White:       {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
 }
+
+// angles turn the probe away from a view's own plane and beam.
+var angles = []Setting{Rotation, Tilt, Slide, Swing}
 
 // Describe returns the setting's name, meaning and ranges.
 func (s Setting) Describe() Description { return descriptions[s] }
@@ -64,6 +81,9 @@ func (s Setting) String() string { return descriptions[s].Name }
 
 // Check refuses a range that is backwards or beyond the setting's limits.
 func (s Setting) Check(r Range) error {
+	if s == ConeAngle && r == (Range{}) {
+		return nil
+	}
 	if limits := descriptions[s].Limits; !(limits.Low <= r.Low && r.Low <= r.High && r.High <= limits.High) {
 		return fmt.Errorf("%s %v must run from low to high, between %v and %v", s, r, limits.Low, limits.High)
 	}
@@ -86,13 +106,20 @@ func ParseRange(text string) (Range, error) {
 
 func (r Range) String() string { return fmt.Sprintf("%v,%v", r.Low, r.High) }
 
+func (r Range) middle() float64 { return (r.Low + r.High) / 2 }
+
 // Params are one picture's settings.
 type Params [SettingCount]float64
+
+// Beat is the state of the heart.
+func (p Params) Beat() heart.Beat {
+	return heart.Beat{Phase: p[Phase], Strength: p[Contraction], Hypertrophy: p[Hypertrophy]}
+}
 
 // Ranges are what Params are drawn from.
 type Ranges [SettingCount]Range
 
-// DefaultRanges has the paper's tilts, cone and greys.
+// DefaultRanges has the paper's tilts and greys, and the spread of sizes and places in CAMUS's training patients.
 func DefaultRanges() (ranges Ranges) {
 	for s := range ranges {
 		ranges[s] = descriptions[s].Default
@@ -113,17 +140,17 @@ func (r Ranges) Validate() error {
 // Middle returns the middle of every range.
 func (r Ranges) Middle() (p Params) {
 	for s := range p {
-		p[s] = (r[s].Low + r[s].High) / 2
+		p[s] = r[s].middle()
 	}
 	return p
 }
 
-// Draw picks each setting evenly from its range, except the two angles:
+// Draw picks each setting evenly from its range, except the probe's angles:
 // they are normal, and clipped at the range's ends, which lie two standard deviations out.
 func (r Ranges) Draw(random *rand.Rand) (p Params) {
 	for s := range SettingCount {
 		share := random.Float64()
-		if s == Rotation || s == Tilt {
+		if slices.Contains(angles, s) {
 			share = 0.5 + random.NormFloat64()/4
 		}
 		// Rounded, so that the table of a data set holds the very value.
@@ -136,13 +163,14 @@ func (r Ranges) Draw(random *rand.Rand) (p Params) {
 // ever closer to the middle of the angles' ranges, while the slice lacks one of the view's structures.
 func (v View) Acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand) (*Slice, Params, error) {
 	const attempts, narrowing = 16, 0.85
+	ranges[ConeAngle] = cmp.Or(ranges[ConeAngle], v.cone())
 	for attempt := 1; ; attempt++ {
 		params := ranges.Draw(random)
 		slice, err := v.Cut(h, params, size)
 		if err != nil || attempt == attempts || len(v.Missing(slice)) == 0 {
 			return slice, params, err
 		}
-		for _, angle := range []Setting{Rotation, Tilt} {
+		for _, angle := range angles {
 			inset := (ranges[angle].High - ranges[angle].Low) * (1 - narrowing) / 2
 			ranges[angle] = Range{ranges[angle].Low + inset, ranges[angle].High - inset}
 		}

@@ -1,6 +1,7 @@
 package tee
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -11,9 +12,6 @@ import (
 
 	"sonolens/inference/synth/heart"
 )
-
-// usualLength is the length of the left ventricle that a view's depth is meant for.
-const usualLength = 85
 
 // Cone is the imaged sector. Its tip is the middle of a square picture's top edge, and its radius the picture's side.
 type Cone struct {
@@ -41,29 +39,46 @@ func (c Cone) Crop(picture *image.Gray) {
 
 // Slice is one view of one heart.
 type Slice struct {
-	Cone       Cone
-	Plane      heart.Plane
-	MMPerPixel float64
-	Labels     *image.Gray // each pixel is a heart.Part
+	Cone        Cone
+	Plane       heart.Plane
+	MMPerPixel  float64
+	Labels      *image.Gray // each pixel is a heart.Part
+	Tissue      *image.Gray // what to draw: Labels, with heart.Papillary in the LV cavity
+	Phase       float64     // as the setting
+	Contraction float64     // 0 at end-diastole and 1 at end-systole
+	Frame       int         // in a cine, from 0
 }
 
 // Cut places the probe and labels what it sees.
 func (v View) Cut(h *heart.Heart, p Params, size int) (*Slice, error) {
-	pose, err := v.pose(h, p[Rotation], p[Tilt])
+	pose, err := v.pose(h.Beating(p.Beat()), p)
 	if err != nil {
 		return nil, fmt.Errorf("view %s: %w", v.Name, err)
 	}
-	mm := v.DepthMM * p[Depth] * h.Length() / usualLength / float64(size)
+	mm := v.DepthMM * p[Depth] * h.Length() / heart.UsualLength / float64(size)
 	plane := heart.Plane{Origin: pose.probe, Right: r3.Scale(mm, pose.right), Down: r3.Scale(mm, pose.beam)}
 	plane.Origin = plane.At(0.5-float64(size)/2, 0.5)
-	cone := Cone{size, p[ConeAngle]}
-	return &Slice{cone, plane, mm, h.Cut(plane, size, cone.Span)}, nil
+	return Slice{Cone: Cone{size, cmp.Or(p[ConeAngle], v.cone().middle())}, Plane: plane, MMPerPixel: mm}.at(h, p.Beat()), nil
+}
+
+// at labels the slice's plane in one state of the heart.
+func (s Slice) at(h *heart.Heart, beat heart.Beat) *Slice {
+	s.Phase, s.Contraction = beat.Phase, beat.Contraction()
+	s.Tissue = h.Beating(beat).Section(s.Plane, s.Cone.Size, s.Cone.Span)
+	s.Labels = image.NewGray(s.Tissue.Rect)
+	for i, part := range s.Tissue.Pix {
+		if heart.Part(part) == heart.Papillary {
+			part = uint8(heart.LV)
+		}
+		s.Labels.Pix[i] = part
+	}
+	return &s
 }
 
 // pose is the probe's place, with unit vectors down and across the picture.
 type pose struct{ probe, beam, right r3.Vec }
 
-func (v View) pose(h *heart.Heart, rotation, tilt float64) (pose, error) {
+func (v View) pose(h *heart.Heart, p Params) (pose, error) {
 	var problem error
 	find := func(p Point) r3.Vec {
 		place, err := p.In(h)
@@ -95,11 +110,15 @@ func (v View) pose(h *heart.Heart, rotation, tilt float64) (pose, error) {
 	if problem != nil {
 		return pose{}, problem
 	}
-	// Both turns are about the aim, which so stays in the picture.
-	right = r3.Rotate(right, rotation*math.Pi/180, beam)
-	beam = r3.Rotate(beam, tilt*math.Pi/180, right)
-	back := r3.Scale(-1, beam)
-	return pose{r3.Add(h.Exit(aim, back), r3.Scale(window.gap, back)), beam, right}, nil
+	// These turns are about the aim, which so stays in the picture.
+	const degree = math.Pi / 180
+	right = r3.Rotate(right, p[Rotation]*degree, beam)
+	beam = r3.Rotate(beam, p[Tilt]*degree, right)
+	normal = r3.Cross(beam, right)
+	back := r3.Rotate(r3.Scale(-1, beam), p[Slide]*degree, normal)
+	gap := cmp.Or(v.GapMM, window.gap) * p[Standoff]
+	turn := r3.NewRotation((p[Slide]+p[Swing])*degree, normal)
+	return pose{r3.Add(h.Exit(aim, back), r3.Scale(gap, back)), turn.Rotate(beam), turn.Rotate(right)}, nil
 }
 
 // Areas returns how many square millimetres of each part the slice shows.

@@ -3,6 +3,7 @@
 package tee
 
 import (
+	"cmp"
 	_ "embed" // for the standard views
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type View struct {
 	Aim         Point        `toml:"aim"`
 	LeftToRight []Point      `toml:"left_to_right"`
 	DepthMM     float64      `toml:"depth_mm"`
+	GapMM       float64      `toml:"gap_mm"` // from the probe to the heart, if not the window's own
+	Cone        [2]float64   `toml:"cone"`   // the range of its angle, if not a TEE probe's
 	Shows       []heart.Part `toml:"shows"`
 }
 
@@ -105,11 +108,18 @@ func (v *View) validate() error {
 		return errors.New("left_to_right needs two points")
 	case !(v.DepthMM >= shallowest && v.DepthMM <= deepest):
 		return fmt.Errorf("depth_mm %v is not from %d to %d", v.DepthMM, shallowest, deepest)
+	case !(v.GapMM >= 0 && v.GapMM < v.DepthMM):
+		return fmt.Errorf("gap_mm %v is not from 0 to depth_mm", v.GapMM)
+	case ConeAngle.Check(v.cone()) != nil:
+		return ConeAngle.Check(v.cone())
 	case len(v.Shows) == 0:
 		return errors.New("shows needs at least one structure")
 	}
 	return nil
 }
+
+// cone is the range of the cone's angle when the user has chosen none.
+func (v View) cone() Range { return cmp.Or(Range{v.Cone[0], v.Cone[1]}, Range{84, 96}) }
 
 // Point is a weighted mean of landmarks, written like "mv" or "2 apex + mv".
 type Point []term
