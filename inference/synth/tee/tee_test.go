@@ -79,7 +79,9 @@ func TestEverySettingMattersAndWorksAtItsLimits(t *testing.T) {
 		var pictures [][]byte
 		for _, value := range []float64{setting.Describe().Limits.Low, setting.Describe().Limits.High} {
 			params := DefaultRanges().Middle()
-			params[setting] = value
+			if params[setting] = value; setting == Phase {
+				params[setting] /= 2 // the cycle ends as it begins
+			}
 			_, s := meanSlice(t, Views()[1], params, 65)
 			pictures = append(pictures, s.Pseudo(params, rand.New(rand.NewPCG(1, 1))).Pix)
 			if setting == ConeAngle || setting == Blur {
