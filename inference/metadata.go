@@ -30,6 +30,8 @@ const (
 	GraphicsKey    = "sonolens.graphics"
 	PromptsKey     = "sonolens.prompts"
 	MirrorsKey     = "sonolens.mirrors"
+	RendererKey    = "sonolens.renderer" // of the slices that a generator learned from
+	ConeKey        = "sonolens.cone"     // their angles, as LO,HI
 )
 
 // OwnMean standardises each scan by its own mean and deviation, as nnU-Net does.

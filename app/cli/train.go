@@ -27,6 +27,9 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 			if err := applyTrainingPreset(cmd.Flags(), &job, preset); err != nil {
 				return err
 			}
+			if !cmd.Flags().Changed("augment") {
+				augment = !job.Settings.Rigid
+			}
 			if err := checkTrainingFlags(cmd, job, augment); err != nil {
 				return err
 			}
@@ -95,7 +98,7 @@ func applyTrainingPreset(flags *pflag.FlagSet, job *training.Job, preset trainin
 		}
 	})
 	base := training.NewJob(job.Settings.Kind, preset)
-	job.Settings, job.Reading, job.SaveEvery = base.Settings, base.Reading, base.SaveEvery
+	job.Settings, job.Reading, job.SaveEvery, job.Title = base.Settings, base.Reading, base.SaveEvery, base.Title
 	for value, text := range given {
 		if err := value.Set(text); err != nil {
 			return err

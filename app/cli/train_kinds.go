@@ -62,7 +62,7 @@ func addMixFlag(cmd *cobra.Command, s *train.Settings) {
 func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {
 	flags, s := cmd.Flags(), &job.Settings
 	flags.StringVar(&job.Tissue, "target", "", "folder of the pictures to translate into, such as \"synth tissue\" makes")
-	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, or the paper's resnet")
+	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, the paper's resnet, or residual for grey targets")
 	flags.IntVar(&s.WarmSteps, "warm-steps", s.WarmSteps, "steps of warm start")
 	flags.Float64Var(&s.Rate, "rate", s.Rate, "learning rate of the adversarial steps")
 	flags.StringVar((*string)(&s.Adversarial), "adversarial", string(s.Adversarial), "least-squares, or the paper's log")

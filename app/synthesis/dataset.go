@@ -29,7 +29,7 @@ const (
 
 // What a data set's folder holds.
 const (
-	IndexFile   = "index.csv"
+	IndexFile   = study.IndexFile
 	imageFolder = "images"
 	labelFolder = "labels"
 )

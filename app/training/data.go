@@ -44,6 +44,8 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 	prepare := train.NewScan
 	if job.Settings.Kind == train.UNet {
 		prepare = train.NewDetailedScan
+	} else if job.Settings.Architecture == train.Residual && job.Settings.Rigid {
+		prepare = train.NewRigidScan
 	}
 	r, err := newReader(job.Reading, job.Settings.NeedsMasks(), job.Warn)
 	if err != nil {

@@ -9,6 +9,7 @@ type Preset string
 const (
 	Compact Preset = "compact" // for a CPU
 	Paper   Preset = "paper"   // the published networks and settings
+	Echo    Preset = "echo"    // from the images of `synth tee` to real echocardiograms
 )
 
 // Presets lists a kind's presets, the default first.
@@ -16,7 +17,7 @@ func Presets(kind train.Kind) []Preset {
 	if kind == train.UNet {
 		return []Preset{Compact}
 	}
-	return []Preset{Compact, Paper}
+	return []Preset{Compact, Paper, Echo}
 }
 
 func (p Preset) String() string { return string(p) }
@@ -32,6 +33,12 @@ func NewJob(kind train.Kind, preset Preset) Job {
 		if kind == train.CycleGAN {
 			job.Reading.Patch, job.Reading.HideText = 450, true
 		}
+	}
+	if preset == Echo {
+		s := &job.Settings
+		s.Architecture, s.Guided, s.Rigid, s.Mix, s.LesionSteps, s.WarmSteps, s.CycleSteps = train.Residual, false, true, false, 0, 100, 6000
+		s.Anchor, s.AnchorWeight = train.Identity, 1
+		job.Title, job.Reading.Area.Whole = "Echo", true
 	}
 	return job
 }

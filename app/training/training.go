@@ -109,6 +109,7 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	defer trainer.Close()
+	trainer.Metadata = job.drawing()
 	if err := job.nameLabels(trainer, scans.labels); err != nil {
 		return Result{}, err
 	}

@@ -34,6 +34,11 @@ func NewScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
 	return newExample(scan, lesions, size*5/4, frame.Luma)
 }
 
+// NewRigidScan is NewScan for a run that never resamples it again, and so sees its speckle as sharp as the finished network will.
+func NewRigidScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
+	return newExample(scan, lesions, size, frame.Luma)
+}
+
 // NewDetailedScan is NewScan for a segmenter, which also looks closely at parts of it.
 func NewDetailedScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
 	example := newExample(scan, lesions, size*5/2, frame.Luma)

@@ -3,6 +3,8 @@ package train
 import (
 	"encoding/json"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
@@ -70,6 +72,9 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		input.channels = s.targetChannels()
 		l.addGenerator(input, sizeMultiple, func(x value) value { return toScan(l, s, x) })
 	default:
+		for _, key := range slices.Sorted(maps.Keys(t.Metadata)) {
+			metadata = append(metadata, &onnx.StringStringEntryProto{Key: key, Value: t.Metadata[key]})
+		}
 		var seen look[value]
 		l.addGenerator(input, s.sizeMultiple(), func(x value) (picture value) {
 			picture, seen = toTissue(l, s, x)

@@ -51,6 +51,8 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 	paper.Architecture, paper.Guided = ResNet, false
 	antialiased := paper
 	antialiased.Kind = CUT
+	correcting := testTrainer(t, antialiased)
+	correcting.settings.Architecture, correcting.settings.Grey = Residual, true
 
 	for name, c := range map[string]struct {
 		trainer   *Trainer
@@ -61,6 +63,7 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 		"guided":       {trained, ToTissue, translated, noise(3, 1, 1, 64, 128)},
 		"reverse":      {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
 		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, translated, noise(6, 1, 1, 32, 64)},
+		"residual":     {correcting, ToTissue, translated, noise(7, 1, 1, 32, 64)},
 		"resnet":       {testTrainer(t, paper), ToTissue, translated, noise(5, 1, 1, 32, 32)},
 	} {
 		want := must(c.trainer.store.program(func(p *program, in []node) []node {

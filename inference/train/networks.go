@@ -127,6 +127,9 @@ func generator[T any](l layers[T], s Settings, name string, x T, channels int) T
 	if x = l.tap(x); s.Architecture == ResNet {
 		return l.tanh(resNet(l, name, x, channels, s.Kind == CUT))
 	}
+	if s.Architecture == Residual {
+		return residual(l, name, x, channels)
+	}
 	const fold = 2
 	features := uNet(l, instanceUnit[T], name, l.fold(x, fold), []level{{16, 0}, {24, 0}, {32, 0}, {48, 0}, {48, 1}})
 	return l.tanh(l.unfold(l.conv(name+"/head", features, pointwise(channels*fold*fold)), fold))
@@ -170,12 +173,15 @@ func resNet[T any](l layers[T], name string, x T, channels int, antialiased bool
 }
 
 // critic is a PatchGAN discriminator: one score for each patch of the picture.
-// Beside the ResNet it is CycleGAN's; the compact one is a quarter as wide and a layer shorter.
+// Beside the ResNet it is CycleGAN's; the residual one is half as wide, and the compact one a quarter, and a layer shorter.
 func critic[T any](l layers[T], s Settings, name string, x T) T {
 	const slope = 0.2
 	filters, strides := 16, []int{2, 2}
-	if s.Architecture == ResNet {
+	switch s.Architecture {
+	case ResNet:
 		filters, strides = 64, []int{2, 2, 1}
+	case Residual:
+		filters, strides = 32, []int{2, 2, 1}
 	}
 	// stage is a convolution and what follows it. Beside CUT's ResNet its stride is left to thin.
 	stage := func(name string, x T, spec convSpec) T {

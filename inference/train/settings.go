@@ -23,8 +23,9 @@ type Architecture string
 
 // The architectures.
 const (
-	Compact Architecture = "compact" // U-shaped and thin, for training on a CPU
-	ResNet  Architecture = "resnet"  // CycleGAN's own, as in the paper
+	Compact  Architecture = "compact"  // U-shaped and thin, for training on a CPU
+	ResNet   Architecture = "resnet"   // CycleGAN's own, as in the paper
+	Residual Architecture = "residual" // corrects a grey picture that is nearly right already
 )
 
 // Adversarial is the form of the adversarial loss.
@@ -215,8 +216,8 @@ func (s Settings) Validate() error {
 		return errors.New("only a CycleGAN can be guided by masks")
 	case s.Kind == UNet && s.LesionSteps < 1:
 		return errors.New("a segmenter needs at least one step")
-	case s.Architecture != Compact && s.Architecture != ResNet:
-		return fmt.Errorf("architecture %q is neither %s nor %s", s.Architecture, Compact, ResNet)
+	case !slices.Contains([]Architecture{Compact, ResNet, Residual}, s.Architecture):
+		return fmt.Errorf("architecture %q is not %s, %s or %s", s.Architecture, Compact, ResNet, Residual)
 	case s.Adversarial != LeastSquares && s.Adversarial != Logarithmic:
 		return fmt.Errorf("adversarial loss %q is neither %s nor %s", s.Adversarial, LeastSquares, Logarithmic)
 	case s.Anchor != Opposite && s.Anchor != Identity:

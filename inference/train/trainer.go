@@ -34,6 +34,9 @@ type Trainer struct {
 	labels   []Label // those that the scans tell apart
 	pools    [2]pool // past fakes, by Direction
 
+	// Metadata is added to that of the exported generator.
+	Metadata map[string]string
+
 	preview, outline *program
 	usual            func() (*gaussian, error) // the training scans' features
 }
@@ -49,6 +52,9 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	targets, settings.Grey = withoutColour(targets)
 	if settings.Grey && settings.Guided {
 		return nil, errors.New("the target pictures are grey, and guidance draws lesions in colour; turn guidance off")
+	}
+	if !settings.Grey && settings.Architecture == Residual {
+		return nil, errors.New("the residual generator turns grey into grey, and the target pictures have colour; remove it, or choose another preset")
 	}
 	if len(LabelsOf(scans)) > 1 && (settings.Kind != UNet || settings.Prompts) {
 		return nil, errors.New("only a segmenter without prompts learns several labels")

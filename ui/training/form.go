@@ -113,8 +113,11 @@ func (f *form) showEncoder(e train.Encoder) {
 }
 
 func (f *form) presetInUse() training.Preset {
-	if f.chosen.Settings.Architecture == train.ResNet {
+	switch f.chosen.Settings.Architecture {
+	case train.ResNet:
 		return training.Paper
+	case train.Residual:
+		return training.Echo
 	}
 	return training.Compact
 }
@@ -139,6 +142,9 @@ func (f *form) display() {
 	note := "It learns from the scans' masks and your saved annotations, on the train split if there is one."
 	if s.Kind != train.UNet {
 		note = "Target holds the pictures to translate into. The command \"sonolens synth tissue\" makes pictures of tissue."
+	}
+	if preset == training.Echo {
+		note = "Scans is a data set from the Synthesize workspace. Target holds real grey frames with the same cone, cropped to it and free of text."
 	}
 	if preset == training.Paper {
 		note += "\n\nThe published networks need a GPU, or weeks."

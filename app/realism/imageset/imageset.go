@@ -2,15 +2,11 @@
 package imageset
 
 import (
-	"encoding/csv"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"sonolens/app/study"
-	"sonolens/app/synthesis"
 )
 
 // Set is one folder's scans. It is not changed once made.
@@ -31,27 +27,11 @@ func Open(folder string, warn func(string)) (*Set, error) {
 	for _, warning := range s.Warnings {
 		warn(warning)
 	}
-	home := s.Root
-	if strings.EqualFold(filepath.Base(home), "images") {
-		home = filepath.Dir(home)
+	set := &Set{Study: s, Name: s.FolderAlias(study.SetFolder(s.Root))}
+	if generators := study.IndexColumn(s.Root, "generator"); len(generators) > 0 {
+		set.Generator = generators[0]
 	}
-	return &Set{Study: s, Name: s.FolderAlias(home), Generator: generatorOf(home)}, nil
-}
-
-// generatorOf reads the table of `synth tee`. Other folders have none, or one without that column.
-func generatorOf(folder string) string {
-	file, err := os.Open(filepath.Join(folder, synthesis.IndexFile))
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	table := csv.NewReader(file)
-	headings, _ := table.Read()
-	row, _ := table.Read()
-	if column := slices.Index(headings, "generator"); column >= 0 && column < len(row) {
-		return row[column]
-	}
-	return ""
+	return set, nil
 }
 
 // OpenAll opens sets that are to be told apart by their names.
