@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"sonolens/segmenter/mask"
 	"sonolens/viewer/frame"
 )
@@ -45,7 +47,10 @@ func TestTissueIsPinkWithAPaleLesionUnderItsMask(t *testing.T) {
 		if again, _ := Tissue(textures, shape, size, rand.New(rand.NewPCG(seed, 0))); !bytes.Equal(picture.Pix, again.Pix) {
 			t.Fatalf("seed %d gave two pictures", seed)
 		}
-		if got := lesion.Bounds(); got != image.Rect(8, 16, 32, 48) && got != image.Rect(32, 16, 56, 48) {
+		about := func(want image.Rectangle) bool {
+			return lesion.Bounds().In(want.Inset(-1)) && want.Inset(1).In(lesion.Bounds())
+		}
+		if got := lesion.Bounds(); !about(image.Rect(8, 16, 32, 48)) && !about(image.Rect(32, 16, 56, 48)) {
 			t.Fatalf("seed %d: the mask covers %v", seed, got)
 		}
 		var fleshRed, fleshBlue, lesionBlue float64
@@ -60,5 +65,33 @@ func TestTissueIsPinkWithAPaleLesionUnderItsMask(t *testing.T) {
 		if fleshRed < fleshBlue+40 || lesionBlue < fleshBlue+45 {
 			t.Errorf("seed %d: flesh has red %.0f and blue %.0f, the lesion blue %.0f", seed, fleshRed, fleshBlue, lesionBlue)
 		}
+	}
+}
+
+func TestLesionsHaveStructureThatAContourInBlueCanCross(t *testing.T) {
+	const size, pictures = 128, 30
+	textures := []Texture{NewTexture(fibres(1, 30))}
+	core := image.Rect(0, 0, size, size).Inset(size / 4)
+	shape := mask.FromFunc(size, size, func(x, y int) bool { return image.Pt(x, y).In(core.Inset(-10)) })
+	var cysts, mottled int
+	for seed := range uint64(pictures) {
+		picture, _ := Tissue(textures, shape, size, rand.New(rand.NewPCG(seed, 0)))
+		level := func(channel frame.Channel) (mean, deviation float64) {
+			return stat.MeanStdDev(frame.New(picture).Crop(core).Plane(channel).Pix, nil)
+		}
+		red, _ := level(frame.Red)
+		_, greenSpread := level(frame.Green)
+		blue, blueSpread := level(frame.Blue)
+		if blue < 165.0/255 || blueSpread > 10.0/255 {
+			t.Errorf("seed %d: blue is %.0f ± %.0f", seed, 255*blue, 255*blueSpread)
+		}
+		if red < blue {
+			cysts++
+		} else if greenSpread > 10.0/255 {
+			mottled++
+		}
+	}
+	if cysts < 3 || mottled < pictures/2 {
+		t.Errorf("%d cysts and %d mottled masses among %d lesions", cysts, mottled, pictures)
 	}
 }

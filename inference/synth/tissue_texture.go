@@ -2,7 +2,6 @@ package synth
 
 import (
 	"cmp"
-	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -96,15 +95,32 @@ func (s swatch) at(u, v float64) float64 {
 	return row(y)*(1-down) + row(y+1)*down
 }
 
-// clouds is smooth noise from about -1 to 1, with the given number of features across.
-func clouds(size, cells int, random *rand.Rand) []float64 {
-	coarse := image.NewGray(image.Rect(0, 0, cells, cells))
-	for i := range coarse.Pix {
-		coarse.Pix[i] = uint8(random.Uint32())
+// cloudSide is the period of clouds.
+const cloudSide = 64
+
+// clouds is smooth noise without end, mostly from -1 to 1, with about one feature to a unit of length.
+type clouds []float64
+
+func newClouds(random *rand.Rand) clouds {
+	c := make(clouds, cloudSide*cloudSide)
+	for i := range c {
+		c[i] = 0.7 * random.NormFloat64()
 	}
-	values := frame.New(imaging.Resize(coarse, size, size, imaging.BSpline)).Plane(frame.Luma).Pix
-	for i, value := range values {
-		values[i] = 3 * (value - 0.5)
+	return c
+}
+
+// at reads one of several unrelated clouds.
+func (c clouds) at(which int, x, y float64) float64 {
+	locate := func(position float64) (int, float64) {
+		whole := math.Floor(position)
+		part := position - whole
+		return int(whole), part * part * (3 - 2*part)
 	}
-	return values
+	column, across := locate(x + 17.3*float64(which))
+	row, down := locate(y + 29.6*float64(which))
+	along := func(row int) float64 {
+		row, column := row&(cloudSide-1), column+11*(row/cloudSide) // shifted, so that no repeat shows
+		return c[row*cloudSide+column&(cloudSide-1)]*(1-across) + c[row*cloudSide+(column+1)&(cloudSide-1)]*across
+	}
+	return along(row)*(1-down) + along(row+1)*down
 }
