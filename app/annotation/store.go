@@ -51,6 +51,18 @@ func (s *Store) folderPlace(folder string) place {
 	return p
 }
 
+// WritableFolder is where files about the whole study at root can go.
+func (s *Store) WritableFolder(root string) string {
+	p := s.folderPlace(root)
+	_ = os.MkdirAll(p.beside, 0o777) // if it fails, so does the probe
+	probe, err := os.CreateTemp(p.beside, ".sonolens-")
+	if err != nil {
+		return cmp.Or(p.spare, p.beside)
+	}
+	_, _ = probe.Close(), os.Remove(probe.Name())
+	return p.beside
+}
+
 // casePlace is named after the scan's whole file name, so "a.png" and "a.jpg" differ, unless the study found its annotations elsewhere.
 func (s *Store) casePlace(c study.Case) place {
 	p := s.folderPlace(filepath.Dir(c.Path))

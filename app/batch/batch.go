@@ -3,14 +3,11 @@ package batch
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-
-	"sonolens/viewer/scan"
 )
 
 // maxLanes bounds the frames that a batch holds in memory at once.
@@ -42,5 +39,5 @@ func ForEach(ctx context.Context, count int, progress func(done, total int), wor
 	if err := ctx.Err(); err != nil {
 		return []error{err}
 	}
-	return slices.DeleteFunc(problems, func(err error) bool { return err == nil || count > 1 && errors.Is(err, scan.ErrNoImage) })
+	return slices.DeleteFunc(problems, func(err error) bool { return !isFailure(err, count) })
 }

@@ -69,18 +69,6 @@ func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
 	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the network that outlines, where --model names a translator")
 }
 
-// addShardFlags adds --shard and --merge.
-func addShardFlags(cmd *cobra.Command, shard *batch.Shard, merge *bool) {
-	parsedFlag(cmd, shard, batch.ParseShard, "shard", "I/N", "", "do only the Ith of N parts, counting from 1")
-	cmd.Flags().BoolVar(merge, "merge", false, "join the shards in the output folder, and fail if any is missing")
-	cmd.MarkFlagsMutuallyExclusive("shard", "merge")
-}
-
-func reportShard(cmd *cobra.Command, shard batch.Shard) error {
-	return printResult(cmd, map[string]int{"shard": shard.Index, "shards": shard.Count},
-		"Shard %d of %d is done. When all are, give the same command --merge in place of --shard.", shard.Index, shard.Count)
-}
-
 // settle fills in what follows from the flags that were given, and refuses those that the methods have no use for.
 func (f *jobFlags) settle(cmd *cobra.Command) error {
 	fill := f.fillDefaults
@@ -165,7 +153,7 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 		return err
 	}
 	defer folder.Release()
-	f.model.Lanes = inference.LanesFor(len(job.Study.Cases))
+	f.model.Lanes = inference.LanesFor(job.Journal.Shard.Size(len(job.Study.Cases)))
 	f.assistant.Device, f.assistant.Lanes = f.model.Device, f.model.Lanes
 	var models openModels
 	defer models.close()
@@ -173,7 +161,7 @@ func runJob[T finishedJob](cmd *cobra.Command, path string, f *jobFlags, run fun
 	assistant := openOnce(&models, f.assistant, func(options inference.Options) (*inference.Assistant, error) { return openAssistant(cmd, options) })
 	job.Translator = func(context.Context) (pipeline.Translator, error) { return translator() }
 	job.Assistant = func(context.Context) (pipeline.Predictor, error) { return assistant() }
-	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, "progress")
+	job.Range, job.Progress, job.Journal.Folder = f.model.Range, progress(cmd, "scoring"), filepath.Join(f.output, batch.ProgressFolder)
 
 	result, err := run(job)
 	if errors.Is(err, batch.ErrShardDone) {

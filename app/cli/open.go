@@ -38,7 +38,11 @@ func withLibrary(cmd *cobra.Command, s *study.Study, mode access, use func(*edit
 	if mode == reading {
 		return use(edit.NewReader(s, store))
 	}
-	library := edit.NewLibrary(s, store, func(status annotation.SaveStatus) {
+	open := edit.NewLibrary
+	if cmd.Flags().Changed("shard") {
+		open = edit.NewShard
+	}
+	library := open(s, store, func(status annotation.SaveStatus) {
 		if status.Receipt.Notice != "" {
 			say(cmd, "%s", status.Receipt.Notice)
 		}

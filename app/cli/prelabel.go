@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/inference"
@@ -23,6 +24,9 @@ func newPrelabelCommand() *cobra.Command {
 			return withStudy(cmd, args, editing, func(library *edit.Library) error {
 				return withAssistant(cmd, model, func(assistant *inference.Assistant) error {
 					count, problems := pipeline.Prelabel(cmd.Context(), library, assistant, options, nil, progress(cmd, "pre-labelling"))
+					if len(problems) > 0 && (options.Journal.Shard.Count > 0 || errors.Is(problems[0], batch.ErrInNoShard)) {
+						return stopped(cmd, problems[0], options.Journal.Shard, problems[1:])
+					}
 					cases := len(library.Study.Cases)
 					return errors.Join(printResult(cmd, map[string]any{"labelled": count, "cases": cases}, "%d of %d cases labelled by the model", count, cases), batchError(cmd, problems))
 				})
@@ -34,5 +38,6 @@ func newPrelabelCommand() *cobra.Command {
 	modelFlag(cmd, &model.Model, "model", inference.DefaultAssistant, "a name from sonolens model list, or an ONNX segmenter")
 	addRunFlags(cmd, &model)
 	addAnnotatorFlag(cmd)
+	addShardFlags(cmd, &options.Journal.Shard, &options.Journal.Merge)
 	return cmd
 }

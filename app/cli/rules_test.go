@@ -385,6 +385,7 @@ func TestAPatientsNameIsInNoOutputAndRoundTripsStillWork(t *testing.T) {
 	model, telling := " --model "+onnxtest.Negative(t), regexp.MustCompile(`(?i)zorbl|quenna|7788991`)
 	commands := []string{
 		"evaluate s -o OUT" + model, "sweep s --method scan --vary alpha=1,2 --iterations 2 -o OUT", "repeatability s -o OUT" + scoring, "evaluate s --shard 1/2 -o OUT" + scoring,
+		"translate s --shard 1/1 -o OUT" + model, "trust s --shard 1/1 -o OUT" + model,
 		"translate s -o OUT" + model, "translate s --dicom -o OUT" + model, "trust s -o OUT" + model, "study s", "review s",
 	}
 	for _, format := range exchange.Formats() {

@@ -31,26 +31,14 @@ func newTranslateCommand() *cobra.Command {
 				return err
 			}
 			job.Inputs = args
-			model.Lanes = inference.LanesFor(len(s.Cases))
+			model.Lanes = inference.LanesFor(job.Journal.Shard.Size(len(s.Cases)))
 			return withTranslator(true, model, func(translator *inference.Translator) error {
 				job.Translator = translator
-				files, reused, problems := job.Write(cmd.Context(), s, progress(cmd, "translating"))
-				for _, path := range args {
-					if _, err := os.Stat(path); err != nil {
-						problems = append(problems, errors.New("not every input was found"))
-						break
-					}
+				done, err := job.Write(cmd.Context(), s, progress(cmd, "translating"))
+				if err != nil {
+					return stopped(cmd, err, job.Journal.Shard, done.Failures)
 				}
-				if len(files) > 0 {
-					placement := translator.Placement()
-					result := map[string]any{"files": files, "reused": reused, "failed": len(problems), "model": translator.Model(), "device": placement}
-					text := fmt.Sprintf("%d translated into %s on %s", len(files), job.Folder, placement.Provider)
-					if reused > 0 {
-						text += fmt.Sprintf("; %d of them were there already", reused)
-					}
-					err = printResult(cmd, result, "%s", text)
-				}
-				return errors.Join(err, batchError(cmd, problems))
+				return reportTranslated(cmd, job, done)
 			})
 		},
 	}
@@ -68,5 +56,24 @@ func newTranslateCommand() *cobra.Command {
 		return int(index), nil
 	}, "frame", "int", "", "translate only this frame of each cine")
 	addRealNamesFlag(cmd)
+	addShardFlags(cmd, &job.Journal.Shard, &job.Journal.Merge)
 	return cmd
+}
+
+func reportTranslated(cmd *cobra.Command, job pipeline.Translations, done pipeline.Translated) (err error) {
+	for _, path := range job.Inputs {
+		if _, err := os.Stat(path); err != nil {
+			done.Failures = append(done.Failures, errors.New("not every input was found"))
+			break
+		}
+	}
+	if len(done.Files) > 0 {
+		result := map[string]any{"files": done.Files, "reused": done.Reused, "failed": len(done.Failures), "model": job.Translator.Model(), "device": done.Device}
+		text := fmt.Sprintf("%d translated into %s on %s", len(done.Files), job.Folder, done.Device.Provider)
+		if done.Reused > 0 {
+			text += fmt.Sprintf("; %d of them were there already", done.Reused)
+		}
+		err = printResult(cmd, result, "%s", text)
+	}
+	return errors.Join(err, batchError(cmd, done.Failures))
 }

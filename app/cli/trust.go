@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sonolens/app/batch"
 	"sonolens/app/study"
 	"sonolens/app/trust"
 	"sonolens/inference"
@@ -17,6 +18,7 @@ func init() { register("", newTrustCommand) }
 func newTrustCommand() *cobra.Command {
 	var model inference.Options
 	var split, output string
+	var journal batch.Journal
 	cmd := &cobra.Command{
 		Use:   "trust INPUT...",
 		Short: "Flag the translations that should not be believed",
@@ -30,9 +32,12 @@ func newTrustCommand() *cobra.Command {
 			if s = s.Filter(func(c study.Case) bool { return split == "" || c.In(strings.ToLower(split)) }); len(s.Cases) == 0 {
 				return fmt.Errorf("no case is in a split called %q", split)
 			}
-			model.Lanes = inference.LanesFor(len(s.Cases))
+			model.Lanes = inference.LanesFor(journal.Shard.Size(len(s.Cases)))
 			return withJudge(model, output != "", func(judge trust.Judge) error {
-				findings, problems := judge.Survey(cmd.Context(), s, output, progress(cmd, "assessing"))
+				findings, problems, err := judge.Survey(cmd.Context(), s, output, journal, progress(cmd, "assessing"))
+				if err != nil {
+					return stopped(cmd, err, journal.Shard, problems)
+				}
 				if len(findings) > 0 {
 					err = reportTrust(cmd, findings)
 				}
@@ -44,6 +49,8 @@ func newTrustCommand() *cobra.Command {
 	cmd.Flags().StringVar(&split, "split", "", "only the cases of this split")
 	addModelFlags(cmd, &model)
 	addRealNamesFlag(cmd)
+	addShardFlags(cmd, &journal.Shard, &journal.Merge)
+	noEffectIf(cmd, func() bool { return output == "" }, "without -o, the folder in which the shards meet", "shard", "merge")
 	return cmd
 }
 

@@ -22,6 +22,7 @@ type Library struct {
 	saver    *annotation.Saver
 	readOnly error
 	release  func()
+	isShard  bool
 
 	slots sync.Map // by path
 
@@ -35,8 +36,19 @@ type Library struct {
 // NewLibrary claims a study for editing. If another window has it, the library is read-only.
 // report, which may be nil, hears of each save from any goroutine.
 func NewLibrary(s *study.Study, store *annotation.Store, report func(annotation.SaveStatus)) *Library {
-	l := newLibrary(s, store, report)
-	if release, err := store.Lock(s.Root); err == nil {
+	return newLibrary(s, store, report).claim(store.Lock)
+}
+
+// NewShard is NewLibrary for one of several processes that each edit other cases. It does not store the
+// study's labels, which they share; each record has its own copy of them.
+func NewShard(s *study.Study, store *annotation.Store, report func(annotation.SaveStatus)) *Library {
+	l := newLibrary(s, store, report).claim(store.LockShared)
+	l.isShard = true
+	return l
+}
+
+func (l *Library) claim(lock func(root string) (func(), error)) *Library {
+	if release, err := lock(l.Study.Root); err == nil {
 		l.release = release
 	} else {
 		l.readOnly = err
@@ -171,8 +183,9 @@ func (l *Library) SetLabel(label annotation.Label) error {
 	if err != nil {
 		return err
 	}
-	l.labels = labels
-	l.saver.Queue("labels", func() (annotation.Receipt, error) { return l.Store.SaveLabels(l.Study.Root, labels) })
+	if l.labels = labels; !l.isShard {
+		l.saver.Queue("labels", func() (annotation.Receipt, error) { return l.Store.SaveLabels(l.Study.Root, labels) })
+	}
 	return nil
 }
 

@@ -128,7 +128,7 @@ func (s *sample) pictureBytes() int {
 func (b *openJob) stamp(c entry) string {
 	reference, _ := b.Protocol.referenceStore() // opening the run has checked its name
 	facts := []any{
-		c.Class, c.GroupAlias, c.Split, c.MMPerPixel, fileStamps(append([]string{c.Path}, c.MaskPaths...)),
+		c.Class, c.GroupAlias, c.Split, c.MMPerPixel, batch.FileStamps(append([]string{c.Path}, c.MaskPaths...)...),
 		recordStamp(reference, *c.Case), b.Protocol.Unaccepted,
 	}
 	// Whatever cannot be read here fails the case when it is loaded.

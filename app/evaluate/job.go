@@ -13,6 +13,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/edit"
 	"sonolens/app/outline"
 	"sonolens/app/output"
@@ -39,7 +40,7 @@ type Job struct {
 	// The rest may be left out.
 	Earlier  *Recipe // a run that this one repeats, and whose models it must have
 	Cache    *Cache
-	Journal  Journal
+	Journal  batch.Journal
 	Progress func(done, total int) // called from any goroutine, one call at a time
 }
 

@@ -79,16 +79,16 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 	whole, wholeSweep := run(t, job), must(job.Sweep(t.Context(), plan, nil))
 	folder := t.TempDir()
 	for index := 3; index >= 1; index-- {
-		job.Journal = Journal{Folder: folder, Merge: true}
+		job.Journal = batch.Journal{Folder: folder, Merge: true}
 		_, err := job.Run(t.Context())
 		wantError(t, err, "are in no shard")
-		job.Journal = Journal{Folder: folder, Shard: batch.Shard{Index: index, Count: 3}}
+		job.Journal = batch.Journal{Folder: folder, Shard: batch.Shard{Index: index, Count: 3}}
 		_, err = job.Run(t.Context())
 		if _, sweepErr := job.Sweep(t.Context(), plan, nil); !errors.Is(err, batch.ErrShardDone) || !errors.Is(sweepErr, batch.ErrShardDone) {
 			t.Fatal(err, sweepErr)
 		}
 	}
-	job.Journal = Journal{Folder: folder, Merge: true}
+	job.Journal = batch.Journal{Folder: folder, Merge: true}
 	calls := counted(&job)
 	if merged := run(t, job); merged.Record().Digest != whole.Record().Digest || merged.String() != whole.String() {
 		t.Errorf("merged:\n%s\nwhole:\n%s", merged, whole)

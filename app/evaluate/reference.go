@@ -3,7 +3,6 @@ package evaluate
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -86,14 +85,4 @@ func recordStamp(store *annotation.Store, c study.Case) any {
 	}
 	summaries, problems := store.Summaries([]study.Case{c})
 	return []any{store.Annotator(), summaries[0].State, summaries[0].Frames, len(problems)}
-}
-
-// fileStamps change with the files.
-func fileStamps(paths []string) (stamps []int64) {
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			stamps = append(stamps, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return stamps
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sonolens/app/batch"
 	"sonolens/app/outline"
 	"sonolens/app/output"
 	"sonolens/app/report"
@@ -67,7 +68,7 @@ func loadResult(folder string) (*Result, error) {
 		return nil, err
 	}
 	r, file := &Result{Recipe: record.Recipe}, filepath.Join(folder, casesFile)
-	err = eachLine(file, func(line []byte) error {
+	err = batch.EachLine(file, func(line []byte) error {
 		r.Cases = append(r.Cases, Case{Index: len(r.Cases)})
 		if err := json.Unmarshal(line, &r.Cases[len(r.Cases)-1]); err != nil {
 			return fmt.Errorf("%s: line %d: %w", file, len(r.Cases), err)

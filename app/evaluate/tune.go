@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sonolens/app/batch"
 	"sonolens/app/report"
 )
 
@@ -22,7 +23,7 @@ func (j Job) Tune(ctx context.Context, plan Plan, watch func(*Sweep)) (*Sweep, e
 	j.Protocol.Split = cmp.Or(strings.ToLower(j.Protocol.Split), j.Study.TuningSplit(plan.ReportOn))
 	plan.ReportOn = cmp.Or(plan.ReportOn, j.Study.ReportingSplit(j.Protocol.Split))
 	heldOut := j
-	heldOut.Protocol.Split, heldOut.Journal, heldOut.Cache = plan.ReportOn, Journal{}, cmp.Or(j.Cache, &Cache{})
+	heldOut.Protocol.Split, heldOut.Journal, heldOut.Cache = plan.ReportOn, batch.Journal{}, cmp.Or(j.Cache, &Cache{})
 	if _, err := heldOut.Protocol.resolved(j.Study); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ type Folder struct {
 	Path string
 
 	command, run string
+	ownList      string // the list that this run adds to
 	shard, isNew bool
 	lock         *flock.Flock
 	earlier      map[string][]entry // by name; a killed run may have left several
@@ -63,6 +64,9 @@ type Folder struct {
 // Claim keeps other windows and commands out of a folder until Release, or until the process ends.
 func Claim(path string, run Run) (*Folder, error) {
 	f := &Folder{Path: path, command: run.Command, run: run.digest(path), shard: run.Shard, written: map[string]entry{}, taken: map[string]bool{}}
+	if f.ownList = listFile; run.Shard {
+		f.ownList = newShardList()
+	}
 	_, err := os.Stat(path)
 	f.isNew = errors.Is(err, fs.ErrNotExist)
 	if err := os.MkdirAll(f.Join(hiddenFolder), 0o777); err != nil {
@@ -90,7 +94,10 @@ func (r Run) digest(folder string) string {
 	}
 	names := []string{r.Variant}
 	for _, input := range r.Inputs {
-		relative, _ := filepath.Rel(Resolved(folder), Resolved(input))
+		relative, err := filepath.Rel(Resolved(folder), Resolved(input))
+		if err != nil { // they are on two of Windows's drives
+			relative = Resolved(input)
+		}
 		names = append(names, relative)
 	}
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(strings.Join(names, "\x00"))))
@@ -132,11 +139,13 @@ func RequireEmpty(folder string) error {
 
 func readList(folder string) map[string][]entry {
 	entries := map[string][]entry{}
-	content, _ := os.ReadFile(filepath.Join(folder, listFile)) // without a list no file is ours
-	for line := range bytes.Lines(content) {
-		var e entry
-		if json.Unmarshal(line, &e) == nil && filepath.IsLocal(e.Name) {
-			entries[e.Name] = append(entries[e.Name], e)
+	for _, list := range append([]string{filepath.Join(folder, listFile)}, shardLists(folder)...) {
+		content, _ := os.ReadFile(list) // without a list no file is ours
+		for line := range bytes.Lines(content) {
+			var e entry
+			if json.Unmarshal(line, &e) == nil && filepath.IsLocal(e.Name) {
+				entries[e.Name] = append(entries[e.Name], e)
+			}
 		}
 	}
 	return entries
@@ -257,7 +266,7 @@ func (f *Folder) note(made entry) {
 func (f *Folder) list(e entry) error {
 	f.listing.Lock()
 	defer f.listing.Unlock()
-	file, err := os.OpenFile(f.Join(listFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(f.Join(f.ownList), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
@@ -267,11 +276,15 @@ func (f *Folder) list(e entry) error {
 // Finish removes what this run wrote last time and has not written now. A file that was edited since stays, and is an error.
 func (f *Folder) Finish() error {
 	var problems []error
-	listed := maps.Clone(f.written)
+	listed, spellings := maps.Clone(f.written), map[string]string{}
+	for name := range f.written {
+		spellings[strings.ToLower(name)] = name
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.earlier)) {
 		last := f.earlier[name][len(f.earlier[name])-1]
 		switch _, written := f.written[name]; {
 		case written:
+		case f.wroteAs(name, spellings):
 		case last.Run != f.run:
 			listed[name] = last
 		case f.isUnchanged(name):
@@ -282,16 +295,36 @@ func (f *Folder) Finish() error {
 			}
 		}
 	}
+	return errors.Join(append(problems, f.replaceLists(listed))...)
+}
+
+// wroteAs reports whether an earlier name is, on a disk that ignores letter case, that of a file just written.
+func (f *Folder) wroteAs(name string, spellings map[string]string) bool {
+	spelling, written := spellings[strings.ToLower(name)]
+	return written && Same(f.Join(name), f.Join(spelling))
+}
+
+// replaceLists leaves one list, or none if there are no files.
+func (f *Folder) replaceLists(listed map[string]entry) error {
+	outdated := shardLists(f.Path)
 	if len(listed) == 0 {
-		_ = os.Remove(f.Join(listFile)) // there may be none
-		return errors.Join(problems...)
+		outdated = append(outdated, f.Join(listFile))
+	} else if err := Write(f.Join(listFile), listOf(listed)); err != nil {
+		return err
 	}
-	return errors.Join(errors.Join(problems...), Write(f.Join(listFile), func(w io.Writer) (err error) {
-		for _, name := range slices.Sorted(maps.Keys(listed)) {
-			err = errors.Join(err, json.NewEncoder(w).Encode(listed[name]))
+	for _, path := range outdated {
+		_ = os.Remove(path) // it may not be there
+	}
+	return nil
+}
+
+func listOf(entries map[string]entry) Content {
+	return func(w io.Writer) (err error) {
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			err = errors.Join(err, json.NewEncoder(w).Encode(entries[name]))
 		}
 		return err
-	}))
+	}
 }
 
 // discard takes back a run that failed, and of which a part would pass for the whole.
@@ -333,7 +366,7 @@ func WriteAll(path string, run Run, write func(*Folder) error) error {
 // Release gives up the claim. A folder into which nothing was written is left as it was found.
 func (f *Folder) Release() {
 	_ = f.lock.Unlock()
-	if !f.shard && !exists(f.Join(listFile)) {
+	if !f.shard && !exists(f.Join(listFile)) && shardLists(f.Path) == nil {
 		_ = os.RemoveAll(f.Join(hiddenFolder))
 		if f.isNew {
 			_ = os.Remove(f.Path) // which fails if it holds anything

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -30,46 +32,88 @@ type Translations struct {
 	KeepText   bool     // leave lettering on the echoes, which stays legible in a translation
 	Frame      int      // or AllFrames
 	Area       AreaChoice
+	Journal    batch.Journal // for its Shard and Merge
 }
 
-// translationRun is one call of Translations.Write.
+// Translated is what came of Translations.
+type Translated struct {
+	Files  []string
+	Reused int // how many of them were up to date already
+	// Device is where the network ran. If shards ran on several kinds, its Provider names them all.
+	Device   inference.Placement
+	Failures []error
+}
+
+// translatedCase is a case's part of Translated.
+type translatedCase struct {
+	Stem   string              `json:"stem"`
+	Files  []output.Receipt    `json:"files"`
+	Reused int                 `json:"reused"`
+	Device inference.Placement `json:"device"`
+}
+
+// translationRun is one case of Translations.Write.
 type translationRun struct {
 	Translations
 	out    *output.Folder
-	room   chan struct{} // holds a token for each frame on its way from decoding to its file
+	room   chan struct{} // holds a token for each frame, of any case, on its way from decoding to its file
 	reused atomic.Int64
 }
 
 // Write translates each case into NAME.png, NAME_0000.png and so on for all frames of a cine, or NAME.dcm.
-// It returns the files, how many of them were up to date already, and what went wrong with the rest.
-func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) (files []string, reused int, problems []error) {
-	out, err := output.Claim(t.Folder, output.Run{Command: "translate", Inputs: t.Inputs, Variant: fmt.Sprint(t.DICOM), Adds: true})
+// The error is for the run as a whole; see batch.Work.
+func (t Translations) Write(ctx context.Context, s *study.Study, progress func(done, total int)) (Translated, error) {
+	run := output.Run{Command: "translate", Inputs: t.Inputs, Variant: fmt.Sprint(t.DICOM), Adds: true, Shard: t.Journal.Shard.Count > 0}
+	out, err := output.Claim(t.Folder, run)
 	if err != nil {
-		return nil, 0, []error{err}
+		return Translated{}, err
 	}
 	defer out.Release()
-	b := &translationRun{Translations: t, out: out, room: make(chan struct{}, batch.Lanes())}
-	stems, written := s.OutputStems(), make([][]string, len(s.Cases))
-	problems = batch.ForEach(ctx, len(s.Cases), progress, func(i int) error {
-		source, setup, err := OpenWithSetup(s.Cases[i])
-		if err != nil {
-			return err
-		}
-		defer func() { _ = source.Close() }()
-		setup.HideText = !t.KeepText
-		write := b.writePNGs
-		if t.DICOM {
-			write = b.writeDICOM
-		}
-		written[i], err = write(ctx, source, t.Area.Apply(setup, source.Size), stems[i])
-		return err
-	})
-	if ctx.Err() == nil {
-		if err := out.Finish(); err != nil {
-			problems = append(problems, err)
-		}
+	stems, room := s.OutputStems(), make(chan struct{}, batch.Lanes())
+	t.Journal.Folder = out.Join(batch.ProgressFolder)
+	work := StudyWork[translatedCase](s, t.Journal, progress, run.Command, ModelRecipe(t.Translator.Model()), t.DICOM, t.KeepText, t.Frame, t.Area)
+	work.Do = func(i int) (translatedCase, error) {
+		b := &translationRun{Translations: t, out: out, room: room}
+		names, err := b.writeCase(ctx, s.Cases[i], stems[i])
+		return translatedCase{stems[i], out.Receipts(names...), int(b.reused.Load()), t.Translator.Placement()}, err
 	}
-	return append([]string{}, slices.Concat(written...)...), int(b.reused.Load()), problems
+	work.Intact = func(i int, c translatedCase) bool { return c.Stem == stems[i] && out.Holds(c.Files) }
+	work.Finish = func(cases []translatedCase) error {
+		for _, c := range cases {
+			out.Adopt(c.Files)
+		}
+		return out.Finish()
+	}
+	cases, failures, err := work.Run(ctx)
+	return joinTranslated(out, cases, failures), err
+}
+
+func joinTranslated(out *output.Folder, cases []translatedCase, failures []error) Translated {
+	all, providers := Translated{Failures: failures}, map[string]bool{}
+	for _, c := range cases {
+		for _, file := range c.Files {
+			all.Files, all.Device = append(all.Files, out.Join(file.Name)), c.Device
+			providers[c.Device.Provider] = true
+		}
+		all.Reused += c.Reused
+	}
+	all.Device.Provider = strings.Join(slices.Sorted(maps.Keys(providers)), " and ")
+	return all
+}
+
+// writeCase returns the names of the files that it wrote.
+func (b *translationRun) writeCase(ctx context.Context, c study.Case, stem string) ([]string, error) {
+	source, setup, err := OpenWithSetup(c)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	setup.HideText = !b.KeepText
+	setup = b.Area.Apply(setup, source.Size)
+	if b.DICOM {
+		return b.writeDICOM(ctx, source, setup, stem)
+	}
+	return b.writePNGs(ctx, source, setup, stem)
 }
 
 func (b *translationRun) writeDICOM(ctx context.Context, source *Source, setup annotation.Setup, stem string) ([]string, error) {
@@ -80,7 +124,7 @@ func (b *translationRun) writeDICOM(ctx context.Context, source *Source, setup a
 	if err := b.out.Write(name, output.Translation, derivedDICOM(source.Translations(ctx, b.Translator, b.Frame, setup))); err != nil {
 		return nil, err
 	}
-	return []string{b.out.Join(name)}, nil
+	return []string{name}, nil
 }
 
 // checkInput is for a translation of translations, whose marks would not protect them.
@@ -111,13 +155,13 @@ func (b *translationRun) writePNGs(ctx context.Context, source *Source, setup an
 			defer func() { <-b.room }()
 			err := b.writePNG(name, source, in)
 			if err == nil {
-				written[i] = b.out.Join(name)
+				written[i] = name
 			}
 			return err
 		})
 	}
 	err := cmp.Or(frames.Wait(), unread)
-	return slices.DeleteFunc(written, func(path string) bool { return path == "" }), err
+	return slices.DeleteFunc(written, func(name string) bool { return name == "" }), err
 }
 
 // writePNG uses the output folder as its cache, so that no second copy of a patient's pictures is kept anywhere.

@@ -15,6 +15,7 @@ import (
 
 	"sonolens/app"
 	"sonolens/app/annotation"
+	"sonolens/app/batch"
 	"sonolens/app/evaluate"
 	"sonolens/app/outline"
 	"sonolens/app/pipeline"
@@ -149,8 +150,8 @@ func (w *Workspace) job(chosen choices) evaluate.Job {
 }
 
 // journal lets a long run go on after a cancellation, or after the window was closed.
-func journal() evaluate.Journal {
-	return evaluate.Journal{Folder: filepath.Join(app.Home(), "progress")}
+func journal() batch.Journal {
+	return batch.Journal{Folder: filepath.Join(app.Home(), batch.ProgressFolder)}
 }
 
 // refresh makes the buttons match the state.
