@@ -29,9 +29,6 @@ func newSynthTEECommand() *cobra.Command {
 			if job.Views, err = synthesis.ChooseViews(views, names); err != nil {
 				return err
 			}
-			if !cmd.Flags().Changed(tee.ConeAngle.String()) {
-				job.Ranges[tee.ConeAngle] = synthesis.DefaultCone(model.Model != "")
-			}
 			if err := job.Validate(); err != nil {
 				return err
 			}
@@ -41,6 +38,9 @@ func newSynthTEECommand() *cobra.Command {
 			return withTranslator(model.Model != "", model, func(generator *inference.Translator) error {
 				if generator != nil {
 					job.Generator, job.GeneratorName = generator, filepath.Base(model.Model)
+				}
+				if err := suitGenerator(cmd, &job); err != nil {
+					return err
 				}
 				job.Progress = progress(cmd, "synthesizing")
 				result, err := job.Run(cmd.Context(), output)
@@ -64,7 +64,7 @@ func newSynthTEECommand() *cobra.Command {
 	parsedFlag(cmd, &job.HeartSeeds, synthesis.ParseSeeds, "heart-seeds", "FIRST-LAST", job.HeartSeeds.String(), "the hearts to sample; 0 is the mean")
 	flags.StringVar(&viewFile, "view-file", "", "a TOML file of more views")
 	flags.IntVar(&job.Size, "size", job.Size, "side of the images in pixels")
-	choiceFlag(cmd, &job.Renderer, synthesis.Renderers(), "renderer", "how a slice is drawn")
+	choiceFlag(cmd, &job.Renderer, synthesis.Renderers(), "renderer", "how a slice is drawn; with --model, as that was trained unless given")
 	addModelFlags(cmd, &model)
 	generator := flags.Lookup("model")
 	model.Model, generator.DefValue, generator.Usage = "", "", "an ONNX generator that the drawn slice goes through"
@@ -72,8 +72,22 @@ func newSynthTEECommand() *cobra.Command {
 		d := s.Describe()
 		parsedFlag(cmd, &job.Ranges[s], tee.ParseRange, d.Name, "LO,HI", d.Default.String(), d.Usage)
 	}
-	flags.Lookup(tee.ConeAngle.String()).Usage += "; with --model, " + synthesis.DefaultCone(true).String() + " unless given"
+	flags.Lookup(tee.ConeAngle.String()).Usage += "; with --model, the one it was trained on unless given"
 	noEffectWithout(cmd, "model", "device", "range")
-	noEffectIf(cmd, func() bool { return job.Renderer == synthesis.Speckle }, "with --renderer speckle", tee.Grain.String())
 	return cmd
+}
+
+// suitGenerator takes the renderer and the cone from the job's generator, unless they were given.
+func suitGenerator(cmd *cobra.Command, job *synthesis.Job) error {
+	if !cmd.Flags().Changed("renderer") {
+		job.Renderer = synthesis.RendererFor(job.Generator)
+	}
+	if !cmd.Flags().Changed(tee.ConeAngle.String()) {
+		job.Ranges[tee.ConeAngle] = synthesis.ConeFor(job.Generator)
+	}
+	var ignored []string
+	for _, setting := range job.Renderer.Ignores() {
+		ignored = append(ignored, setting.String())
+	}
+	return refuseFlagsIf(cmd, true, "with --renderer "+job.Renderer.String(), ignored...)
 }

@@ -74,7 +74,7 @@ type Job struct {
 
 // DefaultJob has the paper's 99 hearts and size. It still needs Hearts and Views.
 func DefaultJob() Job {
-	return Job{HeartSeeds: Seeds{1, 99}, Count: 10, Size: 256, Seed: 1, Ranges: tee.DefaultRanges(), Renderer: Pseudo}
+	return Job{HeartSeeds: Seeds{1, 99}, Count: 10, Size: 256, Seed: 1, Ranges: tee.DefaultRanges(), Renderer: Echo}
 }
 
 // Result describes a data set.

@@ -19,6 +19,7 @@ import (
 	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
+	"sonolens/inference"
 	"sonolens/inference/synth/heart"
 	"sonolens/inference/synth/heart/hearttest"
 	"sonolens/inference/synth/tee"
@@ -109,6 +110,8 @@ func TestTheOutputIsAStudyThatExportsWhole(t *testing.T) {
 type generatorFunc func(*frame.Frame) (*frame.Frame, error)
 
 func (g generatorFunc) Translate(f *frame.Frame) (*frame.Frame, error) { return g(f) }
+
+func (generatorFunc) Model() inference.Model { return inference.Model{} }
 
 func TestAGeneratorThatBlackensLabelsIsReported(t *testing.T) {
 	for erased, generator := range map[bool]generatorFunc{

@@ -78,7 +78,7 @@ func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, ranges tee
 		if err != nil {
 			tb.Fatal(err)
 		}
-		picture, err := Render(s, params, Pseudo, generator, random)
+		picture, err := Render(s, params, RendererFor(generator), generator, random)
 		if err != nil {
 			tb.Fatal(err)
 		}
@@ -97,7 +97,7 @@ var optionalModels = []string{"", "echo-cyclegan", "echo-cut"}
 // trainedRanges are those that the optional generators learned from.
 func trainedRanges() tee.Ranges {
 	ranges := tee.DefaultRanges()
-	ranges[tee.ConeAngle], ranges[tee.Depth] = DefaultCone(true), tee.Range{Low: 0.85, High: 1.05}
+	ranges[tee.ConeAngle], ranges[tee.Depth] = ConeFor(nil), tee.Range{Low: 0.85, High: 1.05}
 	ranges[tee.Rotation], ranges[tee.Tilt] = tee.Range{Low: -10, High: 10}, tee.Range{Low: -6, High: 6}
 	return ranges
 }

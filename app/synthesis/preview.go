@@ -18,14 +18,16 @@ type Scene struct {
 	View      tee.View
 	Params    tee.Params
 	Noise     uint64    // the seed of the picture's texture
-	Generator Generator // nil for the speckle simulator
+	Generator Generator // may be nil
+	Renderer  Renderer
 }
 
 // Preview is a scene's pictures.
 type Preview struct {
-	Labels, Pseudo, Synthetic, Portrait *image.RGBA
-	MMPerPixel                          float64
-	Parts, Missing                      []heart.Part // those in the picture, and those that the view lacks
+	// Drawn is what the generator was given, or without one, the pseudo-image.
+	Labels, Drawn, Synthetic, Portrait *image.RGBA
+	MMPerPixel                         float64
+	Parts, Missing                     []heart.Part // those in the picture, and those that the view lacks
 }
 
 // Previewer draws scenes, and keeps the last one's heart for the next. One goroutine uses it at a time.
@@ -45,12 +47,20 @@ func (p *Previewer) Draw(scene Scene) (*Preview, error) {
 		return nil, err
 	}
 	random := func() *rand.Rand { return rand.New(rand.NewPCG(scene.Noise, 0)) }
-	synthetic, err := Render(slice, scene.Params, RendererFor(scene.Generator), scene.Generator, random())
+	synthetic, err := Render(slice, scene.Params, scene.Renderer, scene.Generator, random())
+	if err != nil {
+		return nil, err
+	}
+	first := Pseudo
+	if scene.Generator != nil {
+		first = scene.Renderer
+	}
+	drawn, err := Render(slice, scene.Params, first, nil, random())
 	if err != nil {
 		return nil, err
 	}
 	preview := &Preview{
-		Labels: slice.Colored(), Pseudo: frame.New(slice.Pseudo(scene.Params, random())).RGBA(), Synthetic: frame.New(synthetic).RGBA(),
+		Labels: slice.Colored(), Drawn: frame.New(drawn).RGBA(), Synthetic: frame.New(synthetic).RGBA(),
 		Portrait: p.portrait.With(slice), MMPerPixel: slice.MMPerPixel, Missing: scene.View.Missing(slice),
 	}
 	for part, area := range slice.Areas() {
@@ -59,14 +69,6 @@ func (p *Previewer) Draw(scene Scene) (*Preview, error) {
 		}
 	}
 	return preview, nil
-}
-
-// RendererFor is how a scene's synthetic picture starts: a generator takes a pseudo-image.
-func RendererFor(generator Generator) Renderer {
-	if generator == nil {
-		return Speckle
-	}
-	return Pseudo
 }
 
 func (p *Previewer) shape(scene Scene) (err error) {

@@ -56,7 +56,7 @@ func (d *dataSet) ask() {
 		entry.Validator = func(text string) error { return read(strings.TrimSpace(text)) }
 		return widget.NewFormItem(label, entry)
 	}
-	all, pseudo := control.NewCheck("All views, not just "+w.scene.View.Title, nil), control.NewCheck("Save pseudo-images, to train a generator on", nil)
+	all := control.NewCheck("All views, not just "+w.scene.View.Title, nil)
 	items := []*widget.FormItem{
 		folderItem,
 		field("New folder in it", name, func(text string) error {
@@ -81,15 +81,13 @@ func (d *dataSet) ask() {
 			}
 			return nil
 		}),
-		widget.NewFormItem("", all), widget.NewFormItem("", pseudo),
+		widget.NewFormItem("", all),
 	}
 	w.host.AskForm("Generate a data set", "Generate", nil, items, func() {
 		if job.Views = []tee.View{w.scene.View}; all.Checked {
 			job.Views = w.views
 		}
-		if !pseudo.Checked {
-			job.Renderer, job.Generator, job.GeneratorName = synthesis.RendererFor(w.scene.Generator), w.scene.Generator, w.generatorName
-		}
+		job.Renderer, job.Generator, job.GeneratorName = w.scene.Renderer, w.scene.Generator, w.generatorName
 		d.run(job, filepath.Join(strings.TrimSpace(folder.Text), name))
 	})
 }

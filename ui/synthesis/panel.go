@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"sonolens/app/synthesis"
 	"sonolens/inference/synth/tee"
 	"sonolens/ui/control"
 )
@@ -28,6 +29,7 @@ type panel struct {
 	ownHearts bool
 
 	view              *control.Choice[string]
+	renderer          *control.Choice[synthesis.Renderer]
 	hearts, generator *source
 	openViews         *widget.Button
 	shuffle, reset    *widget.Button
@@ -63,6 +65,10 @@ func newPanel(w *Workspace) *panel {
 		w.scene.View = w.viewNamed(name)
 		w.changed()
 	})
+	p.renderer = control.NewChoice(synthesis.Renderers(), control.Title, func(r synthesis.Renderer) {
+		w.scene.Renderer = r
+		w.changed()
+	})
 	p.openViews = widget.NewButtonWithIcon("", theme.ContentAddIcon(), func() { w.host.AskFile("", w.OpenViews) })
 	p.hearts = newSource("Hearts", theme.FolderOpenIcon(), w.host.AskFolder, w.OpenHearts)
 	p.generator = newSource("Model", theme.FolderOpenIcon(), w.host.AskFile, w.OpenGenerator)
@@ -91,7 +97,7 @@ func newPanel(w *Workspace) *panel {
 		w.changed()
 	})
 	p.shuffle, p.reset = widget.NewButton("Random", w.shuffle), widget.NewButton("Reset", w.reset)
-	p.content.Objects = append(p.content.Objects, p.member.Content, widget.NewSeparator(), p.generator.content,
+	p.content.Objects = append(p.content.Objects, p.member.Content, widget.NewSeparator(), control.Row("Renderer", p.renderer), p.generator.content,
 		container.NewGridWithColumns(3, p.shuffle, p.reset, widget.NewButton("Ranges…", p.askRanges)))
 	return p
 }
@@ -113,6 +119,7 @@ func (p *panel) refresh() {
 	}
 	p.view.SetValues(names)
 	p.view.Display(scene.View.Name)
+	p.renderer.Display(scene.Renderer)
 	for setting, number := range p.angles {
 		number.Display(math.Round(scene.Params[setting]))
 	}
@@ -136,7 +143,7 @@ func (p *panel) refresh() {
 	}
 	control.SetVisible(p.content, p.member.Content, members > 1)
 	p.hearts.display(hearts, p.ownHearts, w.busy())
-	p.generator.display(cmp.Or(w.generatorName, "Speckle simulator"), w.generator != nil, w.busy())
+	p.generator.display(cmp.Or(w.generatorName, "None"), w.generator != nil, w.busy())
 	control.SetEnabled(p.openViews, !w.busy())
 	control.SetEnabled(p.shuffle, scene.Hearts != nil)
 }

@@ -19,11 +19,11 @@ import (
 
 // pictures shows a preview: three large pictures over the heart and a legend.
 type pictures struct {
-	content                             *fyne.Container
-	labels, pseudo, synthetic, portrait *pane
-	note                                *widget.Label
-	legend                              *fyne.Container
-	listed                              []heart.Part
+	content                            *fyne.Container
+	labels, drawn, synthetic, portrait *pane
+	note                               *widget.Label
+	legend                             *fyne.Container
+	listed                             []heart.Part
 }
 
 type pane struct {
@@ -48,11 +48,11 @@ func (p *pane) show(picture *image.RGBA) {
 
 func newPictures() *pictures {
 	p := &pictures{
-		labels: newPane("Labels"), pseudo: newPane("Pseudo-image"), synthetic: newPane("Synthetic image"), portrait: newPane("The plane, from the front"),
+		labels: newPane("Labels"), drawn: newPane("Pseudo-image"), synthetic: newPane("Synthetic image"), portrait: newPane("The plane, from the front"),
 		note: control.NewParagraph(""), legend: container.NewGridWithColumns(3),
 	}
 	about := container.NewVBox(p.note, container.NewPadded(p.legend))
-	p.content = container.New(layout{}, p.labels.content, p.pseudo.content, p.synthetic.content, p.portrait.content, about)
+	p.content = container.New(layout{}, p.labels.content, p.drawn.content, p.synthetic.content, p.portrait.content, about)
 	return p
 }
 
@@ -62,7 +62,12 @@ func (p *pictures) show(scene synthesis.Scene, preview *synthesis.Preview, err e
 		preview = &synthesis.Preview{}
 	}
 	p.labels.show(preview.Labels)
-	p.pseudo.show(preview.Pseudo)
+	p.drawn.show(preview.Drawn)
+	title := "Pseudo-image"
+	if scene.Generator != nil {
+		title = "The model's input"
+	}
+	control.SetText(p.drawn.title, title)
 	p.synthetic.show(preview.Synthetic)
 	p.portrait.show(preview.Portrait)
 	p.list(preview.Parts)

@@ -29,7 +29,7 @@ type Workspace struct {
 	views         []tee.View
 	ranges        tee.Ranges
 	random        *rand.Rand
-	generator     *inference.Translator // nil for the speckle simulator
+	generator     *inference.Translator // may be nil
 	generatorName string
 	loading       bool
 
@@ -45,7 +45,7 @@ type Workspace struct {
 // New builds the workspace. It makes no heart before Shown.
 func New(host workspace.Host) *Workspace {
 	w := &Workspace{host: host, views: tee.Views(), ranges: tee.DefaultRanges(), random: rand.New(rand.NewPCG(1, 1))}
-	w.scene.View, w.scene.Params = w.viewNamed(firstView), w.ranges.Middle()
+	w.scene.View, w.scene.Params, w.scene.Renderer = w.viewNamed(firstView), w.ranges.Middle(), synthesis.Echo
 	w.pictures, w.dataSet = newPictures(), newDataSet(w)
 	w.panel = newPanel(w)
 	w.content = workspace.Layout(container.NewBorder(w.dataSet.task.Content, nil, nil, nil, w.pictures.content), panelWidth, w.panel.content, w.dataSet.actions)
@@ -112,7 +112,7 @@ func (w *Workspace) OpenViews(path string) {
 	})
 }
 
-// OpenGenerator loads a network; or for an empty path, goes back to the speckle simulator.
+// OpenGenerator loads a network; or for an empty path, goes back to the renderer alone.
 func (w *Workspace) OpenGenerator(path string) {
 	options := inference.Options{Model: path, Device: w.host.Session.ModelOptions().Device}
 	w.load("Loading the generator…", func(context.Context) (use func(), err error) {
@@ -124,13 +124,15 @@ func (w *Workspace) OpenGenerator(path string) {
 			if old := w.generator; old != nil {
 				w.host.Workers.Discard(old)
 			}
-			if cone := &w.ranges[tee.ConeAngle]; *cone == synthesis.DefaultCone(w.generator != nil) {
-				*cone = synthesis.DefaultCone(generator != nil)
-				w.scene.Params[tee.ConeAngle] = w.ranges.Middle()[tee.ConeAngle]
-			}
+			ownCone := w.ranges[tee.ConeAngle] != synthesis.ConeFor(w.scene.Generator)
 			w.generator, w.generatorName, w.scene.Generator = generator, "", nil
 			if generator != nil {
 				w.generatorName, w.scene.Generator = filepath.Base(path), generator
+			}
+			w.scene.Renderer = synthesis.RendererFor(w.scene.Generator)
+			if !ownCone {
+				w.ranges[tee.ConeAngle] = synthesis.ConeFor(w.scene.Generator)
+				w.scene.Params[tee.ConeAngle] = w.ranges.Middle()[tee.ConeAngle]
 			}
 		}, err
 	})

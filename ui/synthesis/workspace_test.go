@@ -94,7 +94,7 @@ func TestADataSetCanBeCancelledMadeAndOpened(t *testing.T) {
 	test.Tap(r.dataSet.open)
 	r.Settle()
 	index, err := os.ReadFile(filepath.Join(r.Session.Study().Root, synthesis.IndexFile))
-	if err != nil || strings.Count(string(index), ",speckle,") != 2 || strings.Count(string(index), ",61,") != 2 {
+	if err != nil || strings.Count(string(index), ",echo,") != 2 || strings.Count(string(index), ",61,") != 2 {
 		t.Errorf("%s, %v:\n%s", r.dataSet.task.Message(), err, index)
 	}
 }

@@ -37,6 +37,9 @@ const (
 	Surround
 	Black
 	White
+	Clutter
+	Gain
+	DynamicRange
 	SettingCount
 )
 
@@ -50,25 +53,28 @@ type Description struct {
 }
 
 var descriptions = [SettingCount]Description{
-	Rotation:    {"rotation", "rotation about the beam, in degrees", Range{-18, 18}, Range{-45, 45}},
-	Tilt:        {"tilt", "tilt out of the plane, in degrees", Range{-18, 18}, Range{-45, 45}},
-	ConeAngle:   {"cone", "angle of the cone, in degrees; 0 is the view's own", Range{}, Range{30, 150}},
-	Depth:       {"depth", "depth, as a multiple of the view's own", Range{0.85, 1.3}, Range{0.5, 2}},
-	Standoff:    {"standoff", "distance from the probe to the heart, as a multiple of the view's own", Range{0.55, 1.45}, Range{0.2, 3}},
-	Slide:       {"slide", "the probe's move around the heart within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
-	Swing:       {"swing", "the beam's turn about the probe within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
-	Phase:       {"phase", "moment of the beat: 0 is end-diastole, 1 end-systole and 2 the next end-diastole", Range{0, heart.EndSystole}, Range{0, heart.EndDiastole}},
-	Contraction: {"contraction", "strength of the contraction; 1 is normal", Range{0.55, 1.35}, Range{0, 1.6}},
-	Hypertrophy: {"hypertrophy", "growth of the LV wall into its cavity, in millimetres", Range{0, 5}, Range{0, 10}},
-	Noise:       {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
-	Grain:       {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
-	Blur:        {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
-	Shadow:      {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
-	NearField:   {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
-	Spots:       {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
-	Surround:    {"surround", "brightness around the heart; a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
-	Black:       {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
-	White:       {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
+	Rotation:     {"rotation", "rotation about the beam, in degrees", Range{-18, 18}, Range{-45, 45}},
+	Tilt:         {"tilt", "tilt out of the plane, in degrees", Range{-18, 18}, Range{-45, 45}},
+	ConeAngle:    {"cone", "angle of the cone, in degrees; 0 is the view's own", Range{}, Range{30, 150}},
+	Depth:        {"depth", "depth, as a multiple of the view's own", Range{0.85, 1.3}, Range{0.5, 2}},
+	Standoff:     {"standoff", "distance from the probe to the heart, as a multiple of the view's own", Range{0.55, 1.45}, Range{0.2, 3}},
+	Slide:        {"slide", "the probe's move around the heart within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
+	Swing:        {"swing", "the beam's turn about the probe within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
+	Phase:        {"phase", "moment of the beat: 0 is end-diastole, 1 end-systole and 2 the next end-diastole", Range{0, heart.EndSystole}, Range{0, heart.EndDiastole}},
+	Contraction:  {"contraction", "strength of the contraction; 1 is normal", Range{0.55, 1.35}, Range{0, 1.6}},
+	Hypertrophy:  {"hypertrophy", "growth of the LV wall into its cavity, in millimetres", Range{0, 5}, Range{0, 10}},
+	Noise:        {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
+	Grain:        {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
+	Blur:         {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
+	Shadow:       {"shadow", "darkness of a shadow along the beam", Range{0, 0.7}, Range{0, 1}},
+	NearField:    {"near-field", "darkening next to the probe", Range{0, 0.6}, Range{0, 1}},
+	Spots:        {"spots", "strength of bright and dark spots", Range{0, 0.4}, Range{0, 1}},
+	Surround:     {"surround", "brightness around the heart; a wall has 1", Range{0.3, 0.7}, Range{0, 2}},
+	Black:        {"black", "the darkest grey in the cone", Range{5, 30}, Range{0, 100}},
+	White:        {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
+	Clutter:      {"clutter", "haze in the cavities, in decibels above the usual", Range{-4, 4}, Range{-30, 15}},
+	Gain:         {"gain", "the scanner's gain, in decibels", Range{-5, 5}, Range{-20, 20}},
+	DynamicRange: {"dynamic-range", "decibels from black to white", Range{38, 60}, Range{20, 120}},
 }
 
 // angles turn the probe away from a view's own plane and beam.

@@ -155,8 +155,7 @@ func blur(values []float32, size int, sigma float64) {
 	if sigma == 0 {
 		return
 	}
-	variance := sigma * sigma
-	keep := float32((variance + 1 - math.Sqrt(2*variance+1)) / variance)
+	keep := retention(sigma)
 	for y := 1; y < size; y++ {
 		follow(values[y*size:][:size], values[(y-1)*size:], keep)
 	}
@@ -164,16 +163,25 @@ func blur(values []float32, size int, sigma float64) {
 		follow(values[y*size:][:size], values[(y+1)*size:], keep)
 	}
 	for y := range size {
-		row := values[y*size:][:size]
-		level := row[0]
-		for x, value := range row {
-			level = keep*level + (1-keep)*value
-			row[x] = level
-		}
-		for x := size - 1; x >= 0; x-- {
-			level = keep*level + (1-keep)*row[x]
-			row[x] = level
-		}
+		smoothRow(values[y*size:][:size], keep)
+	}
+}
+
+// retention is the share of its level that an exponential filter keeps at each step, to spread by sigma when run both ways.
+func retention(sigma float64) float32 {
+	variance := sigma * sigma
+	return float32(variance / (variance + 1 + math.Sqrt(2*variance+1)))
+}
+
+func smoothRow(row []float32, keep float32) {
+	level := row[0]
+	for x, value := range row {
+		level = keep*level + (1-keep)*value
+		row[x] = level
+	}
+	for x := len(row) - 1; x >= 0; x-- {
+		level = keep*level + (1-keep)*row[x]
+		row[x] = level
 	}
 }
 

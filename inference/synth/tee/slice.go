@@ -39,14 +39,15 @@ func (c Cone) Crop(picture *image.Gray) {
 
 // Slice is one view of one heart.
 type Slice struct {
-	Cone        Cone
-	Plane       heart.Plane
-	MMPerPixel  float64
-	Labels      *image.Gray // each pixel is a heart.Part
-	Tissue      *image.Gray // what to draw: Labels, with heart.Papillary in the LV cavity
-	Phase       float64     // as the setting
-	Contraction float64     // 0 at end-diastole and 1 at end-systole
-	Frame       int         // in a cine, from 0
+	Cone          Cone
+	Plane         heart.Plane
+	MMPerPixel    float64
+	Labels        *image.Gray // each pixel is a heart.Part
+	Tissue        *image.Gray // what to draw: Labels, with heart.Papillary in the LV cavity
+	Phase         float64     // as the setting
+	Contraction   float64     // 0 at end-diastole and 1 at end-systole
+	Frame         int         // in a cine, from 0
+	Transthoracic bool        // the beam crosses the chest wall
 }
 
 // Cut places the probe and labels what it sees.
@@ -58,7 +59,7 @@ func (v View) Cut(h *heart.Heart, p Params, size int) (*Slice, error) {
 	mm := v.DepthMM * p[Depth] * h.Length() / heart.UsualLength / float64(size)
 	plane := heart.Plane{Origin: pose.probe, Right: r3.Scale(mm, pose.right), Down: r3.Scale(mm, pose.beam)}
 	plane.Origin = plane.At(0.5-float64(size)/2, 0.5)
-	return Slice{Cone: Cone{size, cmp.Or(p[ConeAngle], v.cone().middle())}, Plane: plane, MMPerPixel: mm}.at(h, p.Beat()), nil
+	return Slice{Cone: Cone{size, cmp.Or(p[ConeAngle], v.cone().middle())}, Plane: plane, MMPerPixel: mm, Transthoracic: v.Probe == "apex"}.at(h, p.Beat()), nil
 }
 
 // at labels the slice's plane in one state of the heart.

@@ -76,19 +76,20 @@ func TestPicturesAreInRegisterWithTheirLabels(t *testing.T) {
 
 func TestEverySettingMattersAndWorksAtItsLimits(t *testing.T) {
 	for setting := range SettingCount {
-		var pictures [][]byte
+		var pictures, pseudo [][]byte
 		for _, value := range []float64{setting.Describe().Limits.Low, setting.Describe().Limits.High} {
 			params := DefaultRanges().Middle()
 			if params[setting] = value; setting == Phase {
 				params[setting] /= 2 // the cycle ends as it begins
 			}
 			_, s := meanSlice(t, Views()[1], params, 65)
-			pictures = append(pictures, s.Pseudo(params, rand.New(rand.NewPCG(1, 1))).Pix)
+			pictures = append(pictures, s.Echo(params, rand.New(rand.NewPCG(1, 1))).Pix)
+			pseudo = append(pseudo, s.Pseudo(params, rand.New(rand.NewPCG(1, 1))).Pix)
 			if setting == ConeAngle || setting == Blur {
 				s.Speckle(params, rand.New(rand.NewPCG(1, 1)))
 			}
 		}
-		if bytes.Equal(pictures[0], pictures[1]) {
+		if bytes.Equal(pictures[0], pictures[1]) || bytes.Equal(pseudo[0], pseudo[1]) != (setting >= Clutter) {
 			t.Errorf("%s changes nothing", setting)
 		}
 	}
