@@ -234,7 +234,7 @@ func writeLabelNames(folder *output.Folder) error {
 	}{Header: annotation.Header{Version: annotation.FormatVersion}}
 	for part := heart.LVWall; part < heart.PartCount; part++ {
 		c := part.Color()
-		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.String(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
+		file.Labels = append(file.Labels, annotation.Label{ID: int(part), Name: part.Label(), Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
 	}
 	return folder.WriteJSON(study.AnnotationFolder+"/labels.json", output.DataSet, file)
 }

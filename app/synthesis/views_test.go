@@ -2,7 +2,9 @@ package synthesis
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r2"
@@ -38,8 +40,8 @@ var clinical = map[string][4]heart.Part{
 	"me-2ch":               {heart.MitralValve, heart.Appendage, heart.LA, heart.LV},
 	"me-lax":               {heart.MitralValve, heart.Aorta, heart.LA, heart.RV},
 	"me-av-lax":            {heart.LV, heart.Aorta, heart.LA, heart.Aorta},
-	"me-asc-aorta-lax":     {heart.AorticValve, heart.Aorta, heart.LA, heart.Aorta},
-	"me-asc-aorta-sax":     {heart.SVC, heart.PA, 0, 0},
+	"me-asc-aorta-lax":     {heart.Aorta, heart.AscendingAorta, heart.RightPA, heart.AscendingAorta},
+	"me-asc-aorta-sax":     {heart.SVC, heart.PATrunk, heart.RightPA, heart.AscendingAorta},
 	"me-right-pv":          {heart.RSPV, heart.LA, heart.RSPV, heart.SVC},
 	"me-av-sax":            {heart.RA, heart.AorticValve, heart.LA, heart.RV},
 	"me-rv-inflow-outflow": {heart.TricuspidValve, heart.PulmonaryValve, heart.LA, heart.RV},
@@ -47,7 +49,7 @@ var clinical = map[string][4]heart.Part{
 	"me-bicaval":           {heart.IVC, heart.SVC, heart.LA, heart.RA},
 	"me-left-pv":           {heart.LIPV, heart.LSPV, heart.LA, heart.LSPV},
 	"me-laa":               {heart.Appendage, heart.LSPV, heart.LSPV, heart.Appendage},
-	"tg-basal-sax":         {heart.RA, heart.MitralValve, heart.MitralValve, heart.Aorta},
+	"tg-basal-sax":         {heart.RV, heart.MitralValve, heart.LV, heart.RV},
 	"tg-mid-sax":           {heart.RV, heart.LV, heart.LV, heart.RV},
 	"tg-apical-sax":        {heart.RV, heart.LV, 0, 0},
 	"tg-rv-basal":          {heart.TricuspidValve, heart.LV, heart.LV, heart.RV},
@@ -56,16 +58,30 @@ var clinical = map[string][4]heart.Part{
 	"tg-2ch":               {heart.LV, heart.LA, 0, 0},
 	"tg-rv-inflow":         {heart.RV, heart.RA, 0, 0},
 	"tg-lax":               {heart.LV, heart.MitralValve, heart.MitralValve, heart.Aorta},
-	"a4c":                  {heart.RV, heart.LV, heart.LV, heart.LA},
-	"a2c":                  {heart.MitralValve, heart.Appendage, heart.LV, heart.LA},
-	"a3c":                  {heart.LA, heart.Aorta, heart.LV, heart.LA},
+	"desc-aorta-sax":       {}, "desc-aorta-lax": {}, "ue-arch-lax": {},
+	"ue-arch-sax": {heart.PATrunk, heart.Arch, heart.Arch, heart.PATrunk},
+	"a4c":         {heart.RV, heart.LV, heart.LV, heart.LA},
+	"a2c":         {heart.MitralValve, heart.Appendage, heart.LV, heart.LA},
+	"a3c":         {heart.LA, heart.Aorta, heart.LV, heart.LA},
 }
 
-// unwanted is what would make a view another one.
-var unwanted = map[string][]heart.Part{
+// named is the least area, in square millimetres, of what a view is named for. A cap over a vein's mouth has about 20.
+var named = map[string]map[heart.Part]float64{
+	"me-4ch": {heart.LV: 1000, heart.RV: 300, heart.LA: 300}, "a4c": {heart.LV: 1000},
+	"me-laa": {heart.Appendage: 150}, "me-bicaval": {heart.SVC: 100, heart.IVC: 100},
+	"me-left-pv": {heart.LSPV: 100, heart.LIPV: 100}, "me-right-pv": {heart.RSPV: 100},
+	"me-asc-aorta-lax": {heart.AscendingAorta: 700, heart.RightPA: 150}, "me-asc-aorta-sax": {heart.AscendingAorta: 400, heart.RightPA: 200},
+	"me-av-sax": {heart.Aorta: 300, heart.AorticValve: 40}, "tg-basal-sax": {heart.LV: 500, heart.MitralValve: 15}, "tg-mid-sax": {heart.Papillary: 80},
+	"desc-aorta-sax": {heart.DescendingAorta: 300}, "desc-aorta-lax": {heart.DescendingAorta: 500},
+	"ue-arch-lax": {heart.Arch: 500}, "ue-arch-sax": {heart.Arch: 200, heart.PATrunk: 200},
+}
+
+// foreign is what must not be in a view. It repeats part of views.toml, so that a line lost there is noticed.
+var foreign = map[string][]heart.Part{
 	"me-4ch": {heart.AorticValve}, "a4c": {heart.AorticValve}, "me-commissural": {heart.RV, heart.AorticValve},
 	"me-2ch": {heart.RV, heart.AorticValve}, "a2c": {heart.RV, heart.AorticValve}, "tg-2ch": {heart.RV, heart.AorticValve},
 	"me-bicaval": {heart.LV, heart.RV}, "tg-mid-sax": {heart.MitralValve, heart.LA}, "tg-rv-inflow": {heart.LV, heart.PulmonaryValve},
+	"tg-basal-sax": {heart.AorticValve, heart.Aorta, heart.LA}, "me-asc-aorta-sax": {heart.LA, heart.AorticValve}, "me-asc-aorta-lax": {heart.LV},
 }
 
 // centre is not a number for a part that is absent.
@@ -80,11 +96,11 @@ func centre(s *tee.Slice, part heart.Part) r2.Vec {
 	return r2.Scale(1/pixels, sum)
 }
 
-func TestViewsOfTheSchematicHeart(t *testing.T) { checkViews(t, mustOpen(t, ""), 20) }
+func TestViewsOfTheSchematicHeart(t *testing.T) { checkViews(t, mustOpen(t, ""), 9) }
 func TestViewsOfTheAtlas(t *testing.T)          { checkViews(t, mustOpen(t, sharedtest.Path(t, "heart")), 5) }
 
 func checkViews(t *testing.T, hearts *Hearts, samples int) {
-	const size = 160
+	const size, draws = 128, 3
 	var made []*heart.Heart
 	for seed := range samples + 1 {
 		made = append(made, mustMake(t, hearts, seed))
@@ -102,17 +118,39 @@ func checkViews(t *testing.T, hearts *Hearts, samples int) {
 			if order[2] != 0 && !(centre(s, order[2]).Y < centre(s, order[3]).Y) {
 				t.Errorf("the %s is not above the %s", order[2], order[3])
 			}
-			for _, part := range unwanted[view.Name] {
-				if s.Areas()[part] > 0 {
-					t.Errorf("it shows the %s", part)
-				}
-			}
 			random := rand.New(rand.NewPCG(1, 2))
-			for _, h := range made[1:] {
-				if s, _, err := view.Acquire(h, tee.DefaultRanges(), size, random); err != nil || len(view.Missing(s)) > 0 {
-					t.Errorf("%s lacks %v: %v", h.Name, view.Missing(s), err)
+			ranges := tee.DefaultRanges()
+			ranges[tee.Phase].High = heart.EndDiastole
+			for _, h := range made {
+				for range draws {
+					s, p, err := view.Acquire(h, ranges, size, random)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if faults := faultsOf(view, s); faults != nil {
+						t.Errorf("%s at %v: %v", h.Name, p[:tee.Noise], faults)
+					}
 				}
 			}
 		})
 	}
+}
+
+func faultsOf(view tee.View, s *tee.Slice) (faults []string) {
+	areas := s.Areas()
+	note := func(part heart.Part) { faults = append(faults, fmt.Sprintf("%.0f mm² of %s", areas[part], part)) }
+	for _, part := range slices.Concat(view.Missing(s), view.Unwanted(s)) {
+		note(part)
+	}
+	for part, least := range named[view.Name] {
+		if areas[part] < least {
+			note(part)
+		}
+	}
+	for _, part := range foreign[view.Name] {
+		if areas[part] >= 4 {
+			note(part)
+		}
+	}
+	return faults
 }

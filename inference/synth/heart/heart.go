@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/spatial/r3"
 )
@@ -25,6 +27,8 @@ type template struct {
 	motion  *motion
 	valves  []*valve
 	muscles []tube
+	vessels []vessel
+	held    map[string]float64 // as for a joint, by landmark
 }
 
 // Beating returns the heart in another state. Its landmarks move with it.
@@ -44,11 +48,15 @@ const (
 
 	AnterolateralMuscle = "al-papillary"
 	PosteromedialMuscle = "pm-papillary"
+
+	OesophagusAtRightPA    = "oesophagus-rpa"
+	OesophagusAtArch       = "oesophagus-arch"
+	OesophagusAtDescending = "oesophagus-desc"
 )
 
 // LandmarkNames lists every landmark that a heart can have.
 func LandmarkNames() []string {
-	return append(partKeys(), Apex, RVApex, Oesophagus, Stomach, Chest, AnterolateralMuscle, PosteromedialMuscle)
+	return slices.Concat(partKeys(PA), []string{Apex, RVApex, AnterolateralMuscle, PosteromedialMuscle, Stomach, Chest, Oesophagus}, vesselLandmarks())
 }
 
 // Landmark returns a named place. Only those of the appendage and the veins can be missing.
@@ -56,12 +64,12 @@ func (h *Heart) Landmark(name string) (r3.Vec, error) {
 	p, ok := h.landmarks[name]
 	if !ok {
 		var part Part
-		if err := part.UnmarshalText([]byte(name)); err != nil {
+		if err := part.UnmarshalText([]byte(strings.TrimSuffix(name, farEnd))); err != nil {
 			return p, err
 		}
 		return p, fmt.Errorf("heart %s lacks tag %d (%s)", h.Name, part, part)
 	}
-	return h.fromVolume(p), nil
+	return h.carry(p, h.held[name]), nil
 }
 
 // Centre is the landmark of a wall, valve or pool.
@@ -83,7 +91,7 @@ func (v *volume) finish(name string) *Heart {
 			marks[Part(part).Key()] = v.fromVoxel(e.centre())
 		}
 	}
-	h := &Heart{Name: name, template: &template{volume: v.pack()}, landmarks: marks}
+	h := &Heart{Name: name, template: &template{volume: v.pack(), held: map[string]float64{}}, landmarks: marks}
 	mitral := h.Centre(MitralValve)
 	marks[Apex] = v.tip(LV, func(p r3.Vec) float64 { return r3.Norm(r3.Sub(p, mitral)) })
 	axis := r3.Unit(r3.Sub(marks[Apex], mitral))
@@ -101,7 +109,7 @@ func (v *volume) finish(name string) *Heart {
 
 	h.measure()
 	h.motion, h.valves = newMotion(h), newValves(h, v)
-	h.muscles = papillaryMuscles(h, h.motion)
+	h.muscles, h.vessels = papillaryMuscles(h, h.motion), fitVessels(h)
 	return h
 }
 
@@ -170,6 +178,18 @@ func (h *Heart) fromVolume(target r3.Vec) r3.Vec {
 		p, last = along(p, rate, miss), mm
 	}
 	return p
+}
+
+// carry is fromVolume for a place that is held back from the beat by a share.
+func (h *Heart) carry(p r3.Vec, held float64) r3.Vec {
+	still := Heart{template: h.template, toVolume: h.toVolume}
+	switch held {
+	case 0:
+		return h.fromVolume(p)
+	case 1:
+		return still.fromVolume(p)
+	}
+	return between(h.fromVolume(p), still.fromVolume(p), held)
 }
 
 func (h *Heart) placeOf(p r3.Vec) place {

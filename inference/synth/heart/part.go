@@ -27,19 +27,27 @@ const (
 	TricuspidValve
 	AorticValve
 	PulmonaryValve
-	Appendage // this and the veins are the caps that close their openings
+	Appendage // this and the veins are caps in a mesh, and whole lumens in a Section
 	LSPV
 	LIPV
 	RIPV
 	RSPV
 	SVC
 	IVC
-	LV // this and the rest are blood pools
+	LV // from here to PA are blood pools
 	RV
 	LA
 	RA
 	Aorta
 	PA
+	VeinWall // this and the rest are schematic, and in no mesh
+	ArteryWall
+	AscendingAorta
+	Arch
+	DescendingAorta
+	PATrunk
+	RightPA
+	LeftPA
 	PartCount
 )
 
@@ -69,6 +77,9 @@ var parts = [Papillary + 1]struct {
 	{"lv", "LV cavity", 0x8c2f2b}, {"rv", "RV cavity", 0x2b5188},
 	{"la", "LA cavity", 0x96621f}, {"ra", "RA cavity", 0x24705f},
 	{"aorta", "aortic lumen", 0x86386a}, {"pa", "pulmonary artery lumen", 0x54479a},
+	{"vein-wall", "vein or appendage wall", 0xc9c9a8}, {"artery-wall", "great artery wall", 0xc7adc4},
+	{"asc-aorta", "ascending aorta", 0xa8457f}, {"arch", "aortic arch", 0xc2529e}, {"desc-aorta", "descending aorta", 0x9c3fa8},
+	{"pa-trunk", "pulmonary trunk", 0x6a5ac4}, {"rpa", "right pulmonary artery", 0x8470e8}, {"lpa", "left pulmonary artery", 0x4d5fc0},
 	{"papillary", "papillary muscle", 0xb85a52},
 }
 
@@ -86,12 +97,22 @@ func (p Part) Color() color.RGBA {
 // IsValve reports whether the part is one of the four valves.
 func (p Part) IsValve() bool { return MitralValve <= p && p <= PulmonaryValve }
 
-// IsBlood reports whether the part is a pool, or a cap where a living heart has an opening.
-func (p Part) IsBlood() bool { return Appendage <= p && p < PartCount }
+// IsBlood reports whether the part is a pool or the lumen of a vessel.
+func (p Part) IsBlood() bool {
+	return Appendage <= p && p < PartCount && p != VeinWall && p != ArteryWall
+}
+
+// Label is the part's name in a data set, which says if it was drawn by hand and not taken from the heart model.
+func (p Part) Label() string {
+	if Appendage <= p && p <= IVC || p >= VeinWall {
+		return p.String() + " (schematic)"
+	}
+	return p.String()
+}
 
 // UnmarshalText reads a part's Key.
 func (p *Part) UnmarshalText(text []byte) error {
-	keys := partKeys()
+	keys := partKeys(Papillary)
 	at := slices.Index(keys, strings.ToLower(strings.TrimSpace(string(text))))
 	if at < 0 {
 		return fmt.Errorf("%q is none of the structures %s", text, strings.Join(keys, ", "))
@@ -100,9 +121,9 @@ func (p *Part) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func partKeys() []string {
+func partKeys(last Part) []string {
 	var keys []string
-	for p := LVWall; p < PartCount; p++ {
+	for p := LVWall; p <= last; p++ {
 		keys = append(keys, p.Key())
 	}
 	return keys

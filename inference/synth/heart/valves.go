@@ -149,13 +149,13 @@ func (v *valve) threeCusps(h *Heart) {
 	for i := range hinges {
 		_, nearness := thirds(i)
 		heights[i] = crown * nearness * nearness * nearness
-		reach := 0.7 * v.radius
-		for ; reach < 1.5*v.radius; reach += voxelMM {
-			if part := h.At(v.over(r3.Scale(reach, v.spoke(i)), heights[i])); !part.IsBlood() && part != v.part {
+		hinges[i] = r3.Scale(0.9*v.radius, v.spoke(i)) // where the mesh's artery has ended
+		for reach := 0.7 * v.radius; reach < 1.5*v.radius; reach += voxelMM {
+			if part := h.At(v.over(r3.Scale(reach, v.spoke(i)), heights[i])); Outside < part && part <= PAWall {
+				hinges[i] = r3.Scale(reach, v.spoke(i))
 				break
 			}
 		}
-		hinges[i] = r3.Scale(reach, v.spoke(i))
 	}
 	for i, hinge := range hinges {
 		commissure, nearness := thirds(i)
@@ -183,13 +183,13 @@ func (v *valve) draw(s *section, h *Heart) {
 	across := func(direction r3.Vec) r3.Vec { return r3.Sub(towards(direction), towards(r3.Scale(-1, direction))) }
 	normal := r3.Cross(across(v.front), across(v.side))
 	normal = r3.Scale(r3.Dot(normal, across(v.normal)), normal)
-	s.each(centre, centre, 3*v.radius+10, func(pixel *uint8, p r3.Vec) {
-		if Part(*pixel) != v.part {
+	s.each(centre, centre, 3*v.radius+10, func(i int, p r3.Vec) {
+		if Part(s.parts.Pix[i]) != v.part {
 			return
 		}
-		*pixel = uint8(v.upstream)
+		s.parts.Pix[i] = uint8(v.upstream)
 		if r3.Dot(r3.Sub(p, centre), normal) > 0 {
-			*pixel = uint8(v.downstream)
+			s.parts.Pix[i] = uint8(v.downstream)
 		}
 	})
 	for i, a := range ribs {
@@ -212,10 +212,5 @@ func (v *valve) drawFacet(s *section, corners [3]r3.Vec) {
 		return
 	}
 	radius := max(leafletMM, 1.2*s.mm) / 2 // no gaps in a small image
-	line := tube{from: ballAt(ends[0], radius), to: ballAt(ends[1], radius)}
-	s.each(ends[0], ends[1], radius, func(pixel *uint8, p r3.Vec) {
-		if mm, _ := line.distance(p); mm < 0 && (Part(*pixel) == v.upstream || Part(*pixel) == v.downstream) {
-			*pixel = uint8(v.part)
-		}
-	})
+	s.fill(tube{from: ballAt(ends[0], radius), to: ballAt(ends[1], radius)}, v.part, Part.IsBlood)
 }

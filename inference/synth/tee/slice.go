@@ -104,7 +104,12 @@ func (v View) pose(h *heart.Heart, p Params) (pose, error) {
 	}
 	inPlane := func(p r3.Vec) r3.Vec { return r3.Sub(p, r3.Scale(r3.Dot(r3.Sub(p, anchor), normal), normal)) }
 	window, aim := windows[v.Probe], inPlane(find(v.Aim))
-	beam := direction(r3.Sub(aim, inPlane(find(Point{{1, window.landmark}}))), 1, "aim lies at the probe")
+	from := v.From
+	if from == nil {
+		from = Point{{1, window.landmark}}
+	}
+	probe := inPlane(find(from))
+	beam := direction(r3.Sub(aim, probe), 1, "aim lies at the probe")
 	right := r3.Cross(beam, normal)
 	across := r3.Dot(right, r3.Sub(find(v.LeftToRight[1]), find(v.LeftToRight[0])))
 	right = direction(r3.Scale(across, right), 0.5, "the points of left_to_right do not lie side by side")
@@ -117,15 +122,21 @@ func (v View) pose(h *heart.Heart, p Params) (pose, error) {
 	beam = r3.Rotate(beam, p[Tilt]*degree, right)
 	normal = r3.Cross(beam, right)
 	back := r3.Rotate(r3.Scale(-1, beam), p[Slide]*degree, normal)
-	gap := cmp.Or(v.GapMM, window.gap) * p[Standoff]
+	gap := cmp.Or(v.GapMM, window.gap)
 	turn := r3.NewRotation((p[Slide]+p[Swing])*degree, normal)
-	return pose{r3.Add(h.Exit(aim, back), r3.Scale(gap, back)), turn.Rotate(beam), turn.Rotate(right)}, nil
+	if v.From == nil {
+		probe = r3.Add(h.Exit(aim, back), r3.Scale(gap*p[Standoff], back))
+	} else {
+		// A probe with a place of its own stays there, and the plane turns about it.
+		probe = r3.Add(probe, r3.Scale(gap*(p[Standoff]-1), back))
+	}
+	return pose{probe, turn.Rotate(beam), turn.Rotate(right)}, nil
 }
 
-// Areas returns how many square millimetres of each part the slice shows.
-func (s *Slice) Areas() (areas [heart.PartCount]float64) {
+// Areas returns how many square millimetres of each part the slice shows, with the papillary muscles apart from the LV cavity.
+func (s *Slice) Areas() (areas [heart.Papillary + 1]float64) {
 	var pixels [256]int
-	for _, part := range s.Labels.Pix {
+	for _, part := range s.Tissue.Pix {
 		pixels[part]++
 	}
 	for part := range areas {
@@ -134,13 +145,24 @@ func (s *Slice) Areas() (areas [heart.PartCount]float64) {
 	return areas
 }
 
-// Missing lists the structures that a view must show, of which the slice has no more than a sliver.
+// The least square millimetres that count as showing a pool or lumen, and anything else.
+const leastBlood, leastTissue = 40, 4
+
+// Missing lists the structures that a view must show, of which the slice has too little.
 func (v View) Missing(s *Slice) []heart.Part {
-	const leastPool, leastPlate = 40, 4 // square millimetres
 	areas := s.Areas()
 	return slices.DeleteFunc(slices.Clone(v.Shows), func(part heart.Part) bool {
-		return areas[part] >= leastPool || part < heart.LV && areas[part] >= leastPlate
+		if least, set := v.LeastMM2[part.Key()]; set {
+			return areas[part] >= least
+		}
+		return areas[part] >= leastBlood || !part.IsBlood() && areas[part] >= leastTissue
 	})
+}
+
+// Unwanted lists the structures in the slice that make it another view.
+func (v View) Unwanted(s *Slice) []heart.Part {
+	areas := s.Areas()
+	return slices.DeleteFunc(slices.Clone(v.Hides), func(part heart.Part) bool { return areas[part] < leastTissue })
 }
 
 // Colored shows the labels in their colours.
@@ -150,7 +172,7 @@ func (s *Slice) Colored() *image.RGBA {
 	for y := range s.Cone.Size {
 		first, end := s.Cone.Span(y)
 		for x := range s.Cone.Size {
-			part := heart.Part(s.Labels.GrayAt(x, y).Y)
+			part := heart.Part(s.Tissue.GrayAt(x, y).Y)
 			c := part.Color()
 			if part == heart.Outside && x >= first && x < end {
 				c.R, c.G, c.B = emptyCone, emptyCone, emptyCone

@@ -7,6 +7,7 @@ import (
 	_ "embed" // for the standard views
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -22,18 +23,21 @@ import (
 
 // View says how to find a plane in any heart, and what it must show. docs/synthesis.md explains the fields.
 type View struct {
-	Name        string       `toml:"name"`
-	Title       string       `toml:"title"`
-	Number      int          `toml:"number"` // in the 2013 ASE/SCA guideline, or 0
-	Probe       string       `toml:"probe"`
-	Through     []Point      `toml:"through"`
-	Across      []Point      `toml:"across"`
-	Aim         Point        `toml:"aim"`
-	LeftToRight []Point      `toml:"left_to_right"`
-	DepthMM     float64      `toml:"depth_mm"`
-	GapMM       float64      `toml:"gap_mm"` // from the probe to the heart, if not the window's own
-	Cone        [2]float64   `toml:"cone"`   // the range of its angle, if not a TEE probe's
-	Shows       []heart.Part `toml:"shows"`
+	Name        string             `toml:"name"`
+	Title       string             `toml:"title"`
+	Number      int                `toml:"number"` // in the 2013 ASE/SCA guideline, or 0
+	Probe       string             `toml:"probe"`
+	Through     []Point            `toml:"through"`
+	Across      []Point            `toml:"across"`
+	From        Point              `toml:"from"` // the probe, if it does not lie against the heart
+	Aim         Point              `toml:"aim"`
+	LeftToRight []Point            `toml:"left_to_right"`
+	DepthMM     float64            `toml:"depth_mm"`
+	GapMM       float64            `toml:"gap_mm"` // from the probe to the heart, if not the window's own
+	Cone        [2]float64         `toml:"cone"`   // the range of its angle, if not a TEE probe's
+	Shows       []heart.Part       `toml:"shows"`
+	LeastMM2    map[string]float64 `toml:"least_mm2"` // by the key of a structure in Shows
+	Hides       []heart.Part       `toml:"hides"`
 }
 
 // A probe's window is a landmark, and the tissue between it and the heart in millimetres.
@@ -112,8 +116,18 @@ func (v *View) validate() error {
 		return fmt.Errorf("gap_mm %v is not from 0 to depth_mm", v.GapMM)
 	case ConeAngle.Check(v.cone()) != nil:
 		return ConeAngle.Check(v.cone())
+	case slices.ContainsFunc(v.Hides, func(p heart.Part) bool { return slices.Contains(v.Shows, p) }):
+		return errors.New("a structure is in both shows and hides")
 	case len(v.Shows) == 0:
 		return errors.New("shows needs at least one structure")
+	}
+	for _, key := range slices.Sorted(maps.Keys(v.LeastMM2)) {
+		if !slices.ContainsFunc(v.Shows, func(p heart.Part) bool { return p.Key() == key }) {
+			return fmt.Errorf("least_mm2 names %q, which is not in shows", key)
+		}
+		if area := v.LeastMM2[key]; !(area > 0) || math.IsInf(area, 0) {
+			return fmt.Errorf("least_mm2 of %s is %v, and not a positive number", key, area)
+		}
 	}
 	return nil
 }
