@@ -30,11 +30,12 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 			if !cmd.Flags().Changed("augment") {
 				augment = !job.Settings.Rigid
 			}
+			job.Settings.Rigid, job.Settings.Unmirrored = !augment, !mirror
+			job.Settings = withUnpairedDefaults(cmd.Flags(), job.Settings)
 			if err := checkTrainingFlags(cmd, job, augment); err != nil {
 				return err
 			}
 			job.Scans, job.MoreScans = args[0], args[1:]
-			job.Settings.Rigid, job.Settings.Unmirrored = !augment, !mirror
 			if job.Weights != "" {
 				job.Settings.Encoder = encoder
 			}
@@ -62,7 +63,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find lettering on the scans and fill it in")
 	flags.BoolVar(&s.GraphicsHidden, "hide-graphics", false, "fill in calipers, Doppler and body marks, in training and whenever the model is used")
 	if kind != train.CUT {
-		flags.StringVar(&job.Weights, "encoder", "", "start the network that learns from masks from DINOv2's weights in this safetensors file")
+		flags.StringVar(&job.Weights, "encoder", "", "start the segmenter or lesion branch from DINOv2's weights in this safetensors file")
 		flags.IntVar(&encoder.Blocks, "encoder-blocks", encoder.Blocks, "how many of the encoder's blocks to use")
 		flags.IntVar(&encoder.Frozen, "freeze", encoder.Frozen, "how many of its first blocks stay as they are")
 		flags.Float64Var(&encoder.Rate, "encoder-rate", encoder.Rate, "learning rate of its other blocks")
@@ -78,13 +79,27 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 	return cmd, &job
 }
 
+// withUnpairedDefaults gives the settings that follow from --guided, where no flag has set them.
+func withUnpairedDefaults(flags *pflag.FlagSet, given train.Settings) train.Settings {
+	s := given.WithGuidance(given.Guided)
+	if flags.Changed("acoustic") {
+		s = s.WithAcoustic(given.Acoustic)
+	}
+	if flags.Changed("self-training") {
+		s.Rounds = given.Rounds
+	}
+	return s
+}
+
 // checkTrainingFlags refuses those of a network or a phase that the run does not have.
 func checkTrainingFlags(cmd *cobra.Command, job training.Job, augment bool) error {
 	s := job.Settings
 	return cmp.Or(
 		refuseFlagsIf(cmd, job.Weights == "", "without --encoder", "encoder-blocks", "freeze", "encoder-rate"),
 		refuseFlagsIf(cmd, job.Weights != "", "with --encoder", "batch-norm"),
-		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "batch", "mix", "lesion-steps", "sketch-weight", "include-unaccepted"),
+		refuseFlagsIf(cmd, !s.Outlines(), "without guidance or the acoustic loss", "batch", "mix", "lesion-steps", "sketch-weight"),
+		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "include-unaccepted"),
+		refuseFlagsIf(cmd, !s.Acoustic, "without the acoustic loss", "self-training"),
 		refuseFlagsIf(cmd, !augment, "with --augment=false", "mirror", "mix"),
 		refuseFlagsIf(cmd, s.CycleSteps == 0, "without adversarial steps", "rate", "adversarial", "cycle-weight", "anchor", "anchor-weight", "pool", "nce-weight"))
 }
@@ -111,7 +126,9 @@ func sayValidation(cmd *cobra.Command, log training.ValidationLog) {
 	for _, row := range log.At(math.MaxInt) {
 		say(cmd, "%d validation, %s", row.Step, row)
 	}
-	say(cmd, "best so far: step %d", log.Best)
+	if log.Best > 0 {
+		say(cmd, "best so far: step %d", log.Best)
+	}
 }
 
 func sayStep(cmd *cobra.Command, record train.Record, total int) {

@@ -17,15 +17,17 @@ func newTrainCycleGANCommand() *cobra.Command {
 	cmd, job := newTrainCommand(train.CycleGAN, "SCANS... --target DIR", "Train a translator and its reverse with CycleGAN")
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
-	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is the paper's unpaired method")
-	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of mask guidance")
-	flags.IntVar(&s.Batch, "batch", s.Batch, "scans in each step of mask guidance")
+	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is unpaired training, which needs none")
+	flags.BoolVar(&s.Acoustic, "acoustic", false, "learn where lesions are from ones drawn into normal scans (default: on with --guided=false)")
+	flags.IntVar(&s.Rounds, "self-training", train.DefaultRounds, "rounds in which the acoustic loss is joined by the network's own surest outlines")
+	flags.IntVar(&s.LesionSteps, "lesion-steps", s.LesionSteps, "steps of the lesion branch")
+	flags.IntVar(&s.Batch, "batch", s.Batch, "scans in each step of the lesion branch")
 	addMixFlag(cmd, s)
 	flags.IntVar(&s.CycleSteps, "cycle-steps", s.CycleSteps, "steps of CycleGAN")
 	flags.Float64Var(&s.CycleWeight, "cycle-weight", s.CycleWeight, "weight of the cycle loss")
 	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
 	flags.Float64Var(&s.AnchorWeight, "anchor-weight", s.AnchorWeight, "weight of the opposite or identity loss")
-	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers, with guidance")
+	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers")
 	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each discriminator")
 	return cmd
 }

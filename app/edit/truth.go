@@ -24,7 +24,8 @@ type Truth struct {
 	LeftOut int                      // frames whose masks nobody has accepted
 }
 
-const normalClass = "normal"
+// NormalClass is the class of a scan without lesions.
+const NormalClass = "normal"
 
 // counts reports whether an annotator's own mask of a frame is true.
 func (s Standard) counts(state annotation.State, f annotation.Frame) bool {
@@ -52,7 +53,7 @@ func (s Standard) Known(c study.Case, record annotation.Summary) (known bool, le
 			leftOut++
 		}
 	}
-	return known || record.State == annotation.Done || s.fallsBack(record.State) && (len(c.MaskPaths) > 0 || c.Class == normalClass), leftOut
+	return known || record.State == annotation.Done || s.fallsBack(record.State) && (len(c.MaskPaths) > 0 || c.Class == NormalClass), leftOut
 }
 
 // KnownAmong keeps the cases that have a truth, and counts the frames that are left out.

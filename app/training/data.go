@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sonolens/app/annotation"
+	"sonolens/app/edit"
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/train"
@@ -85,7 +86,7 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 			name = fmt.Sprint(name, " ", i+1)
 		}
 		if len(part.validation) > 0 {
-			all.validation = append(all.validation, valSplit{name, part.validation})
+			all.validation = append(all.validation, valSplit{name, part.validation, part.scored})
 		}
 	}
 	return all, nil
@@ -113,6 +114,7 @@ func (job Job) readTargets(ctx context.Context) ([]train.Example, error) {
 // divided is one study's pictures.
 type divided struct {
 	training, validation []train.Example
+	scored               bool // the masks of the validation scans are known
 }
 
 func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare prepareFunc, validates bool) (d divided, err error) {
@@ -135,14 +137,48 @@ func (job Job) readStudy(ctx context.Context, s *study.Study, r reader, prepare 
 		}
 		return example
 	}
-	if d.training, err = readLayers(ctx, r, training, convert); err != nil || !validates {
+	if job.Settings.Acoustic && validates {
+		d.training, err = readFindings(ctx, r, training, convert)
+	} else {
+		d.training, err = readLayers(ctx, r, training, convert)
+	}
+	if err != nil || !validates {
 		return d, err
 	}
-	if job.Settings.MaskSteps() == 0 {
+	// Unpaired training needs no masks, but is scored on those that there are.
+	if d.scored = job.Settings.MaskSteps() > 0 && (r.needsMasks || slices.ContainsFunc(validation, r.hasMask)); d.scored {
+		validation = r.known(validation)
+	} else {
 		validation = spread(validation, sheetScans)
 	}
 	d.validation, err = readLayers(ctx, r, validation, convert)
 	return d, err
+}
+
+// readFindings reads scans without their masks, and with what their classes say. Beside the class normal, any other means a lesion.
+func readFindings(ctx context.Context, r reader, cases []study.Case, convert func(*frame.Frame, annotation.Layers) train.Example) ([]train.Example, error) {
+	hasNormal := slices.ContainsFunc(cases, func(c study.Case) bool { return c.Class == edit.NormalClass })
+	byFinding := map[train.Finding][]study.Case{}
+	for _, c := range cases {
+		finding := train.Unknown
+		if c.Class == edit.NormalClass {
+			finding = train.Normal
+		} else if hasNormal && c.Class != "" {
+			finding = train.Abnormal
+		}
+		byFinding[finding] = append(byFinding[finding], c)
+	}
+	var all []train.Example
+	for _, finding := range slices.Sorted(maps.Keys(byFinding)) {
+		examples, err := readLayers(ctx, r, byFinding[finding], func(picture *frame.Frame, _ annotation.Layers) train.Example {
+			return convert(picture, nil).WithFinding(finding)
+		})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, examples...)
+	}
+	return all, nil
 }
 
 // openTraining lists the cases of a folder that may be learned from.

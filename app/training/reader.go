@@ -60,17 +60,18 @@ func (r reader) known(cases []study.Case) []study.Case {
 	return known
 }
 
+func (r reader) hasMask(c study.Case) bool {
+	c.Class = ""
+	return len(r.known([]study.Case{c})) > 0
+}
+
 // labelled is known for the cases to learn from, which must have masks.
 func (r reader) labelled(folder string, cases []study.Case) ([]study.Case, error) {
 	known, leftOut := r.standard().KnownAmong(r.store, cases)
 	if leftOut > 0 && !r.released {
 		r.warn(fmt.Sprintf("%s: %s, or train with them included (--include-unaccepted)", folder, edit.LeftOutMessage(leftOut)))
 	}
-	hasMask := func(c study.Case) bool {
-		c.Class = ""
-		return len(r.known([]study.Case{c})) > 0
-	}
-	if !slices.ContainsFunc(known, hasMask) {
+	if !slices.ContainsFunc(known, r.hasMask) {
 		return nil, fmt.Errorf("%s has no masks for training", folder)
 	}
 	if left := len(cases) - len(known); left > 0 {

@@ -14,7 +14,7 @@ import (
 
 // TissueJob makes the optical domain: pictures of tissue with lesions, and their masks.
 type TissueJob struct {
-	// Photographs is a folder of photographs of meat, and Masks a study whose training masks give the lesions' shapes.
+	// Photographs is a folder of photographs of meat, and Masks a study whose training masks give the lesions' shapes, which are otherwise made up.
 	Photographs, Masks, Output string
 	Count, Size                int
 	Seed                       uint64
@@ -66,6 +66,10 @@ func (job TissueJob) write(ctx context.Context, out *output.Folder) error {
 }
 
 func (job TissueJob) readShapes(ctx context.Context) ([]*mask.Mask, error) {
+	if job.Masks == "" {
+		const mostShapes = 600
+		return synth.LesionShapes(min(job.Count, mostShapes), min(job.Size, 512), job.Seed), nil
+	}
 	cases, err := openTraining(job.Masks, job.Warn)
 	if err != nil {
 		return nil, err

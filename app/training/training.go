@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"sonolens/app/annotation"
 	"sonolens/app/output"
@@ -86,6 +87,14 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if err := job.validate(); err != nil {
 		return Result{}, err
 	}
+	tissue, err := job.readTargets(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	// Grey targets have no lesion to draw, and a run that 0.1.0 began goes on without the loss that it lacked.
+	if train.AllGrey(tissue) || job.format() == 0 {
+		job.Settings = job.Settings.WithAcoustic(false)
+	}
 	if err := job.checkFolder(); err != nil {
 		return Result{}, err
 	}
@@ -97,10 +106,6 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		}
 	}
 	scans, err := job.readScans(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	tissue, err := job.readTargets(ctx)
 	if err != nil {
 		return Result{}, err
 	}
@@ -187,6 +192,7 @@ func startFrom(trainer *train.Trainer, source string) error {
 
 func (job Job) loop(ctx context.Context, trainer *train.Trainer, scans domain) (err error) {
 	samples, maskSteps := scans.samples(), job.Settings.MaskSteps()
+	scored := slices.DeleteFunc(slices.Clone(scans.validation), func(split valSplit) bool { return !split.scored })
 	done, total := trainer.Progress()
 	log, err := openLossLog(job.path(lossFile), done)
 	if err != nil {
@@ -204,10 +210,13 @@ func (job Job) loop(ctx context.Context, trainer *train.Trainer, scans domain) (
 		job.OnStep(record, total)
 		done = record.Step
 		due := done%job.SaveEvery == 0 || done == maskSteps
-		if due && done <= maskSteps && len(scans.validation) > 0 {
-			rows, err := validate(trainer, scans.validation)
+		if due && done <= maskSteps && len(scored) > 0 {
+			rows, err := validate(trainer, scored)
 			if err != nil {
 				return err
+			}
+			if job.Settings.NeedsMasks() { // else no mask may choose the weights
+				trainer.Offer(rows[len(rows)-1].score())
 			}
 			best, _ := trainer.Best()
 			if err := job.logValidation(rows, best); err != nil {

@@ -88,11 +88,12 @@ func (v Validation) String() string {
 
 // valSplit is one study's validation scans.
 type valSplit struct {
-	study string
-	scans []train.Example
+	study  string
+	scans  []train.Example
+	scored bool // else they have no masks, and are only shown
 }
 
-// validate scores each study and, last, all of them together if there are several. It offers the trainer the last score.
+// validate scores each study and, last, all of them together if there are several.
 func validate(trainer *train.Trainer, splits []valSplit) ([]Validation, error) {
 	step, _ := trainer.Progress()
 	var rows []Validation
@@ -112,6 +113,5 @@ func validate(trainer *train.Trainer, splits []valSplit) ([]Validation, error) {
 	if len(rows) > 1 {
 		rows = append(rows, all)
 	}
-	trainer.Offer(all.score())
 	return rows, nil
 }

@@ -66,5 +66,5 @@ func newStoreOn(provider string, seed uint64, threads int) (*store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the training backend: %w", err)
 	}
-	return &store{backend: backend, provider: provider, seed: seed, variables: map[string]*tensors.Tensor{}}, nil
+	return &store{backend: backend, provider: provider, threads: threads, seed: seed, variables: map[string]*tensors.Tensor{}}, nil
 }

@@ -23,7 +23,7 @@ func (c translation) cyclePhase() phase {
 		return []node{tissue, scan}
 	})
 	losses := []string{"tissue_critic", "scan_critic", "to_tissue", "to_scan", "cycle", string(c.settings.Anchor)}
-	if c.settings.Guided {
+	if c.settings.HasLesionBranch() {
 		losses = append(losses, "sketch")
 	}
 	steps := c.settings.CycleSteps
@@ -63,7 +63,7 @@ func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tis
 	term(1, adversarialLoss(s.Adversarial, critic(l, s, scanCriticNet, fakeScan), 1))
 	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
 	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
-	if s.Guided {
+	if s.HasLesionBranch() {
 		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
 		coarse := func(x node) node { return l.halve(l.halve(x)) }
 		term(s.SketchWeight, meanAbsoluteError(coarse(drawings), coarse(c.palette.sketch(scan))))
@@ -74,7 +74,7 @@ func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tis
 // join makes one picture of the forward generator's output. With guidance, true masks
 // stand in for the lesion branch, so that no loss here can teach it to hide its doubts.
 func (c translation) join(l graphLayers, drawings, lesions node) node {
-	if c.settings.Guided {
+	if c.settings.HasLesionBranch() {
 		return blend(l, drawings, lesions)
 	}
 	return drawings

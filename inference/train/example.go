@@ -20,6 +20,10 @@ type Example struct {
 
 	labels       map[int]*image.Gray // the parts of lesions, by ID; nil if they are not told apart
 	promptedOnly bool
+	finding      Finding
+
+	implanter *implanter // of which this is a ground, if any
+	implanted bool       // a lesion is drawn into each view
 }
 
 // PromptedOnly returns an example whose mask a segmenter learns to outline when asked, and never to find by itself.
@@ -83,6 +87,12 @@ func withoutColour(pictures []Example) ([]Example, bool) {
 	return grey, len(grey) > 0
 }
 
+// AllGrey reports whether there are pictures, and none has any colour.
+func AllGrey(pictures []Example) bool {
+	_, grey := withoutColour(pictures)
+	return grey
+}
+
 // digest identifies training data, so that a run is never resumed on other pictures.
 func digest(sets ...[]Example) string {
 	hash := sha256.New()
@@ -96,6 +106,9 @@ func digest(sets ...[]Example) string {
 				if len(example.labels) > 1 {
 					hash.Write(example.labels[id].Pix)
 				}
+			}
+			if example.finding != Unknown {
+				hash.Write([]byte{byte(example.finding)})
 			}
 			if example.promptedOnly {
 				hash.Write([]byte("prompted only"))

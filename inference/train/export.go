@@ -80,7 +80,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 			picture, seen = toTissue(l, s, x)
 			return picture
 		})
-		if s.Guided {
+		if s.HasLesionBranch() {
 			if err := t.addSigns(l, seen); err != nil {
 				return err
 			}

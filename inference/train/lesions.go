@@ -11,27 +11,43 @@ import (
 	"sonolens/viewer/frame"
 )
 
-// lesionPhase is the mask guidance: it teaches the lesion branch alone, on the scans' masks.
-// Nothing else is computed, because lesion quality follows the number of scans seen.
-func (t *Trainer) lesionPhase(scans []Example) phase {
-	const name = "lesions"
-	learn := t.store.program(func(p *program, in []node) []node {
+// lesionProgram is a step of the lesion branch alone. Nothing else is computed, because lesion quality follows the number of scans seen.
+func (t *Trainer) lesionProgram() *program {
+	return t.store.program(func(p *program, in []node) []node {
 		c := clock{in[2], in[3]}
 		p.step = c.step
 		logits, _ := lesionLogits[node](graphLayers{p}, t.settings, in[0])
 		total, terms := t.settings.maskLoss(logits, in[1])
-		p.minimize(total, t.settings.maskOptimizer(name), c, lesionNet)
+		p.minimize(total, t.settings.maskOptimizer(lesionNet), c, lesionNet)
 		return terms
 	})
-	shrunk, steps := t.settings, t.settings.LesionSteps
-	shrunk.Size = t.settings.maskSize()
-	shrunk.Prompts = false
-	teach := sync.OnceValue(func() teacher { return newTeacher(shrunk, shrinkAll(scans, shrunk.Size)) })
+}
+
+// guidancePhase teaches the lesion branch from the scans' masks.
+func (t *Trainer) guidancePhase(scans []Example) phase {
+	return t.lesionPhase("lesions", t.lesionProgram(), 0, t.settings.LesionSteps, func() ([]Example, error) {
+		return shrinkAll(scans, t.settings.maskSize()), nil
+	})
+}
+
+// lesionPhase takes the branch's steps from the first on. It asks for its shrunk examples when it takes one.
+func (t *Trainer) lesionPhase(name string, learn *program, first, steps int, examples func() ([]Example, error)) phase {
+	shrunk := t.settings
+	shrunk.Size, shrunk.Prompts = t.settings.maskSize(), false
+	start := sync.OnceValues(func() (func(int) (lesson, *rand.Rand), error) {
+		all, err := examples()
+		teacher := newTeacher(shrunk, all)
+		return drawAhead(t.store, name, steps, func(random *rand.Rand) lesson { return teacher.draw(shrunk.Batch, 0, random) }), err
+	})
 	return phase{
 		name: name, steps: steps, losses: t.settings.maskLosses(),
-		step: func(step int, random *rand.Rand) ([]array, error) {
-			drawn := teach().draw(shrunk.Batch, 0, random)
-			return learn.run(drawn.pictures, drawn.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
+		step: func(step int, _ *rand.Rand) ([]array, error) {
+			next, err := start()
+			if err != nil {
+				return nil, err
+			}
+			drawn, _ := next(step)
+			return learn.run(drawn.pictures, drawn.lesions, supervisedRate(step, steps), scalar(float64(first+step+1)))
 		},
 	}
 }
@@ -45,7 +61,7 @@ func shrinkAll(scans []Example, size int) []Example {
 	for i, scan := range scans {
 		shrunk[i] = Example{
 			planes: []*image.Gray{resized(scan.planes[0], 2*size)}, coarse: resized(scan.planes[0], size*5/4),
-			lesions: resized(scan.lesions, size),
+			lesions: resized(scan.lesions, size), finding: scan.finding,
 		}
 	}
 	return shrunk

@@ -207,7 +207,7 @@ func critic[T any](l layers[T], s Settings, name string, x T) T {
 // tissueLayers runs the forward generator. With guidance it draws the scan twice,
 // as healthy tissue and as lesion, in six channels that blend joins.
 func tissueLayers[T any](l layers[T], s Settings, scan T) T {
-	if s.Guided {
+	if s.HasLesionBranch() {
 		return generator(l, s, toTissueNet, scan, 2*tissueChannels)
 	}
 	return generator(l, s, toTissueNet, scan, s.targetChannels())
@@ -229,17 +229,21 @@ type look[T any] struct {
 	features                []T
 }
 
-// toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
-func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) {
-	drawings := tissueLayers(l, s, scan)
-	if !s.Guided {
-		return drawings, seen
-	}
+func lookTwice[T any](l layers[T], s Settings, scan T) look[T] {
 	shrunk := shrink(l, s, scan)
 	logits, features := lesionLogits(l, s, l.pair(shrunk, l.mirror(shrunk)))
 	plain, mirrored := l.unpair(logits)
 	mirrored = l.mirror(mirrored)
-	seen = look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
+	return look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
+}
+
+// toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
+func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) {
+	drawings := tissueLayers(l, s, scan)
+	if !s.HasLesionBranch() {
+		return drawings, seen
+	}
+	seen = lookTwice(l, s, scan)
 	return blend(l, drawings, lesionMatte(l, s, gated(l, s, seen.logits, nil), scan)), seen
 }
 

@@ -53,9 +53,12 @@ type initial struct{ mean, deviation float64 }
 type store struct {
 	backend   compute.Backend
 	provider  string
+	threads   int // 0 for one on each core
 	seed      uint64
 	variables map[string]*tensors.Tensor
 }
+
+func (s *store) onCPU() bool { return s.provider == "cpu" }
 
 func (s *store) close() {
 	for _, variable := range s.variables {

@@ -55,6 +55,10 @@ type Settings struct {
 	Seed uint64 `json:"seed"`
 	// Guided adds a branch to the forward generator that learns from masks where to draw lesions.
 	Guided bool `json:"guided"`
+	// Acoustic adds the same branch without guidance. It learns from lesions that are drawn into normal scans,
+	// and then, in so many Rounds of self-training, from its own outlines of the others.
+	Acoustic bool `json:"acoustic,omitempty"`
+	Rounds   int  `json:"self_training_rounds,omitempty"`
 	// Prompts teaches a segmenter to follow clicks and boxes.
 	Prompts bool `json:"prompts,omitempty"`
 	// Rigid leaves pictures as they are, for views in which left and right, or the outline, matter.
@@ -128,7 +132,7 @@ func (k Kind) Defaults() Settings {
 
 // MaskSteps is the length of the phase that learns from masks, which comes first.
 func (s Settings) MaskSteps() int {
-	if s.NeedsMasks() {
+	if s.Outlines() {
 		return s.LesionSteps
 	}
 	return 0
@@ -157,7 +161,7 @@ func (s Settings) targetChannels() int {
 }
 
 func (s Settings) sizeMultiple() int {
-	if s.Guided {
+	if s.HasLesionBranch() {
 		return 2 * sizeMultiple // the lesion branch sees the scan smaller
 	}
 	return sizeMultiple
@@ -199,21 +203,50 @@ func (s Settings) learnsPresence() bool { return s.Encoder.Used() && s.Classes =
 // mirrors reports whether pictures are also shown with left and right swapped.
 func (s Settings) mirrors() bool { return !s.Rigid && !s.Unmirrored }
 
+// WithGuidance turns guidance by masks on or off. Without it, a compact CycleGAN has the acoustic loss.
+func (s Settings) WithGuidance(on bool) Settings {
+	s.Guided = on
+	return s.WithAcoustic(!on && s.Kind == CycleGAN && s.Architecture == Compact && !s.Rigid)
+}
+
+// WithAcoustic turns the acoustic loss on or off, and self-training with it.
+func (s Settings) WithAcoustic(on bool) Settings {
+	if s.Acoustic, s.Rounds = on, 0; on {
+		s.Rounds = DefaultRounds
+	}
+	return s
+}
+
+// DefaultRounds is the usual number of rounds of self-training.
+const DefaultRounds = 3
+
+// HasLesionBranch reports whether the forward generator has a network that decides where lesions are drawn.
+func (s Settings) HasLesionBranch() bool { return s.Guided || s.Acoustic }
+
+// Outlines reports whether any network learns to outline.
+func (s Settings) Outlines() bool { return s.HasLesionBranch() || s.Kind == UNet }
+
 // NeedsMasks reports whether any loss looks at the scans' masks.
 func (s Settings) NeedsMasks() bool { return s.Guided || s.Kind == UNet }
 
 // NeedsTissue reports whether any step looks at pictures of tissue.
-func (s Settings) NeedsTissue() bool { return s.WarmSteps > 0 || s.CycleSteps > 0 }
+func (s Settings) NeedsTissue() bool {
+	return s.WarmSteps > 0 || s.CycleSteps > 0 || s.Acoustic && s.LesionSteps > 0
+}
 
 // Validate names the first impossible setting.
 func (s Settings) Validate() error {
-	const smallest, largest, largestPool, largestBatch = 2 * sizeMultiple, 1024, 1000, 256
+	const smallest, largest, largestPool, largestBatch, mostRounds = 2 * sizeMultiple, 1024, 1000, 256, 20
 	weight := func(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
 	switch {
 	case !slices.Contains(Kinds(), s.Kind):
 		return fmt.Errorf("%q is not a kind of training", string(s.Kind))
 	case s.Guided && s.Kind != CycleGAN:
 		return errors.New("only a CycleGAN can be guided by masks")
+	case s.Acoustic && (s.Guided || s.Kind != CycleGAN || s.Rigid):
+		return errors.New("the acoustic loss is for a CycleGAN with augmentation and without guidance by masks")
+	case s.Rounds < 0 || s.Rounds > mostRounds || s.Rounds > 0 && !s.Acoustic:
+		return fmt.Errorf("self-training needs the acoustic loss, and takes from 0 to %d rounds", mostRounds)
 	case s.Kind == UNet && s.LesionSteps < 1:
 		return errors.New("a segmenter needs at least one step")
 	case !slices.Contains([]Architecture{Compact, ResNet, Residual}, s.Architecture):
@@ -224,7 +257,7 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("anchor %q is neither %s nor %s", s.Anchor, Opposite, Identity)
 	case s.Size < smallest || s.Size > largest || s.Size%s.sizeMultiple() != 0:
 		return fmt.Errorf("size %d is not a multiple of %d from %d to %d", s.Size, s.sizeMultiple(), smallest, largest)
-	case s.NeedsMasks() && (s.Batch < 1 || s.Batch > largestBatch):
+	case s.Outlines() && (s.Batch < 1 || s.Batch > largestBatch):
 		return fmt.Errorf("batch of %d pictures is not from 1 to %d", s.Batch, largestBatch)
 	case min(s.LesionSteps, s.WarmSteps, s.CycleSteps) < 0:
 		return errors.New("a number of steps cannot be negative")
@@ -232,8 +265,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("learning rate %v is not a positive number", s.Rate)
 	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight) || !weight(s.NCEWeight):
 		return errors.New("a loss weight must be a number of at least 0")
-	case s.Encoder.Used() && !s.NeedsMasks():
-		return errors.New("an encoder is for a network that learns from masks: a segmenter, or a guided CycleGAN")
+	case s.Encoder.Used() && !s.Outlines():
+		return errors.New("an encoder is for a network that outlines: a segmenter, or the lesion branch of a CycleGAN")
 	case s.Encoder.Used() && (s.Encoder.Frozen < 0 || s.Encoder.Frozen >= s.Encoder.Blocks):
 		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
 	case !weight(s.Encoder.Rate):

@@ -26,7 +26,7 @@ type Weights struct {
 type networks struct {
 	Kind         Kind         `json:"kind,omitempty"`
 	Architecture Architecture `json:"architecture"`
-	Guided       bool         `json:"guided,omitempty"`
+	Guided       bool         `json:"guided,omitempty"` // it has a lesion branch, however that was taught
 	Grey         bool         `json:"grey,omitempty"`
 	BatchNorm    bool         `json:"batch_norm,omitempty"`
 	Classes      int          `json:"classes,omitempty"`
@@ -37,7 +37,7 @@ type networks struct {
 const networksKey = "sonolens.networks"
 
 func (s Settings) networks() networks {
-	return networks{s.Kind, s.Architecture, s.Guided, s.Grey, s.BatchNorm, s.Classes, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}}
+	return networks{s.Kind, s.Architecture, s.HasLesionBranch(), s.Grey, s.BatchNorm, s.Classes, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}}
 }
 
 func (n networks) String() string {
@@ -56,7 +56,7 @@ func (c *Checkpoint) Weights() Weights {
 	for name, values := range c.Variables {
 		if weight, isMoment := momentOwner(name); isMoment {
 			w.trained[networkOf(weight)] = true
-		} else if networkOf(name) != bestRecord {
+		} else if networkOf(name) != bestRecord && name != guessesRecord {
 			w.values[name] = values
 		}
 	}

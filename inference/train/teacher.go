@@ -34,7 +34,7 @@ func newTeacher(settings Settings, scans []Example) teacher {
 		known := &t.others
 		if !scan.promptedOnly {
 			t.scans, known = append(t.scans, scan), &t.lesions
-			if m.Empty() {
+			if m.Empty() && !scan.implanted {
 				t.healthy = append(t.healthy, scan)
 			}
 		}
@@ -110,6 +110,9 @@ func (t teacher) show(b batch, scan Example, v view, random *rand.Rand) {
 	size := b.pictures.Dims[3]
 	v.sample(b.pictures.Data, size, scan.planeFor(v, size, random))
 	scan.sampleMasks(b.lesions, v, t.classes)
+	if scan.implanter != nil {
+		scan.implanter.show(b, scan.implanted, v, random)
+	}
 }
 
 // closeViews frames a lesion as the assistant's second look does, when its first was only roughly right.

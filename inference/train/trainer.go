@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 )
 
@@ -37,8 +38,8 @@ type Trainer struct {
 	// Metadata is added to that of the exported generator.
 	Metadata map[string]string
 
-	preview, outline *program
-	usual            func() (*gaussian, error) // the training scans' features
+	preview, outline, guesser *program
+	usual                     func() (*gaussian, error) // the training scans' features
 }
 
 // New prepares a run. Targets are the pictures that a translator learns to draw.
@@ -55,6 +56,12 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	}
 	if !settings.Grey && settings.Architecture == Residual {
 		return nil, errors.New("the residual generator turns grey into grey, and the target pictures have colour; remove it, or choose another preset")
+	}
+	if settings.Grey && settings.Acoustic {
+		return nil, errors.New("the target pictures are grey, and the acoustic loss draws lesions in colour; turn it off")
+	}
+	if settings.Acoustic {
+		scans = withoutMasks(scans)
 	}
 	if len(LabelsOf(scans)) > 1 && (settings.Kind != UNet || settings.Prompts) {
 		return nil, errors.New("only a segmenter without prompts learns several labels")
@@ -75,7 +82,10 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	case settings.Kind == CUT:
 		t.phases = []phase{c.warmPhase(), c.contrastPhase()}
 	case settings.Guided:
-		t.phases = []phase{t.lesionPhase(scans), c.warmPhase(), c.cyclePhase()}
+		t.phases = []phase{t.guidancePhase(scans), c.warmPhase(), c.cyclePhase()}
+	case settings.Acoustic:
+		c.scans = slices.Clone(scans)
+		t.phases = append(t.unpairedPhases(scans, targets), t.outlinedBySelf(c.scans, c.warmPhase(), c.cyclePhase())...)
 	default:
 		t.phases = []phase{c.warmPhase(), c.cyclePhase()}
 	}

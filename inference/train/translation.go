@@ -49,7 +49,7 @@ func (c translation) warmTarget(l graphLayers, scan, lesions node) (target, pict
 	switch {
 	case c.settings.Grey:
 		return scan, scan
-	case c.settings.Guided:
+	case c.settings.HasLesionBranch():
 		target = c.palette.sketch(scan)
 		return target, blend(l, target, lesions)
 	}

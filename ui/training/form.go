@@ -55,7 +55,7 @@ func newForm(host workspace.Host) *form {
 	f.kind = control.NewChoice(train.Kinds(), func(k train.Kind) string { return kindTitles[k] }, func(k train.Kind) { f.choose(k, training.Compact) })
 	f.preset = control.NewChoice(nil, control.Title, func(p training.Preset) { f.choose(f.chosen.Settings.Kind, p) })
 	f.guided = control.NewCheck("Guide by the masks", func(on bool) {
-		f.chosen.Settings.Guided = on
+		f.chosen.Settings = f.chosen.Settings.WithGuidance(on)
 		f.display()
 	})
 	f.prompts = control.NewCheck("Learn clicks and boxes", func(on bool) {
@@ -67,6 +67,7 @@ func newForm(host workspace.Host) *form {
 	f.joinLabels = control.NewCheck("Learn all labels as one", func(on bool) { f.chosen.Reading.JoinLabels = on })
 	f.augment = control.NewCheck("Augment the pictures", func(on bool) {
 		f.chosen.Settings.Rigid = !on
+		f.chosen.Settings = f.chosen.Settings.WithGuidance(f.chosen.Settings.Guided)
 		f.showOptions()
 	})
 	f.mirror = control.NewCheck("Mirror them (not for hearts)", func(on bool) { f.chosen.Settings.Unmirrored = !on })
@@ -143,6 +144,9 @@ func (f *form) display() {
 	if s.Kind != train.UNet {
 		note = "Target holds the pictures to translate into. The command \"sonolens synth tissue\" makes pictures of tissue."
 	}
+	if s.Acoustic {
+		note += "\n\nNo scan's mask is used. It learns best if the scans without a lesion are in a folder named normal."
+	}
 	if preset == training.Echo {
 		note = "Scans is a data set from the Synthesize workspace. Target holds real grey frames with the same cone, cropped to it and free of text."
 	}
@@ -154,7 +158,7 @@ func (f *form) display() {
 
 // weights is the encoder's file, if this kind of run can use one.
 func (f *form) weights() string {
-	if !f.chosen.Settings.NeedsMasks() {
+	if !f.chosen.Settings.Outlines() {
 		return ""
 	}
 	return strings.TrimSpace(f.encoder.Text)
@@ -167,11 +171,11 @@ func (f *form) showOptions() {
 	f.mirror.Display(!s.Unmirrored)
 	f.mix.Display(s.Mix)
 	control.SetVisible(f.content, f.mirror, !s.Rigid)
-	control.SetVisible(f.content, f.mix, !s.Rigid && s.NeedsMasks())
+	control.SetVisible(f.content, f.mix, !s.Rigid && s.Outlines())
 	control.SetVisible(f.content, f.promptedScans.content, s.Prompts)
 	control.SetVisible(f.content, f.unaccepted, s.NeedsMasks())
 	control.SetVisible(f.content, f.joinLabels, s.Kind == train.UNet && !s.Prompts)
-	control.SetVisible(f.content, f.encoderRow, s.NeedsMasks())
+	control.SetVisible(f.content, f.encoderRow, s.Outlines())
 	control.SetVisible(f.content, f.blocksRow, f.weights() != "")
 	control.SetVisible(f.content, f.batchNorm, s.Kind == train.UNet && f.weights() == "")
 }

@@ -28,7 +28,7 @@ func newValidationView() *validationView {
 
 // display shows the scores of the weights that a checkpoint holds. From the last step on masks on, those are the best ones.
 func (v *validationView) display(log training.ValidationLog, step, maskSteps int) {
-	if step >= maskSteps {
+	if step >= maskSteps && log.Best > 0 {
 		step = log.Best
 	}
 	rows := log.At(step)
@@ -37,7 +37,9 @@ func (v *validationView) display(log training.ValidationLog, step, maskSteps int
 		return
 	}
 	title := fmt.Sprintf("Validation at step %d; the best, which the finished model keeps, is step %d", rows[0].Step, log.Best)
-	if rows[0].Step == log.Best {
+	if log.Best == 0 {
+		title = fmt.Sprintf("Validation at step %d. No mask has a say in this run's weights.", rows[0].Step)
+	} else if rows[0].Step == log.Best {
 		title = fmt.Sprintf("Validation at step %d: the best, which the finished model keeps", log.Best)
 	}
 	control.SetText(v.title, title)
