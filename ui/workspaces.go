@@ -35,6 +35,11 @@ func (w *window) addWorkspace(title string, space workspace.Workspace) {
 
 func (w *window) showWorkspace() {
 	w.Canvas().Unfocus()
+	for _, space := range w.workspaces {
+		if player, ok := space.(interface{ Pause() }); ok {
+			player.Pause()
+		}
+	}
 	if space, ok := w.workspaces[w.tabs.Selected()]; ok {
 		w.session.Pause()
 		if page := w.tabs.Selected().Content.(*fyne.Container); len(page.Objects) == 0 {

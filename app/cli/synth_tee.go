@@ -59,6 +59,7 @@ func newSynthTEECommand() *cobra.Command {
 	addOutputFlag(cmd, &output, "the data set's own folder")
 	flags.StringSliceVar(&names, "view", []string{tee.AllViews}, "views by name, such as me-4ch, or by guideline number")
 	flags.IntVar(&job.Count, "count", job.Count, "images of each view")
+	flags.IntVar(&job.Frames, "frames", job.Frames, "make each image a cine of one beat, with this many frames")
 	flags.Uint64Var(&job.Seed, "random-seed", job.Seed, "the same seed gives the same files")
 	flags.StringVar(&hearts, "hearts", "", "an atlas, or tagged VTK meshes or label volumes (default: a schematic heart)")
 	parsedFlag(cmd, &job.HeartSeeds, synthesis.ParseSeeds, "heart-seeds", "FIRST-LAST", job.HeartSeeds.String(), "the hearts to sample; 0 is the mean")
@@ -73,6 +74,7 @@ func newSynthTEECommand() *cobra.Command {
 		parsedFlag(cmd, &job.Ranges[s], tee.ParseRange, d.Name, "LO,HI", d.Default.String(), d.Usage)
 	}
 	flags.Lookup(tee.ConeAngle.String()).Usage += "; with --model, the one it was trained on unless given"
+	noEffectIf(cmd, func() bool { return job.Frames > 1 }, "in a cine, which has every phase", tee.Phase.String())
 	noEffectWithout(cmd, "model", "device", "range")
 	return cmd
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/fnv"
-	"io"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +12,6 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/batch"
 	"sonolens/app/output"
-	"sonolens/app/pipeline"
 	"sonolens/app/study"
 	"sonolens/inference/synth/heart"
 	"sonolens/inference/synth/tee"
@@ -24,6 +20,7 @@ import (
 // Limits of a data set.
 const (
 	MaxImages        = 1_000_000
+	MaxFrames        = 240
 	MinSize, MaxSize = 64, 2048
 )
 
@@ -33,9 +30,6 @@ const (
 	imageFolder = "images"
 	labelFolder = "labels"
 )
-
-// toleratedErasure is the share of labelled pixels that may be black, as the darkest speckle is.
-const toleratedErasure = 0.02
 
 // Seeds are the hearts from First to Last.
 type Seeds struct{ First, Last int }
@@ -63,6 +57,7 @@ type Job struct {
 	Views      []tee.View
 	Count      int // pictures of each view
 	Size       int
+	Frames     int // 1 for still images; more for cines of one beat
 	Seed       uint64
 	Ranges     tee.Ranges
 	Renderer   Renderer
@@ -74,31 +69,40 @@ type Job struct {
 
 // DefaultJob has the paper's 99 hearts and size. It still needs Hearts and Views.
 func DefaultJob() Job {
-	return Job{HeartSeeds: Seeds{1, 99}, Count: 10, Size: 256, Seed: 1, Ranges: tee.DefaultRanges(), Renderer: Echo}
+	return Job{HeartSeeds: Seeds{1, 99}, Count: 10, Size: 256, Frames: 1, Seed: 1, Ranges: tee.DefaultRanges(), Renderer: Echo}
 }
 
 // Result describes a data set.
 type Result struct {
 	Images int    `json:"images"`
+	Frames int    `json:"frames"` // of each
 	Views  int    `json:"views"`
 	Hearts int    `json:"hearts"`
 	Source string `json:"source"`
 	Output string `json:"output"`
-	// Incomplete counts the pictures that lack one of their view's structures.
+	// Incomplete counts the pictures that lack one of their view's structures, or show an unwanted one.
 	Incomplete int `json:"incomplete"`
 	// Erased counts those in which the generator blackened labelled pixels.
 	Erased int `json:"erased"`
 }
 
 func (r Result) String() string {
-	return fmt.Sprintf("%d labelled images from %s in %s", r.Images, r.Source, r.Output)
+	return fmt.Sprintf("%s from %s in %s", r.Contents(), r.Source, r.Output)
+}
+
+// Contents counts the images or cines.
+func (r Result) Contents() string {
+	if r.Frames > 1 {
+		return fmt.Sprintf("%d labelled cines of %d frames", r.Images, r.Frames)
+	}
+	return fmt.Sprintf("%d labelled images", r.Images)
 }
 
 // Warning is empty unless some pictures are incomplete or erased.
 func (r Result) Warning() string {
 	var faults []string
 	if r.Incomplete > 0 {
-		faults = append(faults, fmt.Sprintf("%d of %d images lack a structure of their view; the column \"missing\" of %s names it", r.Incomplete, r.Images, IndexFile))
+		faults = append(faults, fmt.Sprintf("%d of %d images lack a structure of their view or show one that is not in it; see the columns \"missing\" and \"unwanted\" of %s", r.Incomplete, r.Images, IndexFile))
 	}
 	if r.Erased > 0 {
 		faults = append(faults, fmt.Sprintf("the generator blackened labelled pixels in %d of %d images (column \"erased\" of %s); use the cone that it was trained on", r.Erased, r.Images, IndexFile))
@@ -115,6 +119,8 @@ func (job Job) Validate() error {
 		return fmt.Errorf("count %d is not from 1 to %d", job.Count, MaxImages/len(job.Views))
 	case job.Size < MinSize || job.Size > MaxSize:
 		return fmt.Errorf("size %d is not from %d to %d", job.Size, MinSize, MaxSize)
+	case job.Frames < 1 || job.Frames > MaxFrames:
+		return fmt.Errorf("frames %d is not from 1 to %d", job.Frames, MaxFrames)
 	}
 	return job.Ranges.Validate()
 }
@@ -134,7 +140,7 @@ func (job Job) Run(ctx context.Context, folder string) (Result, error) {
 }
 
 func (job Job) write(ctx context.Context, folder *output.Folder) (Result, error) {
-	result := Result{Images: job.Count * len(job.Views), Views: len(job.Views), Source: job.Hearts.Description, Output: folder.Path}
+	result := Result{Images: job.Count * len(job.Views), Frames: job.Frames, Views: len(job.Views), Source: job.Hearts.Description, Output: folder.Path}
 	result.Hearts = min(job.HeartSeeds.Last-job.HeartSeeds.First+1, job.Count)
 	if members := job.Hearts.Members(); members > 0 {
 		result.Hearts = min(result.Hearts, members)
@@ -149,7 +155,7 @@ func (job Job) write(ctx context.Context, folder *output.Folder) (Result, error)
 		for n := turn; n < job.Count && err == nil; n += result.Hearts {
 			for v := 0; v < len(job.Views) && err == nil; v++ {
 				if err = ctx.Err(); err == nil {
-					rows[v*job.Count+n], err = job.writePicture(folder, h, job.Views[v], n+1)
+					rows[v*job.Count+n], err = job.writeSample(ctx, folder, h, job.Views[v], n+1)
 				}
 				if err == nil && job.Progress != nil {
 					job.Progress(int(done.Add(1)), result.Images)
@@ -165,7 +171,7 @@ func (job Job) write(ctx context.Context, folder *output.Folder) (Result, error)
 		return Result{}, err
 	}
 	for _, row := range rows {
-		if row[slices.Index(columns, "missing")] != "" {
+		if row[slices.Index(columns, "missing")] != "" || row[slices.Index(columns, "unwanted")] != "" {
 			result.Incomplete++
 		}
 		if row[slices.Index(columns, "erased")] != "" {
@@ -176,46 +182,6 @@ func (job Job) write(ctx context.Context, folder *output.Folder) (Result, error)
 		return Result{}, err
 	}
 	return result, writeIndex(folder, rows)
-}
-
-// columns are followed by one for each tee.Setting.
-var columns = []string{"image", "label", "view", "heart", "mm_per_pixel", "probe", "missing", "renderer", "generator", "erased", "random_seed"}
-
-// writePicture returns the picture's row of the table. Its random numbers depend
-// only on the seed, the view and n, so it is the same whatever else is asked for.
-func (job Job) writePicture(folder *output.Folder, h *heart.Heart, view tee.View, n int) ([]string, error) {
-	name := fmt.Sprintf("%s_%04d.png", view.Name, n)
-	stream := fnv.New64a()
-	_, _ = io.WriteString(stream, name) // a hash does not fail
-	random := rand.New(rand.NewPCG(job.Seed, stream.Sum64()))
-	slice, params, err := view.Acquire(h, job.Ranges, job.Size, random)
-	if err != nil {
-		return nil, err
-	}
-	picture, err := Render(slice, params, job.Renderer, job.Generator, random)
-	if err != nil {
-		return nil, err
-	}
-	var missing []string
-	for _, part := range view.Missing(slice) {
-		missing = append(missing, part.Key())
-	}
-	var erased string
-	if black, labelled := countErased(slice, picture); job.Generator != nil && black > toleratedErasure*labelled {
-		erased = fmt.Sprintf("%.2f", black/labelled)
-	}
-	row := []string{
-		imageFolder + "/" + name, labelFolder + "/" + name, view.Name, output.Cell(h.Name), strconv.FormatFloat(slice.MMPerPixel, 'f', 6, 64),
-		view.Probe, strings.Join(missing, " "), job.Renderer.String(), output.Cell(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
-	}
-	for _, value := range params {
-		row = append(row, strconv.FormatFloat(value, 'f', -1, 64))
-	}
-	mark := pipeline.ModelledMark + job.Hearts.Description
-	if err := folder.Write(labelFolder+"/"+name, output.DataSet, pipeline.PNG(slice.Labels, mark)); err != nil {
-		return nil, err
-	}
-	return row, folder.Write(imageFolder+"/"+name, output.DataSet, pipeline.PNG(picture, mark))
 }
 
 func writeIndex(folder *output.Folder, rows [][]string) error {

@@ -20,6 +20,8 @@ type Scene struct {
 	Noise     uint64    // the seed of the picture's texture
 	Generator Generator // may be nil
 	Renderer  Renderer
+	// If Frames is not 0, the scene is that Frame of a cine, and its phase is not used.
+	Frame, Frames int
 }
 
 // Preview is a scene's pictures.
@@ -27,7 +29,7 @@ type Preview struct {
 	// Drawn is what the generator was given, or without one, the pseudo-image.
 	Labels, Drawn, Synthetic, Portrait *image.RGBA
 	MMPerPixel                         float64
-	Parts, Missing                     []heart.Part // those in the picture, and those that the view lacks
+	Parts, Missing, Unwanted           []heart.Part // those in the picture, those that the view lacks, and those that do not belong in it
 }
 
 // Previewer draws scenes, and keeps the last one's heart for the next. One goroutine uses it at a time.
@@ -42,9 +44,16 @@ func (p *Previewer) Draw(scene Scene) (*Preview, error) {
 	if err := p.shape(scene); err != nil {
 		return nil, err
 	}
+	if scene.Frames > 0 {
+		scene.Params[tee.Phase] = tee.CinePhase
+	}
 	slice, err := scene.View.Cut(p.heart, scene.Params, DefaultJob().Size)
 	if err != nil {
 		return nil, err
+	}
+	missing, unwanted := scene.View.Missing(slice), scene.View.Unwanted(slice)
+	if scene.Frames > 0 {
+		slice = slice.CineFrame(p.heart, scene.Params, scene.Frame, scene.Frames)
 	}
 	random := func() *rand.Rand { return rand.New(rand.NewPCG(scene.Noise, 0)) }
 	synthetic, err := Render(slice, scene.Params, scene.Renderer, scene.Generator, random())
@@ -61,7 +70,7 @@ func (p *Previewer) Draw(scene Scene) (*Preview, error) {
 	}
 	preview := &Preview{
 		Labels: slice.Colored(), Drawn: frame.New(drawn).RGBA(), Synthetic: frame.New(synthetic).RGBA(),
-		Portrait: p.portrait.With(slice), MMPerPixel: slice.MMPerPixel, Missing: scene.View.Missing(slice),
+		Portrait: p.portrait.With(slice), MMPerPixel: slice.MMPerPixel, Missing: missing, Unwanted: unwanted,
 	}
 	for part, area := range slice.Areas() {
 		if area > 0 && heart.Part(part) != heart.Outside {

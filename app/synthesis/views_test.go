@@ -3,11 +3,13 @@ package synthesis
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"sonolens/assets/sharedtest"
 	"sonolens/inference/synth/heart"
@@ -84,6 +86,14 @@ var foreign = map[string][]heart.Part{
 	"tg-basal-sax": {heart.AorticValve, heart.Aorta, heart.LA}, "me-asc-aorta-sax": {heart.LA, heart.AorticValve}, "me-asc-aorta-lax": {heart.LV},
 }
 
+func TestAllStandardViewsExist(t *testing.T) {
+	for number := 1; number <= 28; number++ {
+		if views, err := ChooseViews(tee.Views(), []string{fmt.Sprint(number)}); len(views) != 1 {
+			t.Errorf("%d views have number %d: %v", len(views), number, err)
+		}
+	}
+}
+
 // centre is not a number for a part that is absent.
 func centre(s *tee.Slice, part heart.Part) r2.Vec {
 	var sum r2.Vec
@@ -104,6 +114,7 @@ func checkViews(t *testing.T, hearts *Hearts, samples int) {
 	var made []*heart.Heart
 	for seed := range samples + 1 {
 		made = append(made, mustMake(t, hearts, seed))
+		checkCommissuralPlane(t, made[seed])
 	}
 	for _, view := range tee.Views() {
 		t.Run(view.Name, func(t *testing.T) {
@@ -133,6 +144,23 @@ func checkViews(t *testing.T, hearts *Hearts, samples int) {
 				}
 			}
 		})
+	}
+}
+
+func checkCommissuralPlane(t *testing.T, h *heart.Heart) {
+	views, _ := ChooseViews(tee.Views(), []string{"me-4ch", "me-commissural", "me-2ch"})
+	var normals []r3.Vec
+	for _, view := range views {
+		s, err := view.Cut(h, tee.DefaultRanges().Middle(), MinSize)
+		if err != nil {
+			t.Fatal(err)
+		}
+		normals = append(normals, r3.Cross(s.Plane.Right, s.Plane.Down))
+	}
+	for _, other := range []int{0, 2} {
+		if degrees := math.Acos(math.Abs(r3.Cos(normals[1], normals[other]))) * 180 / math.Pi; degrees < 20 {
+			t.Errorf("%s: the commissural plane is %.0f° from that of %s", h.Name, degrees, views[other].Name)
+		}
 	}
 }
 

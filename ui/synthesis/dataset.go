@@ -48,6 +48,7 @@ func (d *dataSet) refresh() {
 func (d *dataSet) ask() {
 	w, job := d.w, synthesis.DefaultJob()
 	job.Hearts, job.Ranges = w.scene.Hearts, w.ranges
+	job.Frames = max(w.scene.Frames, 1)
 	folder, folderItem := w.host.FolderField(w.host.StartFolder())
 	name := "synthetic-tee"
 	field := func(label, text string, read func(string) error) *widget.FormItem {
@@ -68,6 +69,12 @@ func (d *dataSet) ask() {
 		field("Images per view", strconv.Itoa(job.Count), func(text string) (err error) {
 			if job.Count, err = strconv.Atoi(text); err != nil || job.Count < 1 {
 				return errors.New("it must be a whole number from 1")
+			}
+			return nil
+		}),
+		field("Frames (more than 1 for cines)", strconv.Itoa(job.Frames), func(text string) (err error) {
+			if job.Frames, err = strconv.Atoi(text); err != nil || job.Frames < 1 || job.Frames > synthesis.MaxFrames {
+				return fmt.Errorf("it must be a whole number from 1 to %d", synthesis.MaxFrames)
 			}
 			return nil
 		}),
@@ -102,7 +109,7 @@ func (d *dataSet) run(job synthesis.Job, folder string) {
 		}
 		return func() {
 			d.made = result.Output
-			d.task.Display(fmt.Sprintf("%d labelled images are in %s.", result.Images, filepath.Base(result.Output)), 0)
+			d.task.Display(fmt.Sprintf("%s are in %s.", result.Contents(), filepath.Base(result.Output)), 0)
 		}, err
 	})
 }

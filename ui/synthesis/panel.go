@@ -35,6 +35,7 @@ type panel struct {
 	shuffle, reset    *widget.Button
 	angles            map[tee.Setting]*control.Number
 	modes             []*control.Number
+	beat              *beat
 	member            *control.Number
 }
 
@@ -81,6 +82,8 @@ func newPanel(w *Workspace) *panel {
 		})
 		p.content.Add(p.angles[setting].Content)
 	}
+	p.beat = newBeat(w)
+	p.content.Add(p.beat.content)
 	p.content.Add(widget.NewSeparator())
 	p.content.Add(p.hearts.content)
 	for mode := range shownModes {
@@ -123,6 +126,7 @@ func (p *panel) refresh() {
 	for setting, number := range p.angles {
 		number.Display(math.Round(scene.Params[setting]))
 	}
+	p.beat.refresh()
 	modes, members, hearts := 0, 0, ""
 	if scene.Hearts != nil {
 		if members, hearts = scene.Hearts.Members(), scene.Hearts.Title; members == 0 {
@@ -168,6 +172,7 @@ func (p *panel) askRanges() {
 			return
 		}
 		middle := ranges.Middle()
+		middle[tee.Phase] = w.scene.Params[tee.Phase]
 		copy(w.scene.Params[tee.ConeAngle:], middle[tee.ConeAngle:])
 		w.ranges = ranges
 		w.changed()

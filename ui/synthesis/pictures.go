@@ -49,7 +49,7 @@ func (p *pane) show(picture *image.RGBA) {
 func newPictures() *pictures {
 	p := &pictures{
 		labels: newPane("Labels"), drawn: newPane("Pseudo-image"), synthetic: newPane("Synthetic image"), portrait: newPane("The plane, from the front"),
-		note: control.NewParagraph(""), legend: container.NewGridWithColumns(3),
+		note: control.NewParagraph(""), legend: container.NewGridWithColumns(2),
 	}
 	about := container.NewVBox(p.note, container.NewPadded(p.legend))
 	p.content = container.New(layout{}, p.labels.content, p.drawn.content, p.synthetic.content, p.portrait.content, about)
@@ -76,14 +76,20 @@ func (p *pictures) show(scene synthesis.Scene, preview *synthesis.Preview, err e
 	if err != nil {
 		importance, note = widget.DangerImportance, err.Error()
 	} else if len(preview.Missing) > 0 {
-		var names []string
-		for _, part := range preview.Missing {
-			names = append(names, part.String())
-		}
-		importance, note = widget.WarningImportance, "This plane misses the view's "+strings.Join(names, ", ")+"."
+		importance, note = widget.WarningImportance, "This plane misses the view's "+names(preview.Missing)+"."
+	} else if len(preview.Unwanted) > 0 {
+		importance, note = widget.WarningImportance, "This plane cuts what the view should not show: "+names(preview.Unwanted)+"."
 	}
 	p.note.Importance = importance
 	control.SetText(p.note, note)
+}
+
+func names(parts []heart.Part) string {
+	var names []string
+	for _, part := range parts {
+		names = append(names, part.String())
+	}
+	return strings.Join(names, ", ")
 }
 
 func (p *pictures) list(parts []heart.Part) {
@@ -94,7 +100,7 @@ func (p *pictures) list(parts []heart.Part) {
 	for _, part := range parts {
 		swatch := canvas.NewRectangle(part.Color())
 		swatch.SetMinSize(fyne.NewSquareSize(theme.TextSize()))
-		name := canvas.NewText(" "+part.String(), theme.Color(theme.ColorNameForeground))
+		name := canvas.NewText(" "+part.Label(), theme.Color(theme.ColorNameForeground))
 		p.legend.Objects = append(p.legend.Objects, container.NewHBox(container.NewCenter(swatch), name))
 	}
 	p.content.Objects[len(p.content.Objects)-1].Refresh()

@@ -45,7 +45,7 @@ type Workspace struct {
 // New builds the workspace. It makes no heart before Shown.
 func New(host workspace.Host) *Workspace {
 	w := &Workspace{host: host, views: tee.Views(), ranges: tee.DefaultRanges(), random: rand.New(rand.NewPCG(1, 1))}
-	w.scene.View, w.scene.Params, w.scene.Renderer = w.viewNamed(firstView), w.ranges.Middle(), synthesis.Echo
+	w.scene.View, w.scene.Params, w.scene.Renderer = w.viewNamed(firstView), w.usualParams(), synthesis.Echo
 	w.pictures, w.dataSet = newPictures(), newDataSet(w)
 	w.panel = newPanel(w)
 	w.content = workspace.Layout(container.NewBorder(w.dataSet.task.Content, nil, nil, nil, w.pictures.content), panelWidth, w.panel.content, w.dataSet.actions)
@@ -153,8 +153,15 @@ func (w *Workspace) shuffle() {
 	w.changed()
 }
 
+// usualParams are the middle of the ranges, at end-diastole.
+func (w *Workspace) usualParams() tee.Params {
+	params := w.ranges.Middle()
+	params[tee.Phase] = 0
+	return params
+}
+
 func (w *Workspace) reset() {
-	w.scene.Weights, w.scene.Params = nil, w.ranges.Middle()
+	w.scene.Weights, w.scene.Params = nil, w.usualParams()
 	w.changed()
 }
 

@@ -55,6 +55,22 @@ func TestADragDrawsOnlyItsFirstAndLastScene(t *testing.T) {
 	}
 }
 
+func TestPlayShowsACineUntilThePhaseIsSet(t *testing.T) {
+	r := newRig(t)
+	diastole := pixels(r.pictures.labels)
+	test.Tap(r.panel.beat.play)
+	r.Until(t, func() bool { return r.scene.Frame >= 5 })
+	r.panel.beat.phase.Slider.SetValue(1)
+	if r.Settle(); r.scene.Frames != 0 || r.panel.beat.moment.Text != "End-systole" || bytes.Equal(pixels(r.pictures.labels), diastole) {
+		t.Errorf("%d frames are playing, at %q", r.scene.Frames, r.panel.beat.moment.Text)
+	}
+	r.Answers = map[string]string{"Images per view": "1", "Frames (more than 1 for cines)": "3"}
+	test.Tap(r.dataSet.task.Button)
+	if r.Settle(); !strings.Contains(r.dataSet.task.Status(), "cines of 3 frames") {
+		t.Error(r.dataSet.task.Status(), r.dataSet.task.Message())
+	}
+}
+
 func TestWhatCannotBeOpenedOrShownIsSaid(t *testing.T) {
 	r := newRig(t)
 	schematic := r.scene.Hearts

@@ -64,7 +64,7 @@ const (
 	tricuspidDescentMM = 18
 	apexThickeningMM   = 2
 	lvShortening       = 0.28 // of the cavity's width
-	rvShortening       = 0.22
+	rvShortening       = 0.25
 	atrialWidening     = 0.12
 	lvWallMM           = 9
 	atriumMM           = 55 // from the mitral valve to the atria's roof, which stays still
@@ -128,7 +128,7 @@ func (m *motion) relax(p r3.Vec, squeeze, hypertrophy float64) r3.Vec {
 	rightward := r3.Dot(aside, m.toRV)
 
 	// Along the axis, the base descends between a still apex and a still roof, and so stretches the atria.
-	descent := squeeze * scale * (mitralDescentMM + (tricuspidDescentMM-mitralDescentMM)*ramp(rightward/scale, 15, 65))
+	descent := squeeze * scale * (mitralDescentMM + (tricuspidDescentMM-mitralDescentMM)*ramp(rightward/scale, 15, 50))
 	tip, roof := scale*(squeeze*apexThickeningMM+hypertrophy/2), m.length+atriumMM*scale
 	height = remap(height, [4]float64{-wall, tip, m.length - descent, roof}, [4]float64{-wall, 0, m.length, roof})
 

@@ -148,6 +148,11 @@ func TestFaultyViewsAreNamed(t *testing.T) {
 		{"150", "15", "depth_mm 15"},
 		{`["lv"]`, `["liver"]`, `"liver" is none`},
 		{`["lv"]`, `[200]`, `"200" is none`},
+		{"shows", "hides = [\"lv\"]\nshows", "both shows and hides"},
+		{"shows", "least_mm2 = { rv = 9 }\nshows", `"rv", which is not in shows`},
+		{"shows", "least_mm2 = { lv = nan }\nshows", "not a positive number"},
+		{"shows", "cone = [70, 60]\nshows", "from low to high"},
+		{"shows", "gap_mm = -1\nshows", "gap_mm -1"},
 		{"shows", "show", "view.show is not a key"},
 		{"[[view]]", ownView + "[[view]]", "two views"},
 	} {
