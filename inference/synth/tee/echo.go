@@ -44,8 +44,8 @@ func (f *fan) addClutter(echoes polar, p Params, transthoracic bool, random *ran
 	const tailMM = 12
 	lobes, tails := f.spread(slices.Clone(echoes), 1, 2, 5), power(between(random, -17, -9))
 	lobeGain, clouds, arcs := power(between(random, -16, -9)), newField(random), newField(random)
-	haze, nearHaze, nearMM := float32(p[Clutter]), between(random, 2, 15), between(random, 25, 85)
-	wallMM, wallDB, farHaze := between(random, 10, 26), between(random, 6, 18), between(random, -3, 4)
+	haze, nearHaze, nearMM := float32(p[Clutter]), between(random, 1, 14), between(random, 35, 105)
+	wallMM, wallDB, farHaze := between(random, 10, 30), between(random, 6, 18), between(random, -3, 4)
 	if !transthoracic {
 		haze, nearHaze, wallMM = haze-6, nearHaze/3, wallMM/4
 	}
@@ -55,9 +55,9 @@ func (f *fan) addClutter(echoes polar, p Params, transthoracic bool, random *ran
 		level, wall := haze+nearHaze*ramp(depth, nearMM, 0)+farHaze*deep*deep, ramp(depth, 1.3*wallMM, 0.5*wallMM)
 		for beam, lobe := range lobes.row(sample) {
 			i := sample*beams + beam
-			clutter := power(level + 1.5*clouds.at(depth*f.sin[beam]/30, depth/40) + 0.5*arcs.at(float32(beam)/9, depth/3))
+			clutter := power(level + 1.9*clouds.at(depth*f.sin[beam]/30, depth/40) + 0.7*arcs.at(float32(beam)/9, depth/3))
 			if wall > 0 {
-				clutter += wall * power(level+wallDB-6+4.5*arcs.at(float32(beam)/150, depth/1.6)+2*clouds.at(float32(beam)/40, depth/3))
+				clutter += wall * power(level+wallDB-6-10*ramp(depth, 12, 2)+4.5*arcs.at(float32(beam)/150, depth/1.6)+2*clouds.at(float32(beam)/40, depth/3))
 			}
 			tail[beam] = lerp(lobe, tail[beam], keep)
 			echoes[i] += clutter + lobeGain*lobe + tails*tail[beam]
@@ -97,12 +97,12 @@ func (f *fan) speckle(blurMM float64, frame int, random *rand.Rand) polar {
 
 // compress turns powers into greys as a scanner does, with a gain for each depth, a logarithm and an S-shaped grey map.
 func (f *fan) compress(echoes, speckle polar, p Params, random *rand.Rand) polar {
-	const middleDB = 15 // what is shown as middle grey without gain
-	byDepth, grain := newField(random), float32(0.125*math.Sqrt(p[Grain]))
+	const middleDB = 15.5 // what is shown as middle grey without gain
+	byDepth, grain := newField(random), float32(0.12*math.Sqrt(p[Grain]))
 	gain, span := float32(p[Gain])-middleDB, float32(p[DynamicRange])
 	black, white := float32(p[Black]), float32(p[White])
 	for sample := range samples {
-		offset := gain + 2*byDepth.at(0, 3.5*float32(sample)/samples)
+		offset := gain + 2.3*byDepth.at(0, 3.5*float32(sample)/samples)
 		for beam, echo := range echoes.row(sample) {
 			i := sample*beams + beam
 			level := 2 * (decibels(echo) + offset) / span

@@ -74,7 +74,7 @@ var descriptions = [SettingCount]Description{
 	White:        {"white", "the brightest grey", Range{230, 250}, Range{120, 255}},
 	Clutter:      {"clutter", "haze in the cavities, in decibels above the usual", Range{-4, 4}, Range{-30, 15}},
 	Gain:         {"gain", "the scanner's gain, in decibels", Range{-5, 5}, Range{-20, 20}},
-	DynamicRange: {"dynamic-range", "decibels from black to white", Range{38, 60}, Range{20, 120}},
+	DynamicRange: {"dynamic-range", "decibels from black to white", Range{35, 56}, Range{20, 120}},
 }
 
 // angles turn the probe away from a view's own plane and beam.

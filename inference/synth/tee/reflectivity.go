@@ -50,8 +50,9 @@ func (s *Slice) anatomy(f *fan, random *rand.Rand) anatomy {
 func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 	a, echoes := s.anatomy(f, random), newPolar()
 	slow, patches, fine, lungs := newField(random), newField(random), newField(random), newField(random)
-	muscle, pericardium, leaflets := between(random, 12, 19), between(random, 10, 20), between(random, 0, 19)
+	muscle, pericardium, leaflets := between(random, 12, 20), between(random, 12, 24), between(random, -2, 19)
 	surround, mottle := 20*float32(p[Surround])-4, 15*float32(p[Noise])
+	freeWall := between(random, 8, 17) // the lung covers part of the beam there
 	trabeculae, specks := between(random, 0, 1), 3.6-3*float32(p[Spots])
 	for sample := range samples {
 		depth := float32(f.depthMM(sample))
@@ -65,7 +66,7 @@ func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 				_, facing := f.slope(a.nearOutside, sample, beam)
 				layers := fine.at(float32(beam)/12, depth/2.5)
 				lung, behind := lungs.at(x/32, y/32), 1-a.farOutside[i]
-				level = surround + 5*lung + behind*(8+22*facing*ramp(depth, 30, 90)) + 0.8*mottle*patch + 2*layers + 2*grain
+				level = surround + 5*lung + behind*(10+22*facing*ramp(depth, 30, 90)) + 0.8*mottle*patch + 2*layers + 2*grain
 				sac := ramp(a.nearOutside[i], 0.98, 0.65) * power(pericardium+5*lung+facing*(10*ramp(depth, 40, 90)-2)+1.3*mottle*patch+2*layers+3*grain)
 				echoes[i] = power(level) + sac
 			case part.IsValve():
@@ -78,14 +79,14 @@ func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 					lining += 1.1
 				}
 				strands := ramp(lungs.at(x/3, y/7)+lining, 2.2, 3.6)
-				echoes[i] = (0.15*strands + 0.6*ramp(patches.at(x/3, y/2.5)+0.5*patch, specks, specks+1)) * power(level+3.5*grain)
+				echoes[i] = (0.12*strands + 1.2*ramp(patches.at(x/3, y/2.5)+0.5*patch, specks, specks+1)) * power(level+3.5*grain)
 			case !part.IsBlood():
 				// Fibres send most back when the beam crosses them, and a smooth surface only then.
 				_, facing := f.slope(a.nearBlood, sample, beam)
 				edge, square := f.slope(a.blood, sample, beam)
-				level += 3*facing + 0.7*mottle*patch + 3.8*grain + 9*ramp(a.nearValve[i], 0, 0.06) - 11*ramp(a.farOutside[i], 0.03, 0.25) - 9*ramp(a.nearBlood[i], 0.15, 0.55)
+				level += 3*facing + 0.7*mottle*patch + 3.8*grain + 9*ramp(a.nearValve[i], 0, 0.06) - freeWall*ramp(a.farOutside[i], 0.02, 0.2) - 9*ramp(a.nearBlood[i], 0.15, 0.55)
 				if part == heart.Papillary {
-					level -= 2
+					level -= 5
 				}
 				echoes[i] = power(level) * (1 + 6*edge*square*square)
 			}
