@@ -49,6 +49,7 @@ func findLabelled(ctx context.Context, set *imageset.Set, label int, warn func(s
 	if err != nil {
 		return nil, err
 	}
+	var alsoLabel int
 	if label == 0 {
 		labels, err := store.LoadLabels(set.Study)
 		if err != nil {
@@ -56,10 +57,14 @@ func findLabelled(ctx context.Context, set *imageset.Set, label int, warn func(s
 		}
 		cavity, _ := labels.Named(heart.LV.String())
 		label = max(cavity.ID, 1)
+		// Cardiologists close the cavity at the mitral annulus, so the leaflets lie inside it.
+		if leaflets, _ := labels.Named(heart.MitralValve.String()); cavity.ID != 0 {
+			alsoLabel = leaflets.ID
+		}
 	}
 	byCase := make([][]*sample, len(set.Cases))
 	problems := batch.ForEach(ctx, len(set.Cases), nil, func(i int) (err error) {
-		byCase[i], err = labelledFrames(store, &set.Cases[i], label)
+		byCase[i], err = labelledFrames(store, &set.Cases[i], label, alsoLabel)
 		return err
 	})
 	s := &source{set, label, slices.Concat(byCase...)}
@@ -80,7 +85,7 @@ func findLabelled(ctx context.Context, set *imageset.Set, label int, warn func(s
 	return s, nil
 }
 
-func labelledFrames(store *annotation.Store, c *study.Case, label int) ([]*sample, error) {
+func labelledFrames(store *annotation.Store, c *study.Case, label, alsoLabel int) ([]*sample, error) {
 	scan, setup, err := pipeline.OpenWithSetup(*c)
 	if err != nil {
 		return nil, err
@@ -100,7 +105,8 @@ func labelledFrames(store *annotation.Store, c *study.Case, label int) ([]*sampl
 		if err != nil {
 			return nil, err
 		}
-		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: truth.Frames[i].Layers.Of(label, scan.Size), area: in.Area}
+		layers := truth.Frames[i].Layers
+		s := &sample{Picture: imageset.Picture{Case: c, Frame: i}, truth: layers.Of(label, scan.Size).Clone().Union(layers.Of(alsoLabel, scan.Size)), area: in.Area}
 		s.pixels = sha256.Sum256(in.Prepared.Gray(frame.Luma).Pix)
 		s.digest = fmt.Sprintf("%x %v %x", s.pixels, in.Area, sha256.Sum256(s.truth.Gray().Pix))
 		samples = append(samples, s)
