@@ -55,7 +55,7 @@ func newAugmentStudyCommand() *cobra.Command {
 	flags.IntVar(&job.Size, "size", job.Size, "side of the square that images are resized to")
 	flags.IntVar(&job.Batch, "batch", job.Batch, "images in a step")
 	flags.IntVar(&job.Steps, "steps", job.Steps, "steps for each U-Net")
-	choiceFlag(cmd, &job.Mix, augment.Mixes(), "mix", "staged ends on the real images alone; union is the paper's")
+	choiceFlag(cmd, &job.Mix, augment.Mixes(), "mix", "even draws real and synthetic images equally often; staged ends on the real ones alone; union is the paper's")
 	flags.Uint64Var(&job.Seed, "seed", job.Seed, "seed of the split and of training")
 	flags.StringVar(&job.Quiz, "quiz", "", "a quiz on the same sets, whose answers join the ranking")
 	addDeviceFlag(cmd, &job.Device)

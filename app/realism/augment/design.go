@@ -42,18 +42,20 @@ type Mix string
 
 // The mixes.
 const (
-	Staged Mix = "staged" // both kinds equally often for two thirds of the steps, and then the real ones alone
+	Even   Mix = "even"   // both kinds equally often
+	Staged Mix = "staged" // the same for two thirds of the steps, and then the real ones alone
 	Union  Mix = "union"  // every picture equally often, as in the paper
 )
 
 func (m Mix) String() string { return string(m) }
 
 // Mixes lists every mix.
-func Mixes() []Mix { return []Mix{Staged, Union} }
+func Mixes() []Mix { return []Mix{Even, Staged, Union} }
 
-// DefaultDesign has the paper's shares, and U-Nets small enough for a CPU.
+// DefaultDesign has the paper's shares, and U-Nets small enough for a CPU. Real images alone gain little after a third of
+// the steps, so a U-Net that gives half of them to synthetic images still sees enough real ones.
 func DefaultDesign() Design {
-	return Design{Shares: []int{0, 20, 40, 60, 80, 100}, Mix: Staged, Training: Training{Size: 96, Batch: 8, Steps: 300, Seed: 1}}
+	return Design{Shares: []int{0, 20, 40, 60, 80, 100}, Mix: Even, Training: Training{Size: 96, Batch: 8, Steps: 1000, Seed: 1}}
 }
 
 // settings gives a fold's U-Nets one seed, so that they start alike and differ only in their pictures.

@@ -52,11 +52,14 @@ type stage struct {
 
 func (p *plan) stages(c cell) []stage {
 	realSamples, synthetic := p.trainingSamples(c)
-	last := p.Steps / 3
-	if c.mix != Staged || last == 0 {
+	if c.mix == "" || c.mix == Union {
 		return []stage{{slices.Concat(realSamples, synthetic), p.Steps}}
 	}
 	asMany := slices.Repeat(realSamples, max((len(synthetic)+len(realSamples)/2)/len(realSamples), 1))
+	last := p.Steps / 3
+	if c.mix == Even || last == 0 {
+		return []stage{{slices.Concat(asMany, synthetic), p.Steps}}
+	}
 	return []stage{{slices.Concat(asMany, synthetic), p.Steps - last}, {realSamples, last}}
 }
 
