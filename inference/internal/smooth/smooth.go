@@ -9,15 +9,20 @@ func Square(values []float32, size int, sigma float64) {
 	if sigma == 0 {
 		return
 	}
-	keep := retention(sigma)
-	for y := 1; y < size; y++ {
-		follow(values[y*size:][:size], values[(y-1)*size:], keep)
-	}
-	for y := size - 2; y >= 0; y-- {
-		follow(values[y*size:][:size], values[(y+1)*size:], keep)
-	}
+	Columns(values, size, sigma)
 	for y := range size {
-		smoothRow(values[y*size:][:size], keep)
+		Row(values[y*size:][:size], sigma)
+	}
+}
+
+// Columns smooths only from row to row.
+func Columns(values []float32, width int, sigma float64) {
+	keep, height := retention(sigma), len(values)/width
+	for y := 1; y < height; y++ {
+		follow(values[y*width:][:width], values[(y-1)*width:], keep)
+	}
+	for y := height - 2; y >= 0; y-- {
+		follow(values[y*width:][:width], values[(y+1)*width:], keep)
 	}
 }
 
@@ -27,8 +32,9 @@ func retention(sigma float64) float32 {
 	return float32(variance / (variance + 1 + math.Sqrt(2*variance+1)))
 }
 
-func smoothRow(row []float32, keep float32) {
-	level := row[0]
+// Row smooths along one row.
+func Row(row []float32, sigma float64) {
+	keep, level := retention(sigma), row[0]
 	for x, value := range row {
 		level = keep*level + (1-keep)*value
 		row[x] = level

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"sonolens/inference/internal/smooth"
 )
 
 // Echo images the slice as a phased array does: beam by beam, with the losses, clutter and speckle of a real scan.
@@ -12,7 +14,7 @@ import (
 func (s *Slice) Echo(p Params, random *rand.Rand) *image.Gray {
 	f := newFan(s)
 	echoes := s.reflectivity(f, p, random)
-	f.attenuate(echoes, p, random)
+	f.attenuate(echoes, p, s.Transthoracic, random)
 	f.pointSpread(echoes, 0.55*p[Blur], 0.3*p[Blur], 0.85*p[Blur])
 	f.addClutter(echoes, p, s.Transthoracic, random)
 	speckle := f.speckle(p[Blur], s.Frame, random)
@@ -20,8 +22,8 @@ func (s *Slice) Echo(p Params, random *rand.Rand) *image.Gray {
 }
 
 // attenuate weakens the echoes near the probe, where the beam has no focus, and at the sides, where a rib or the lung covers it.
-func (f *fan) attenuate(echoes polar, p Params, random *rand.Rand) {
-	const nearDB, dropoutDB, steeringDB = 22, 26, 5
+func (f *fan) attenuate(echoes polar, p Params, transthoracic bool, random *rand.Rand) {
+	const nearDB, dropoutDB, steeringDB = 20, 26, 4
 	var covered [beams]float32
 	side, from, streaks := float32(2*random.IntN(2)-1), between(random, 0, 0.8), newField(random)
 	for beam := range beams {
@@ -29,9 +31,12 @@ func (f *fan) attenuate(echoes polar, p Params, random *rand.Rand) {
 		covered[beam] = dropoutDB*float32(p[Shadow])*ramp(side*aside, from-0.25, from+0.45) + steeringDB*aside*aside + 1.5*streaks.at(4*aside, 0)
 	}
 	start, focus := between(random, 0, 50), between(random, 45, 95)
+	if !transthoracic {
+		focus /= 2.5 // a small probe at a higher frequency
+	}
 	for sample := range samples {
 		depth := float32(f.depthMM(sample))
-		near, shadowed := nearDB*float32(0.2+p[NearField])*ramp(depth, focus, 15), ramp(depth, start-20, start+20)
+		near, shadowed := nearDB*float32(0.2+p[NearField])*ramp(depth, focus, focus/5), ramp(depth, start-20, start+20)
 		for beam, row := 0, echoes.row(sample); beam < beams; beam++ {
 			row[beam] *= power(-near - shadowed*covered[beam])
 		}
@@ -44,10 +49,10 @@ func (f *fan) addClutter(echoes polar, p Params, transthoracic bool, random *ran
 	const tailMM = 12
 	lobes, tails := f.spread(slices.Clone(echoes), 1, 2, 5), power(between(random, -17, -9))
 	lobeGain, clouds, arcs := power(between(random, -16, -9)), newField(random), newField(random)
-	haze, nearHaze, nearMM := float32(p[Clutter]), between(random, 1, 14), between(random, 35, 105)
-	wallMM, wallDB, farHaze := between(random, 10, 30), between(random, 6, 18), between(random, -3, 4)
+	haze, nearHaze, nearMM := float32(p[Clutter]), between(random, 2, 15), between(random, 45, 110)
+	wallMM, wallDB, farHaze := between(random, 10, 30), between(random, 6, 18), between(random, -4, 3)
 	if !transthoracic {
-		haze, nearHaze, wallMM = haze-6, nearHaze/3, wallMM/4
+		haze, nearHaze, wallMM = haze-8, nearHaze/3, wallMM/4
 	}
 	tail, keep := make([]float32, beams), float32(math.Exp(-f.sampleMM/tailMM))
 	for sample := range samples {
@@ -88,7 +93,7 @@ func (f *fan) speckle(blurMM float64, frame int, random *rand.Rand) polar {
 	for i, value := range speckle {
 		means[i/beams] += value / beams
 	}
-	smoothRow(means, retention(6))
+	smooth.Row(means, 6)
 	for i, value := range speckle {
 		speckle[i] = (decibels(value/means[i/beams]+floor) - mean) / deviation
 	}
@@ -98,7 +103,7 @@ func (f *fan) speckle(blurMM float64, frame int, random *rand.Rand) polar {
 // compress turns powers into greys as a scanner does, with a gain for each depth, a logarithm and an S-shaped grey map.
 func (f *fan) compress(echoes, speckle polar, p Params, random *rand.Rand) polar {
 	const middleDB = 15.5 // what is shown as middle grey without gain
-	byDepth, grain := newField(random), float32(0.12*math.Sqrt(p[Grain]))
+	byDepth, grain := newField(random), float32(0.132*math.Sqrt(p[Grain]))
 	gain, span := float32(p[Gain])-middleDB, float32(p[DynamicRange])
 	black, white := float32(p[Black]), float32(p[White])
 	for sample := range samples {

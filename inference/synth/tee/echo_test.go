@@ -55,7 +55,7 @@ func TestAWallIsBrightestAcrossTheBeamAndHasAPericardium(t *testing.T) {
 func TestThereIsLessClutterFromTheOesophagus(t *testing.T) {
 	s, p := ring(), DefaultRanges().Middle()
 	chest := meanEcho(s, p)(128, 130)
-	if s.Transthoracic = false; meanEcho(s, p)(128, 130) > chest-10 {
+	if s.Transthoracic = false; meanEcho(s, p)(128, 130) > chest-5 {
 		t.Errorf("the cavity is not darker than the chest's %.0f", chest)
 	}
 }

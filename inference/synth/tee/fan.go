@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"sonolens/inference/internal/smooth"
 )
 
 // A sector probe sends so many beams, and samples each at so many depths.
@@ -38,15 +40,9 @@ func (f *fan) depthMM(sample int) float64 { return (float64(sample) + 0.5) * f.s
 
 // spread smooths in place. Its standard deviations are along the beam, and across it as a width and an angle that add in squares.
 func (f *fan) spread(p polar, axialMM, lateralMM, lateralDegrees float64) polar {
-	keep := retention(axialMM / f.sampleMM)
-	for sample := 1; sample < samples; sample++ {
-		follow(p.row(sample), p.row(sample-1), keep)
-	}
-	for sample := samples - 2; sample >= 0; sample-- {
-		follow(p.row(sample), p.row(sample+1), keep)
-	}
+	smooth.Columns(p, beams, axialMM/f.sampleMM)
 	for sample := range samples {
-		smoothRow(p.row(sample), retention(f.inBeams(sample, lateralMM, lateralDegrees)))
+		smooth.Row(p.row(sample), f.inBeams(sample, lateralMM, lateralDegrees))
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"sonolens/inference/internal/smooth"
 	"sonolens/inference/synth/heart"
 )
 
@@ -49,11 +50,11 @@ func NewPortrait(h *heart.Heart) *Portrait {
 // shade darkens the surface where it turns away from the viewer.
 func (p *Portrait) shade(parts []heart.Part, mmPerPixel float64) {
 	const steepest = 6 // millimetres; more is an edge between two parts
-	smooth := make([]float32, len(parts))
+	smoothed := make([]float32, len(parts))
 	for i, depth := range p.depths {
-		smooth[i] = float32(depth)
+		smoothed[i] = float32(depth)
 	}
-	blur(smooth, portraitSize, 1.5)
+	smooth.Square(smoothed, portraitSize, 1.5)
 	for i, part := range parts {
 		x, y := i%portraitSize, i/portraitSize
 		if part == heart.Outside || min(x, y) == 0 || max(x, y) == portraitSize-1 {
@@ -61,7 +62,7 @@ func (p *Portrait) shade(parts []heart.Part, mmPerPixel float64) {
 			p.picture.SetRGBA(x, y, heart.Outside.Color())
 			continue
 		}
-		slope := min(math.Hypot(float64(smooth[i+1]-smooth[i-1]), float64(smooth[i+portraitSize]-smooth[i-portraitSize])), steepest) / (2 * mmPerPixel)
+		slope := min(math.Hypot(float64(smoothed[i+1]-smoothed[i-1]), float64(smoothed[i+portraitSize]-smoothed[i-portraitSize])), steepest) / (2 * mmPerPixel)
 		p.picture.SetRGBA(x, y, blend(heart.Outside.Color(), part.Color(), 0.2+0.75/math.Sqrt(1+slope*slope)))
 	}
 }

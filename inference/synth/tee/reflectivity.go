@@ -50,10 +50,15 @@ func (s *Slice) anatomy(f *fan, random *rand.Rand) anatomy {
 func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 	a, echoes := s.anatomy(f, random), newPolar()
 	slow, patches, fine, lungs := newField(random), newField(random), newField(random), newField(random)
-	muscle, pericardium, leaflets := between(random, 12, 20), between(random, 12, 24), between(random, -2, 19)
+	muscle, pericardium, leaflets := between(random, 13, 22), between(random, 13, 25), between(random, -2, 19)
 	surround, mottle := 20*float32(p[Surround])-4, 15*float32(p[Noise])
-	freeWall := between(random, 8, 17) // the lung covers part of the beam there
+	annulus := between(random, 3, 12)
+	freeWall := between(random, 9, 19) // the lung covers part of the beam there
+	inner := between(random, 6, 14)    // the layer next to the blood is the darkest
 	trabeculae, specks := between(random, 0, 1), 3.6-3*float32(p[Spots])
+	if !s.Transthoracic {
+		freeWall, inner, leaflets, pericardium, surround = freeWall/3, inner/2, leaflets/2+8, pericardium-4, surround-4
+	}
 	for sample := range samples {
 		depth := float32(f.depthMM(sample))
 		for beam := range beams {
@@ -66,7 +71,7 @@ func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 				_, facing := f.slope(a.nearOutside, sample, beam)
 				layers := fine.at(float32(beam)/12, depth/2.5)
 				lung, behind := lungs.at(x/32, y/32), 1-a.farOutside[i]
-				level = surround + 5*lung + behind*(10+22*facing*ramp(depth, 30, 90)) + 0.8*mottle*patch + 2*layers + 2*grain
+				level = surround + 5*lung + behind*(7+22*facing*ramp(depth, 30, 90)) + 0.8*mottle*patch + 2*layers + 2*grain
 				sac := ramp(a.nearOutside[i], 0.98, 0.65) * power(pericardium+5*lung+facing*(10*ramp(depth, 40, 90)-2)+1.3*mottle*patch+2*layers+3*grain)
 				echoes[i] = power(level) + sac
 			case part.IsValve():
@@ -84,7 +89,7 @@ func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 				// Fibres send most back when the beam crosses them, and a smooth surface only then.
 				_, facing := f.slope(a.nearBlood, sample, beam)
 				edge, square := f.slope(a.blood, sample, beam)
-				level += 3*facing + 0.7*mottle*patch + 3.8*grain + 9*ramp(a.nearValve[i], 0, 0.06) - freeWall*ramp(a.farOutside[i], 0.02, 0.2) - 9*ramp(a.nearBlood[i], 0.15, 0.55)
+				level += 3*facing + 0.7*mottle*patch + 3.8*grain + annulus*ramp(a.nearValve[i], 0, 0.06) - freeWall*ramp(a.farOutside[i], 0.02, 0.2) - inner*ramp(a.nearBlood[i], 0.1, 0.5)
 				if part == heart.Papillary {
 					level -= 5
 				}
