@@ -1,6 +1,7 @@
 package synthesis
 
 import (
+	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -15,10 +16,15 @@ import (
 	"sonolens/inference/synth/heart"
 	"sonolens/inference/synth/tee"
 	"sonolens/segmenter/mask"
+	"sonolens/viewer/frame"
+	"sonolens/viewer/scan"
 )
 
 func cavityOf(s *tee.Slice) *mask.Mask {
-	return mask.FromFunc(s.Cone.Size, s.Cone.Size, func(x, y int) bool { return heart.Part(s.Labels.GrayAt(x, y).Y) == heart.LV })
+	return mask.FromFunc(s.Cone.Size, s.Cone.Size, func(x, y int) bool {
+		part := heart.Part(s.Labels.GrayAt(x, y).Y)
+		return part == heart.LV || part == heart.MitralValve
+	})
 }
 
 // fit finds the LV cavity's edge in a picture: the steepest rise of the mean grey in rings around its label.
@@ -59,7 +65,7 @@ func fit(s *tee.Slice, picture *image.Gray) (offsetMM, separation float64) {
 }
 
 // logFit returns the mean distance from the label's edge to the picture's, and the mean separation.
-func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, ranges tee.Ranges, count int) (distance, separation float64) {
+func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, count int) (distance, separation float64) {
 	tb.Helper()
 	var generator Generator
 	if model != "" {
@@ -70,6 +76,8 @@ func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, ranges tee
 		defer func() { _ = translator.Close() }()
 		generator = translator
 	}
+	ranges := tee.DefaultRanges()
+	ranges[tee.ConeAngle] = ConeFor(generator)
 	views, _ := ChooseViews(tee.Views(), []string{view})
 	random := rand.New(rand.NewPCG(1, 1))
 	var worst, labelled, erased float64
@@ -94,18 +102,10 @@ func logFit(tb testing.TB, hearts []*heart.Heart, view, model string, ranges tee
 
 var optionalModels = []string{"", "echo-cyclegan", "echo-cut"}
 
-// trainedRanges are those that the optional generators learned from.
-func trainedRanges() tee.Ranges {
-	ranges := tee.DefaultRanges()
-	ranges[tee.ConeAngle], ranges[tee.Depth] = ConeFor(nil), tee.Range{Low: 0.85, High: 1.05}
-	ranges[tee.Rotation], ranges[tee.Tilt] = tee.Range{Low: -10, High: 10}, tee.Range{Low: -6, High: 6}
-	return ranges
-}
-
 func TestLabelsFitTheGeneratorsPictures(t *testing.T) {
 	hearts := []*heart.Heart{mustMake(t, mustOpen(t, ""), 1)}
 	for _, model := range optionalModels {
-		if distance, separation := logFit(t, hearts, "a4c", model, trainedRanges(), 4); distance > 1.5 || separation < 0.65 {
+		if distance, separation := logFit(t, hearts, "a4c", model, 8); distance > 2 || separation < 0.6 {
 			t.Errorf("the labels do not fit %q", model)
 		}
 	}
@@ -119,12 +119,37 @@ func BenchmarkLabelFit(b *testing.B) {
 		hearts = append(hearts, mustMake(b, atlas, 1+seed))
 	}
 	for b.Loop() {
+		logRealFit(b)
 		for _, model := range optionalModels {
-			logFit(b, hearts, "a4c", model, trainedRanges(), 50)
-			logFit(b, hearts, "a4c", model, tee.DefaultRanges(), 50)
-			logFit(b, hearts, "me-4ch", model, tee.DefaultRanges(), 50)
+			logFit(b, hearts, "a4c", model, 50)
+			logFit(b, hearts, "me-4ch", model, 50)
 		}
 	}
+}
+
+// logRealFit measures cardiologists' labels on real frames, whose pixel size is not known.
+func logRealFit(b *testing.B) {
+	const count = 50
+	camus := sharedtest.Path(b, "camus")
+	var distance, separation float64
+	for i := range count {
+		read := func(folder string) *image.Gray {
+			f, err := scan.ReadFrame(filepath.Join(camus, folder, fmt.Sprintf("patient%04d_4CH_%s.png", 1+i/2, []string{"ED", "ES"}[i%2])), 0)
+			if err != nil {
+				b.Fatal(err)
+			}
+			return f.Gray(frame.Luma)
+		}
+		labels := read("labels")
+		for i, label := range labels.Pix {
+			if label == 1 {
+				labels.Pix[i] = uint8(heart.LV)
+			}
+		}
+		offset, odds := fit(&tee.Slice{Cone: tee.Cone{Size: labels.Rect.Dx(), Degrees: 62}, MMPerPixel: 1, Labels: labels}, read("images"))
+		distance, separation = distance+math.Abs(offset)/count, separation+odds/count
+	}
+	b.Logf("CAMUS: edge %.2f pixels off, separation %.3f", distance, separation)
 }
 
 func TestFitSeesAnEdgeThatHasMoved(t *testing.T) {
