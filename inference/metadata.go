@@ -29,6 +29,7 @@ const (
 	PrecisionKey   = "sonolens.precision"
 	GraphicsKey    = "sonolens.graphics"
 	PromptsKey     = "sonolens.prompts"
+	NetworksKey    = "sonolens.networks" // the trainer's own
 	MirrorsKey     = "sonolens.mirrors"
 	RendererKey    = "sonolens.renderer" // of the slices that a generator learned from
 	ConeKey        = "sonolens.cone"     // their angles, as LO,HI

@@ -75,7 +75,11 @@ func (t *Translator) draw(working *frame.Frame) (picture *frame.Frame, taps map[
 	m := t.model
 	var outLayout layout
 	var size image.Point
-	outputs, padded, err := t.runPadded(working, pictureMultiples, func(output tensor, padded image.Point) (err error) {
+	multiples := pictureMultiples
+	if m.metadata[NetworksKey] != "" {
+		multiples = []int{1} // our trainer's generators pad for themselves
+	}
+	outputs, padded, err := t.runPadded(working, multiples, func(output tensor, padded image.Point) (err error) {
 		if outLayout, size, err = imageShape(output.shape); err != nil || size.X == 0 || size.Y == 0 {
 			if m.kindByOutput(output.shape) == Segments {
 				return errors.New("it is " + Segments.described() + ", not " + Translates.described())

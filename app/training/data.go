@@ -47,6 +47,8 @@ func (job Job) readScans(ctx context.Context) (domain, error) {
 		prepare = train.NewDetailedScan
 	} else if job.Settings.Architecture == train.Residual && job.Settings.Rigid {
 		prepare = train.NewRigidScan
+	} else if job.Settings.FullResolution && job.Settings.NeedsTissue() {
+		prepare = train.NewFullScan
 	}
 	r, err := newReader(job.Reading, job.Settings.NeedsMasks(), job.Warn)
 	if err != nil {

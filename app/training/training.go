@@ -95,12 +95,14 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	if train.AllGrey(tissue) || job.format() == 0 {
 		job.Settings = job.Settings.WithAcoustic(false)
 	}
+	if job.Settings.FullResolution, err = job.fullResolution(); err != nil {
+		return Result{}, err
+	}
 	if err := job.checkFolder(); err != nil {
 		return Result{}, err
 	}
 	var weights []byte
 	if job.Weights != "" {
-		var err error
 		if weights, err = os.ReadFile(job.Weights); err != nil {
 			return Result{}, err
 		}
@@ -164,17 +166,17 @@ func (job Job) restore(trainer *train.Trainer) error {
 		return err
 	}
 	for _, source := range job.From {
-		if err := startFrom(trainer, source); err != nil {
+		if err := useWeights(source, trainer.StartFrom); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// startFrom takes the weights of a run's folder or of a model.
-func startFrom(trainer *train.Trainer, source string) error {
+// useWeights reads those of a run's folder or of a model.
+func useWeights(source string, use func(train.Weights) error) error {
 	if info, err := os.Stat(source); err == nil && info.IsDir() {
-		return useCheckpoint(filepath.Join(source, checkpointFile), func(c *train.Checkpoint) error { return trainer.StartFrom(c.Weights()) })
+		return useCheckpoint(filepath.Join(source, checkpointFile), func(c *train.Checkpoint) error { return use(c.Weights()) })
 	}
 	content, err := inference.ReadModel(source)
 	if err != nil {
@@ -182,12 +184,33 @@ func startFrom(trainer *train.Trainer, source string) error {
 	}
 	weights, err := train.ModelWeights(content)
 	if err == nil {
-		err = trainer.StartFrom(weights)
+		err = use(weights)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
 	return nil
+}
+
+// fullResolution reports whether the run's generator draws at the scan's own size. A new guided compact one does.
+// One that is resumed, or that goes on from other weights, stays as it was.
+func (job Job) fullResolution() (full bool, err error) {
+	if !job.Settings.Guided || job.Settings.Architecture != train.Compact {
+		return false, nil
+	}
+	if saved, err := Reopen(job.Output); err == nil {
+		return saved.Settings.FullResolution, nil
+	}
+	full = true
+	for _, source := range job.From {
+		err = errors.Join(err, useWeights(source, func(w train.Weights) error {
+			if theirs, trained := w.FullResolution(); trained {
+				full = theirs
+			}
+			return nil
+		}))
+	}
+	return full, err
 }
 
 func (job Job) loop(ctx context.Context, trainer *train.Trainer, scans domain) (err error) {

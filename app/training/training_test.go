@@ -167,3 +167,21 @@ func TestASecondRunCannotShareTheFolder(t *testing.T) {
 		t.Errorf("afterwards it gave %+v", result)
 	}
 }
+
+func TestAGeneratorOfFixedSizeIsResumedAndStartedFromAsItIs(t *testing.T) {
+	old := tinyJob(t)
+	old.Settings.FullResolution = false
+	must(0, old.writeRecipe())
+	old.Settings.FullResolution = true // as the same command gives it today
+	model := must(old.Run(t.Context())).Model
+	next, fresh := old, old
+	next.Output, next.From, fresh.Output = t.TempDir(), []string{model}, t.TempDir()
+	size := image.Pt(90, 70)
+	for path, want := range map[string]image.Point{
+		model: {64, 64}, must(next.Run(t.Context())).Model: {64, 64}, must(fresh.Run(t.Context())).Model: size,
+	} {
+		if got := must(inference.Read(inference.Options{Model: path})).WorkingSize(size); got != want {
+			t.Errorf("%s draws at %v, want %v", path, got, want)
+		}
+	}
+}

@@ -53,9 +53,9 @@ func (s Settings) allowed(varied, plain view) view {
 
 // sample fills a square picture with values from 0 to 1, mirroring the source beyond its edges.
 func (v view) sample(picture []float32, size int, source *image.Gray) {
-	side := source.Rect.Dx()
-	last := float64(side - 1)
-	pixel := func(position float64) (int, float32) {
+	width, height := source.Rect.Dx(), source.Rect.Dy()
+	pixel := func(position float64, side int) (int, float32) {
+		last := float64(side - 1)
 		position = math.Abs((position+0.5)*float64(side) - 0.5)
 		position = max(last-math.Abs(last-position), 0)
 		whole := min(int(position), side-2)
@@ -69,11 +69,11 @@ func (v view) sample(picture []float32, size int, source *image.Gray) {
 	for y := range size {
 		rowX, rowY := v.x0+v.xy*centre(y)+v.slide.at(centre(y)), v.y0+v.yy*centre(y)
 		for x := range size {
-			left, across := pixel(rowX + columnX[x])
-			top, down := pixel(rowY + columnY[x])
-			corner := source.Pix[top*side+left:]
+			left, across := pixel(rowX+columnX[x], width)
+			top, down := pixel(rowY+columnY[x], height)
+			corner := source.Pix[top*width+left:]
 			upper := lerp(float32(corner[0]), float32(corner[1]), across)
-			lower := lerp(float32(corner[side]), float32(corner[side+1]), across)
+			lower := lerp(float32(corner[width]), float32(corner[width+1]), across)
 			picture[y*size+x] = lerp(upper, lower, down) / math.MaxUint8
 		}
 	}

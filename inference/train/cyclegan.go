@@ -18,7 +18,7 @@ func (c translation) cyclePhase() phase {
 	})
 	critics := c.store.program(func(p *program, in []node) []node {
 		tissue := c.criticLoss(graphLayers{p}, tissueCriticNet, in[0], in[1])
-		scan := c.criticLoss(graphLayers{p}, scanCriticNet, in[2], in[3])
+		scan := c.criticLoss(graphLayers{p}, scanCriticNet, graphLayers{p}.toSquare(in[2], c.settings.Size), in[3])
 		p.minimize(graph.Add(tissue, scan), update, clock{in[4], in[5]}, tissueCriticNet, scanCriticNet)
 		return []node{tissue, scan}
 	})
@@ -28,7 +28,8 @@ func (c translation) cyclePhase() phase {
 	}
 	steps := c.settings.CycleSteps
 	return phase{name: name, steps: steps, losses: losses, step: func(step int, random *rand.Rand) ([]array, error) {
-		scan, tissue := c.settings.drawOne(c.scans, true, random), c.settings.drawOne(c.tissue, false, random)
+		scan := c.drawScan(random)
+		tissue := c.settings.drawOne(c.tissue, false, random)
 		rate, count := c.adversarialRate(step), scalar(float64(step+1))
 		outputs, err := generators.run(scan.pictures, scan.lesions, tissue.pictures, tissue.lesions, rate, count)
 		if err != nil {
@@ -42,9 +43,9 @@ func (c translation) cyclePhase() phase {
 }
 
 // generatorLoss returns the weighted total and, as outputs, the two fakes followed by each term.
-func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tissueLesions node) (total node, outputs []node) {
+func (c translation) generatorLoss(l graphLayers, drawn, scanLesions, tissue, tissueLesions node) (total node, outputs []node) {
 	s := c.settings
-	drawings := tissueLayers(l, s, scan)
+	drawings, scan := c.forward(l, drawn), l.toSquare(drawn, s.Size)
 	fakeTissue, fakeScan := c.join(l, drawings, scanLesions), toScan(l, s, tissue)
 	total, outputs = graph.ScalarZero(l.graph, scan.DType()), []node{fakeTissue, fakeScan}
 	term := func(weight float64, loss node) {
@@ -57,13 +58,15 @@ func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tis
 	recovered := func(forScan, forTissue node) node {
 		return graph.Add(
 			meanAbsoluteError(toScan(l, s, forScan), scan),
-			meanAbsoluteError(c.join(l, tissueLayers(l, s, forTissue), tissueLesions), tissue))
+			meanAbsoluteError(c.join(l, c.forward(l, forTissue), tissueLesions), tissue))
 	}
 	term(1, adversarialLoss(s.Adversarial, critic(l, s, tissueCriticNet, fakeTissue), 1))
 	term(1, adversarialLoss(s.Adversarial, critic(l, s, scanCriticNet, fakeScan), 1))
 	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
 	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
-	if s.HasLesionBranch() {
+	if s.drawsDetail() {
+		term(s.SketchWeight, paintingLoss(l, drawings, c.palette.painting(drawn), scanLesions))
+	} else if s.HasLesionBranch() {
 		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
 		coarse := func(x node) node { return l.halve(l.halve(x)) }
 		term(s.SketchWeight, meanAbsoluteError(coarse(drawings), coarse(c.palette.sketch(scan))))
@@ -71,9 +74,28 @@ func (c translation) generatorLoss(l graphLayers, scan, scanLesions, tissue, tis
 	return total, outputs
 }
 
+// drawScan gives a full-resolution generator its larger size. The other networks work at the run's.
+func (c translation) drawScan(random *rand.Rand) batch {
+	if c.settings.drawsDetail() {
+		return c.settings.drawFull(c.scans, random)
+	}
+	return c.settings.drawOne(c.scans, true, random)
+}
+
+// forward runs the generator that draws tissue.
+func (c translation) forward(l graphLayers, scan node) node {
+	if c.settings.drawsDetail() {
+		return c.drawDetail(l, scan)
+	}
+	return tissueLayers(l, c.settings, scan)
+}
+
 // join makes one picture of the forward generator's output. With guidance, true masks
 // stand in for the lesion branch, so that no loss here can teach it to hide its doubts.
 func (c translation) join(l graphLayers, drawings, lesions node) node {
+	if c.settings.drawsDetail() {
+		return c.inlayMask(l, drawings, lesions)
+	}
 	if c.settings.HasLesionBranch() {
 		return blend(l, drawings, lesions)
 	}

@@ -16,7 +16,8 @@ import (
 type Example struct {
 	planes  []*image.Gray
 	lesions *image.Gray
-	coarse  *image.Gray // a scan at half the size, where it is kept large
+	coarse  *image.Gray   // a scan at half the size, where it is kept large
+	full    []*image.Gray // a scan's own pixels, for a full-resolution generator
 
 	labels       map[int]*image.Gray // the parts of lesions, by ID; nil if they are not told apart
 	promptedOnly bool
@@ -36,6 +37,14 @@ func (e Example) PromptedOnly() Example {
 func NewScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
 	// Kept a little larger than it is used, to make up for the blur of resampling it again.
 	return newExample(scan, lesions, size*5/4, frame.Luma)
+}
+
+// NewFullScan is NewScan for a full-resolution generator. It also keeps the scan's own pixels, up to three times the size.
+func NewFullScan(scan *frame.Frame, lesions *mask.Mask, size int) Example {
+	example, own := NewScan(scan, lesions, size), scan.Size()
+	kept := image.Pt(min(max(own.X, size), 3*size), min(max(own.Y, size), 3*size))
+	example.full = []*image.Gray{scan.Resize(kept).Gray(frame.Luma)}
+	return example
 }
 
 // NewRigidScan is NewScan for a run that never resamples it again, and so sees its speckle as sharp as the finished network will.

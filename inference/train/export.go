@@ -47,6 +47,9 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 		{Key: inference.TitleKey, Value: title},
 		{Key: networksKey, Value: s.networks().String()},
 	}
+	if direction == ToTissue && s.drawsDetail() {
+		metadata = slices.DeleteFunc(metadata, func(entry *onnx.StringStringEntryProto) bool { return entry.Key == inference.SizeKey })
+	}
 	if s.GraphicsHidden && direction != ToScan {
 		metadata = append(metadata, &onnx.StringStringEntryProto{Key: inference.GraphicsKey, Value: "hidden"})
 	}
@@ -76,7 +79,7 @@ func (t *Trainer) Export(w io.Writer, direction Direction, title string) error {
 			metadata = append(metadata, &onnx.StringStringEntryProto{Key: key, Value: t.Metadata[key]})
 		}
 		var seen look[value]
-		l.addGenerator(input, s.sizeMultiple(), func(x value) (picture value) {
+		l.addGenerator(input, s.inputMultiple(), func(x value) (picture value) {
 			picture, seen = toTissue(l, s, x)
 			return picture
 		})
@@ -112,12 +115,15 @@ func (l onnxLayers) addClassifier(s Settings, input value) {
 
 func (l onnxLayers) addGenerator(input value, multiple int, network func(value) value) {
 	l.graph.Input = []*onnx.ValueInfoProto{describe(input, fixed(1), "")}
-	output := l.atAnySize(input, multiple, network)
+	output := l.atMultiple(input, multiple, network)
 	l.addOutput(describe(value{"output", output.channels}, fixed(1), ""))
 }
 
-// atAnySize extends the picture's last row and column to a size that the network accepts, and crops its result.
-func (l onnxLayers) atAnySize(x value, multiple int, network func(value) value) value {
+// atMultiple extends the picture's last row and column to a size that the network accepts, and crops its result.
+func (l onnxLayers) atMultiple(x value, multiple int, network func(value) value) value {
+	if multiple == 1 {
+		return network(x)
+	}
 	shape := l.operator("Shape", []string{x.name})
 	missing := l.operator("Mod", []string{l.operator("Neg", []string{shape}), l.ints(1, 1, multiple, multiple)})
 	pads := l.operator("Concat", []string{l.ints(0, 0, 0, 0), missing}, intAttribute("axis", 0))

@@ -47,6 +47,9 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 	compact.CycleSteps = 0
 	trained := testTrainer(t, compact)
 	finish(trained)
+	compact.FullResolution = false
+	released := testTrainer(t, compact)
+	finish(released)
 	paper := tinySettings()
 	paper.Architecture, paper.Guided = ResNet, false
 	antialiased := paper
@@ -60,11 +63,12 @@ func TestExportEqualsTheTrainedGraph(t *testing.T) {
 		network   func(layers[node], Settings, node) node
 		input     array
 	}{
-		"guided":       {trained, ToTissue, translated, noise(3, 1, 1, 64, 128)},
-		"reverse":      {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
-		"CUT's resnet": {testTrainer(t, antialiased), ToTissue, translated, noise(6, 1, 1, 32, 64)},
-		"residual":     {correcting, ToTissue, translated, noise(7, 1, 1, 32, 64)},
-		"resnet":       {testTrainer(t, paper), ToTissue, translated, noise(5, 1, 1, 32, 32)},
+		"guided":           {trained, ToTissue, translated, noise(3, 1, 1, 48, 136)},
+		"guided, of 0.1.0": {released, ToTissue, translated, noise(3, 1, 1, 64, 128)},
+		"reverse":          {trained, ToScan, toScan[node], noise(4, 1, 3, 96, 64)},
+		"CUT's resnet":     {testTrainer(t, antialiased), ToTissue, translated, noise(6, 1, 1, 32, 64)},
+		"residual":         {correcting, ToTissue, translated, noise(7, 1, 1, 32, 64)},
+		"resnet":           {testTrainer(t, paper), ToTissue, translated, noise(5, 1, 1, 32, 32)},
 	} {
 		want := must(c.trainer.store.program(func(p *program, in []node) []node {
 			return []node{c.network(graphLayers{p}, c.trainer.settings, in[0])}
@@ -87,10 +91,11 @@ func TestExportTakesAnySizeAndDescribesItself(t *testing.T) {
 	for _, entry := range parsed.MetadataProps {
 		metadata = append(metadata, entry.Key+"="+entry.Value)
 	}
-	if !slices.Equal(metadata, []string{"sonolens.range=-1,1", "sonolens.size=64", "sonolens.title=A title",
-		`sonolens.networks={"architecture":"compact","guided":true}`}) {
+	if !slices.Equal(metadata, []string{"sonolens.range=-1,1", "sonolens.title=A title",
+		`sonolens.networks={"architecture":"compact","guided":true,"full_resolution":true}`}) {
 		t.Errorf("metadata is %v", metadata)
 	}
+	must(0, proto.Unmarshal(exported(testTrainer(t, tinySettings()), ToScan), &parsed))
 	if !slices.ContainsFunc(parsed.Graph.Node, func(n *onnx.NodeProto) bool { return n.OpType == "InstanceNormalization" }) {
 		t.Error("normalisation is not native")
 	}

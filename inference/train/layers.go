@@ -49,6 +49,7 @@ type layers[T any] interface {
 	unpair(x T) (a, b T)
 
 	tokenLayers[T]
+	detailLayering[T]
 }
 
 // tokenLayers are a transformer's. Tokens are batch, token, channel. Their weights are all imported.

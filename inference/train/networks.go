@@ -113,13 +113,10 @@ func segmenterAnswer[T any](l layers[T], s Settings, scan, maps T) T {
 	return gated(l, s, segmenterLogits(l, s, s.exportedSegmenter(), scan, maps), &maps)
 }
 
-// lesionMatte turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
-func lesionMatte[T any](l layers[T], s Settings, logits, scan T) T {
+// lesionShare turns logits into each pixel's share of lesion colour, with a steep step that gives a contour a rim to stop at.
+func lesionShare[T any](l layers[T], logits T) T {
 	const steepness, lean = 4, 0.5 // a contour stops a little short of the rim
-	if s.Encoder.Used() {
-		logits = l.halve(logits) // where it is unsure, its grid would show as dots
-	}
-	return l.sigmoid(l.affine(l.resizeLike(logits, scan), steepness, steepness*lean))
+	return l.sigmoid(l.affine(logits, steepness, steepness*lean))
 }
 
 // generator draws a picture with values from -1 to 1.
@@ -239,12 +236,22 @@ func lookTwice[T any](l layers[T], s Settings, scan T) look[T] {
 
 // toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
 func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) {
-	drawings := tissueLayers(l, s, scan)
 	if !s.HasLesionBranch() {
-		return drawings, seen
+		return tissueLayers(l, s, scan), seen
 	}
-	seen = lookTwice(l, s, scan)
-	return blend(l, drawings, lesionMatte(l, s, gated(l, s, seen.logits, nil), scan)), seen
+	square := scan
+	if s.drawsDetail() {
+		square = l.toSquare(scan, s.Size)
+	}
+	seen = lookTwice(l, s, square)
+	logits := gated(l, s, seen.logits, nil)
+	if s.Encoder.Used() {
+		logits = l.halve(logits) // where it is unsure, its grid would show as dots
+	}
+	if s.drawsDetail() {
+		return inlay(l, detailLayers(l, s, scan, square), logits), seen
+	}
+	return blend(l, tissueLayers(l, s, scan), lesionShare(l, l.resizeLike(logits, scan))), seen
 }
 
 func toScan[T any](l layers[T], s Settings, tissue T) T {

@@ -59,6 +59,8 @@ type Settings struct {
 	// and then, in so many Rounds of self-training, from its own outlines of the others.
 	Acoustic bool `json:"acoustic,omitempty"`
 	Rounds   int  `json:"self_training_rounds,omitempty"`
+	// FullResolution has a guided compact generator draw at the scan's own size. Those of 0.1.0 draw at Size.
+	FullResolution bool `json:"full_resolution,omitempty"`
 	// Prompts teaches a segmenter to follow clicks and boxes.
 	Prompts bool `json:"prompts,omitempty"`
 	// Rigid leaves pictures as they are, for views in which left and right, or the outline, matter.
@@ -104,7 +106,7 @@ type Settings struct {
 // puts its opposite loss "0.03 lower", read here as 0.03 of the cycle weight.
 func DefaultSettings() Settings {
 	return Settings{
-		Architecture: Compact, Size: 256, Seed: 1, Guided: true, Batch: 16, Mix: true,
+		Architecture: Compact, Size: 256, Seed: 1, Guided: true, FullResolution: true, Batch: 16, Mix: true,
 		LesionSteps: 16000, WarmSteps: 1000, CycleSteps: 3000,
 		Rate: 2e-4, Adversarial: LeastSquares, CycleWeight: 10, Anchor: Opposite, AnchorWeight: 0.3,
 		SketchWeight: 10, Pool: 50,

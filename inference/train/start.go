@@ -31,13 +31,15 @@ type networks struct {
 	BatchNorm    bool         `json:"batch_norm,omitempty"`
 	Classes      int          `json:"classes,omitempty"`
 	Encoder      [3]int       `json:"encoder,omitzero"` // blocks, frozen blocks and width
+
+	FullResolution bool `json:"full_resolution,omitempty"`
 }
 
 // networksKey is the metadata of an exported model that holds its networks.
-const networksKey = "sonolens.networks"
+const networksKey = inference.NetworksKey
 
 func (s Settings) networks() networks {
-	return networks{s.Kind, s.Architecture, s.HasLesionBranch(), s.Grey, s.BatchNorm, s.Classes, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}}
+	return networks{s.Kind, s.Architecture, s.HasLesionBranch(), s.Grey, s.BatchNorm, s.Classes, [3]int{s.Encoder.Blocks, s.Encoder.Frozen, s.Encoder.Width}, s.drawsDetail()}
 }
 
 func (n networks) String() string {
@@ -99,6 +101,11 @@ func (w Weights) SegmenterSettings() (Settings, error) {
 	return s, nil
 }
 
+// FullResolution is the setting that a run needs in order to go on with these weights' forward generator, if they have a trained one.
+func (w Weights) FullResolution() (full, trained bool) {
+	return w.networks.FullResolution, w.trained[toTissueNet]
+}
+
 func (w Weights) copyNetwork(from, to string) {
 	for name, values := range w.values {
 		if networkOf(name) == from {
@@ -138,6 +145,9 @@ func (t *Trainer) StartFrom(w Weights) error {
 	if !w.trained[maskNetwork] { // it has nothing to give the encoder, and so need not have had one
 		theirs.Encoder = ours.Encoder
 	}
+	if !w.trained[toTissueNet] {
+		theirs.FullResolution = ours.FullResolution
+	}
 	theirs.Classes = ours.Classes // only the last layer differs, and that starts anew
 	if theirs != ours {
 		return fmt.Errorf("its networks differ from this run's: it has %s, and this run %s", w.networks, ours)
@@ -145,6 +155,7 @@ func (t *Trainer) StartFrom(w Weights) error {
 	for name, values := range w.values {
 		switch network := networkOf(name); {
 		case network == maskNetwork && !sameEncoder:
+		case network == toTissueNet && w.networks.FullResolution != ours.FullResolution:
 		case w.networks.Classes != ours.Classes && strings.HasPrefix(name, network+headPart):
 		case strings.HasSuffix(name, positionsPart) && t.store.variables[name] != nil: // Import has fitted them to this run's size
 		case w.trained[network] || t.store.variables[name] == nil:

@@ -81,6 +81,8 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 		t.phases = []phase{t.segmentPhase(scans)}
 	case settings.Kind == CUT:
 		t.phases = []phase{c.warmPhase(), c.contrastPhase()}
+	case settings.drawsDetail():
+		t.phases = []phase{t.guidancePhase(scans), c.paintingPhase(), c.cyclePhase()}
 	case settings.Guided:
 		t.phases = []phase{t.guidancePhase(scans), c.warmPhase(), c.cyclePhase()}
 	case settings.Acoustic:
