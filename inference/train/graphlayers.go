@@ -31,11 +31,34 @@ func withGradient(inputs []node, forward func(inputs []node) node, backward func
 func (l graphLayers) conv(name string, x node, spec convSpec) node {
 	_, inputs, _, _ := dims(x)
 	kernel := l.variable(name+"/kernel", kernelStart(inputs, spec.kernel), spec.channels, inputs, spec.kernel, spec.kernel)
-	y := convolve(x, kernel, spec.stride, spec.padding)
+	y := l.convolved(x, kernel, spec)
 	if !spec.bias {
 		return y
 	}
-	return graph.Add(y, l.perChannel(name+"/bias", initial{}, spec.channels))
+	c := l.channelwise(y)
+	return c.picture(graph.Add(c.values, c.spread(l.variable(name+"/bias", initial{}, spec.channels))))
+}
+
+// convolved chooses the quickest way to convolve on the device.
+func (l graphLayers) convolved(x, kernel node, spec convSpec) node {
+	batch, inputs, height, width := dims(x)
+	switch {
+	case l.store.onCPU() && suitsTiles(x, spec):
+		return l.fromPixels(convolveByTiles(l.byPixel(x), kernel, spec.padding))
+	case l.isByPixel(x) && spec.kernel == 1 && spec.stride == 1 && spec.padding == 0:
+		y := linear(graph.Reshape(l.byPixel(x), -1, inputs), graph.Reshape(kernel, -1, inputs))
+		return l.fromPixels(graph.Reshape(y, height, width, batch, spec.channels))
+	}
+	return convolve(x, kernel, spec.stride, spec.padding)
+}
+
+// linear multiplies rows by a weight that has a row for each output.
+func linear(rows, weight node) node {
+	return withGradient([]node{rows, weight}, func(in []node) node {
+		return timesTransposed(in[0], in[1])
+	}, func(incoming node) []node {
+		return []node{graph.MatMul(incoming, weight), graph.DotGeneral(incoming, []int{0}, nil, rows, []int{0}, nil)}
+	})
 }
 
 func (l graphLayers) upConv(name string, x node, channels int) node {
@@ -43,65 +66,16 @@ func (l graphLayers) upConv(name string, x node, channels int) node {
 	return convolveTransposed(x, l.variable(name+"/kernel", kernelStart(inputs, 3), inputs, channels, 3, 3))
 }
 
-func (l graphLayers) perChannel(name string, start initial, channels int) node {
-	return graph.Reshape(l.variable(name, start, channels), 1, channels, 1, 1)
-}
-
-func (l graphLayers) norm(name string, x node) node {
-	y, _, _ := l.normalise(name, x, meanOverPicture)
-	return y
-}
-
-func meanOverPicture(x node) node { return graph.ReduceAndKeep(x, graph.ReduceMean, 2, 3) }
-func meanOverBatch(x node) node   { return graph.ReduceAndKeep(meanOverPicture(x), graph.ReduceMean, 0) }
-
-func (l graphLayers) batchNormConv(name string, x node, spec convSpec) node {
-	x = l.conv(name, x, spec)
-	kept := func(statistic string, start initial) node { return l.perChannel(name+statistic, start, spec.channels) }
-	keptMean, keptVariance := kept("/mean", initial{}), kept("/variance", initial{mean: 1})
-	if l.step == nil {
-		gain := graph.Div(kept("/scale", initial{mean: 1}), graph.Sqrt(graph.AddScalar(keptVariance, normEpsilon)))
-		return graph.Add(graph.Mul(graph.Sub(x, keptMean), gain), kept("/shift", initial{}))
+func (l graphLayers) relu(x node, slope float64) node {
+	if !l.isByPixel(x) {
+		return rectify(x, slope)
 	}
-	y, mean, variance := l.normalise(name, x, meanOverBatch)
-	const rememberedSteps = 50
-	share := graph.MaxScalar(graph.Reciprocal(l.step), 1.0/rememberedSteps)
-	l.assign(name+"/mean", graph.Reshape(towards(keptMean, mean, share), -1))
-	l.assign(name+"/variance", graph.Reshape(towards(keptVariance, variance, share), -1))
-	return y
+	c := l.channelwise(x)
+	return c.picture(rectify(c.values, slope))
 }
 
-func towards(from, to, share node) node {
-	return graph.Add(from, graph.Mul(graph.Sub(to, from), share))
-}
-
-// normalise brings each set of values that average covers to a learned scale and shift.
-func (l graphLayers) normalise(name string, x node, average func(node) node) (y, mean, variance node) {
-	_, channels, _, _ := dims(x)
-	total := func(means node) node {
-		return graph.MulScalar(graph.ReduceAndKeep(means, graph.ReduceSum, 0), x.Shape().Size()/means.Shape().Size())
-	}
-	var centred, deviation, gain node
-	inputs := []node{x, l.perChannel(name+"/scale", initial{mean: 1}, channels), l.perChannel(name+"/shift", initial{}, channels)}
-	y = withGradient(inputs, func(in []node) node {
-		mean = average(in[0])
-		centred = graph.Sub(in[0], mean)
-		variance = average(graph.Mul(centred, centred))
-		// Not Rsqrt: ONNX Runtime 1.31 breaks the graph when it fuses that with a product.
-		deviation = graph.Sqrt(graph.AddScalar(variance, normEpsilon))
-		gain = graph.Div(in[1], deviation)
-		return graph.Add(graph.Mul(centred, gain), in[2])
-	}, func(incoming node) []node {
-		level := average(incoming)
-		correlation := graph.Div(average(graph.Mul(incoming, centred)), deviation)
-		explained := graph.Add(graph.Mul(centred, graph.Div(correlation, deviation)), level)
-		return []node{graph.Mul(graph.Sub(incoming, explained), gain), total(correlation), total(level)}
-	})
-	return y, mean, variance
-}
-
-// relu finds its slopes by a product and a clamp, which ONNX Runtime vectorises; a selection or a sign it does not.
-func (graphLayers) relu(x node, slope float64) node {
+// rectify finds its slopes by a product and a clamp, which ONNX Runtime vectorises; a selection or a sign it does not.
+func rectify(x node, slope float64) node {
 	const steep = 1e30
 	bound := func(value float64) node { return graph.Scalar(x.Graph(), x.DType(), value) }
 	return graph.Mul(x, graph.StopGradient(graph.Clamp(bound(slope), graph.MulScalar(x, steep), bound(1))))
@@ -109,8 +83,14 @@ func (graphLayers) relu(x node, slope float64) node {
 
 func (graphLayers) tanh(x node) node    { return graph.Tanh(x) }
 func (graphLayers) sigmoid(x node) node { return graph.Sigmoid(x) }
-func (graphLayers) add(a, b node) node  { return graph.Add(a, b) }
 func (graphLayers) mul(a, b node) node  { return graph.Mul(a, b) }
+
+func (l graphLayers) add(a, b node) node {
+	if (l.isByPixel(a) || l.isByPixel(b)) && a.Shape().Equal(b.Shape()) {
+		return l.fromPixels(graph.Add(l.byPixel(a), l.byPixel(b)))
+	}
+	return graph.Add(a, b)
+}
 
 func (graphLayers) affine(x node, scale, shift float64) node {
 	return graph.AddScalar(graph.MulScalar(x, scale), shift)
@@ -135,8 +115,15 @@ func (graphLayers) unpair(x node) (a, b node) {
 
 func (graphLayers) mirror(x node) node { return graph.Reverse(x, 3) }
 
-func (graphLayers) reflect(x node, pixels int) node {
-	for axis := 2; axis < 4; axis++ {
+func (l graphLayers) reflect(x node, pixels int) node {
+	if l.isByPixel(x) {
+		return l.fromPixels(reflectAlong(l.byPixel(x), pixels, 0, 1))
+	}
+	return reflectAlong(x, pixels, 2, 3)
+}
+
+func reflectAlong(x node, pixels int, axes ...int) node {
+	for _, axis := range axes {
 		size := x.Shape().Dimensions[axis]
 		mirrored := func(from int) node {
 			return graph.Reverse(graph.SliceAxis(x, axis, graph.AxisRange(from, from+pixels)), axis)

@@ -48,8 +48,19 @@ func withAdjoint(x node, weight float64, forward, adjoint func(node, float64) no
 		func(incoming node) []node { return []node{adjoint(incoming, weight)} })
 }
 
-func (graphLayers) halve(x node) node  { return withAdjoint(x, 0.25, sumBlocks, repeatBlocks) }
-func (graphLayers) double(x node) node { return withAdjoint(x, 1, repeatBlocks, sumBlocks) }
+func (l graphLayers) halve(x node) node {
+	if l.isByPixel(x) {
+		return l.fromPixels(withAdjoint(l.byPixel(x), 0.25, sumPixelBlocks, repeatPixelBlocks))
+	}
+	return withAdjoint(x, 0.25, sumBlocks, repeatBlocks)
+}
+
+func (l graphLayers) double(x node) node {
+	if l.isByPixel(x) {
+		return l.fromPixels(withAdjoint(l.byPixel(x), 1, repeatPixelBlocks, sumPixelBlocks))
+	}
+	return withAdjoint(x, 1, repeatBlocks, sumBlocks)
+}
 
 // resampleRows gives the rows a new length, and transposes the picture, so that a second call does the columns.
 // Weight is also told the rows' old length.

@@ -34,12 +34,7 @@ func (l graphLayers) dense(name string, x node, channels int) node {
 	batch, count, inputs := tokenDims(x)
 	rows := graph.Reshape(x, batch*count, inputs)
 	weight, bias := l.constant(name+".weight", channels, inputs), l.constant(name+".bias", channels)
-	y := withGradient([]node{rows, weight}, func(in []node) node {
-		return timesTransposed(in[0], in[1])
-	}, func(incoming node) []node {
-		return []node{graph.MatMul(incoming, weight), graph.DotGeneral(incoming, []int{0}, nil, rows, []int{0}, nil)}
-	})
-	return graph.Reshape(graph.Add(y, graph.Reshape(bias, 1, channels)), batch, count, channels)
+	return graph.Reshape(graph.Add(linear(rows, weight), graph.Reshape(bias, 1, channels)), batch, count, channels)
 }
 
 func (graphLayers) layerNorm(x node) node {

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gomlx/gomlx/core/autodiff"
@@ -55,7 +56,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"transposed":    func(l graphLayers, x node) node { return l.upConv("net/up", x, 3) },
 		"normalisation": func(l graphLayers, x node) node { return l.norm("net/norm", x) },
 		"batch normalisation": func(l graphLayers, x node) node {
-			y, _, _ := l.normalise("net/norm", x, meanOverBatch)
+			y, _, _ := l.normalise("net/norm", x, true)
 			return y
 		},
 		"folding":         func(l graphLayers, x node) node { return l.unfold(l.tanh(l.fold(x, 2)), 2) },
@@ -72,6 +73,11 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 			return patchNCE(rows(graph.Reshape(x, 1, 4, 6, 8)), rows(graph.ConstTensor(l.graph, noise(3, 1, 4, 6, 8).tensor())))
 		},
+		"by pixel": func(l graphLayers, x node) node {
+			x = l.fromPixels(convolveByTiles(l.byPixel(x), l.variable("net/tiles", initial{deviation: 0.05}, 3, 2, 3, 3), 1))
+			return l.add(x, l.double(l.conv("net/conv", l.halve(x), pointwise(3))))
+		},
+		"normalisation by pixel": func(l graphLayers, x node) node { return l.norm("net/norm", l.fromPixels(l.byPixel(x))) },
 		"shared weights": func(l graphLayers, x node) node {
 			spec := convSpec{channels: 2, kernel: 3, stride: 1, padding: 1}
 			return l.conv("net/conv", l.tanh(l.conv("net/conv", x, spec)), spec)
@@ -111,6 +117,37 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A GPU's graph is the plain one, and the CPU's the one by pixel and by tiles.
+func TestTheCPUsGraphEqualsAGPUs(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 12 {
+		batch, inputs, channels := 1+random.IntN(8), 1+random.IntN(20), 64+random.IntN(8)
+		x := noise(uint64(trial), batch, inputs, 2+2*random.IntN(20), 2+2*random.IntN(20))
+		results := func(provider string) []array {
+			s := testStore(t)
+			s.provider = provider
+			return must(s.program(func(p *program, in []node) []node {
+				l, unit := graphLayers{p}, convSpec{channels: channels, kernel: 3, stride: 1, padding: 1, bias: true}
+				p.step = graph.ScalarOne(p.graph, in[0].DType())
+				y := l.norm("net/norm", l.conv("net/first", in[0], unit))
+				y = l.add(y, l.double(l.conv("net/up", l.halve(y), pointwise(channels))))
+				unit.padding, unit.bias = 0, false
+				y = l.batchNormConv("net/second", l.reflect(y, 1), unit)
+				loss := graph.ReduceAllSum(graph.Mul(y, graph.ConstTensor(p.graph, noise(2, y.Shape().Dimensions...).tensor())))
+				by := []node{in[0], p.parameters["net/first/kernel"], p.parameters["net/norm/scale"], p.parameters["net/up/kernel"], p.parameters["net/second/kernel"]}
+				return slices.Concat([]node{l.relu(y, 0.2)}, p.newValues, autodiff.Gradient(loss, by...))
+			}).run(x))
+		}
+		want := results("cuda")
+		for i, got := range results("cpu") {
+			size := 1e-3 + largestDifference(want[i].Data, make([]float32, len(got.Data)))
+			if difference := largestDifference(got.Data, want[i].Data); !(difference < 1e-3*size) {
+				t.Errorf("with an input of %v, result %d differs by %v of %v", x.Dims, i, difference, size)
+			}
+		}
 	}
 }
 

@@ -80,10 +80,27 @@ func TestAdamMatchesItsDefinition(t *testing.T) {
 }
 
 func TestOrthogonalizeEvensSingularValues(t *testing.T) {
-	p := testStore(t).program(func(_ *program, in []node) []node { return []node{orthogonalize(in[0])} })
+	p := testStore(t).program(func(_ *program, in []node) []node { return []node{orthogonalize(in[0], false)} })
 	got := must(p.run(literal([]float32{50, 0, 0, 0, 0, -1}, 2, 3)))[0].Data
 	if largestDifference(got, []float32{1, 0, 0, 0, 0, -1}) > 0.35 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestOrthogonalizeByTheGramMatrixGivesTheSame(t *testing.T) {
+	const rows, columns = 48, 432
+	p := testStore(t).program(func(_ *program, in []node) []node {
+		return []node{orthogonalize(in[0], true), orthogonalize(in[0], false)}
+	})
+	for _, rest := range []float32{1, 1e-2, 1e-3, 0} { // the smaller, the nearer to rank 1
+		x, row := noise(1, rows, columns), noise(2, columns).Data
+		for i := range x.Data {
+			x.Data[i] = rest*x.Data[i] + row[i%columns]*row[i/columns]
+		}
+		got := must(p.run(x))
+		if difference := largestDifference(got[0].Data, got[1].Data); !(difference < 2e-3) {
+			t.Errorf("with %v beside rank 1, they differ by %v", rest, difference)
+		}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // clock tells an optimiser its learning rate and the step's number, counted from 1.
 type clock struct{ rate, step node }
 
-// optimizer returns a weight's next value.
+// optimizer returns a weight's next values, in any shape.
 type optimizer func(p *program, name string, gradient node, c clock) node
 
 // minimize makes each run of the program one step down the loss for the networks' weights.
@@ -26,7 +26,7 @@ func (p *program) minimize(loss node, update optimizer, c clock, networks ...str
 		weights[i] = p.parameters[name]
 	}
 	for i, gradient := range autodiff.Gradient(loss, weights...) {
-		p.assign(names[i], update(p, names[i], gradient, c))
+		p.assign(names[i], graph.ReshapeWithShape(update(p, names[i], gradient, c), gradient.Shape()))
 	}
 }
 
@@ -42,13 +42,16 @@ func momentOwner(name string) (weight string, ok bool) {
 	return parts[len(parts)-1], true
 }
 
-// average keeps an exponential moving average of value in the named moment.
+// average keeps an exponential moving average of value in the named moment, and returns it flat.
 func (p *program) average(name string, value node, decay float64) node {
 	old := p.variable(momentPrefix+name, initial{}, value.Shape().Dimensions...)
-	updated := graph.Add(graph.MulScalar(old, decay), graph.MulScalar(value, 1-decay))
-	p.assign(momentPrefix+name, updated)
+	updated := graph.Add(graph.MulScalar(flat(old), decay), graph.MulScalar(flat(value), 1-decay))
+	p.assign(momentPrefix+name, graph.ReshapeWithShape(updated, value.Shape()))
 	return updated
 }
+
+// flat lists a tensor's values. ONNX Runtime is slow to scale a tensor whose last axis is short, as a kernel's is.
+func flat(x node) node { return graph.Reshape(x, -1) }
 
 // adam is Kingma and Ba's optimiser. Each phase keeps moments of its own.
 func adam(phase string, beta1, beta2 float64) optimizer {
@@ -57,7 +60,7 @@ func adam(phase string, beta1, beta2 float64) optimizer {
 		mean := p.average(phase+"/mean/"+name, gradient, beta1)
 		square := p.average(phase+"/square/"+name, graph.Mul(gradient, gradient), beta2)
 		spread := graph.AddScalar(graph.Sqrt(graph.Div(square, filled(beta2))), 1e-8)
-		return graph.Sub(p.parameters[name], graph.Mul(graph.Div(mean, spread), graph.Div(c.rate, filled(beta1))))
+		return graph.Sub(flat(p.parameters[name]), graph.Mul(graph.Div(mean, spread), graph.Div(c.rate, filled(beta1))))
 	}
 }
 
@@ -79,24 +82,46 @@ func muon(phase string) optimizer {
 			return others(p, name, gradient, c)
 		}
 		mean := p.average(phase+"/mean/"+name, gradient, momentum)
-		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(gradient, 1-momentum))
-		direction := graph.ReshapeWithShape(orthogonalize(graph.Reshape(ahead, rows, -1)), shape)
+		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(flat(gradient), 1-momentum))
+		direction := flat(orthogonalize(graph.Reshape(ahead, rows, -1), p.store.onCPU()))
 		// Scaled so that a step has the size of Adam's, and one learning rate serves both.
 		size := graph.MulScalar(c.rate, adamStepSize*math.Sqrt(float64(max(rows, shape.Size()/rows))))
-		decayed := graph.Mul(p.parameters[name], graph.OneMinus(graph.MulScalar(c.rate, weightDecay)))
+		decayed := graph.Mul(flat(p.parameters[name]), graph.OneMinus(graph.MulScalar(c.rate, weightDecay)))
 		return graph.Sub(decayed, graph.Mul(direction, size))
 	}
 }
 
 // orthogonalize brings a matrix's singular values near 1 by five Newton-Schulz iterations.
-func orthogonalize(x node) node {
-	x = graph.Div(x, graph.AddScalar(graph.L2Norm(x), 1e-12))
-	for range 5 {
-		gram := timesTransposed(x, x)
-		polynomial := graph.Add(graph.MulScalar(gram, -4.7750), graph.MulScalar(graph.MatMul(gram, gram), 2.0315))
-		x = graph.Add(graph.MulScalar(x, 3.4445), graph.MatMul(polynomial, x))
+// Each multiplies it by a polynomial of its Gram matrix, so for a wide matrix it is quicker to follow only the small Gram
+// matrix, and to multiply once. That needs all of float32's digits, which a GPU's products do not keep.
+func orthogonalize(x node, fullPrecision bool) node {
+	const iterations, a, b, c = 5, 3.4445, -4.7750, 2.0315
+	rows, columns := x.Shape().Dimensions[0], x.Shape().Dimensions[1]
+	polynomial := func(gram node) node {
+		return graph.Add(graph.MulScalar(gram, b), graph.MulScalar(graph.MatMul(gram, gram), c))
 	}
-	return x
+	x = graph.Div(x, graph.AddScalar(graph.L2Norm(x), 1e-12))
+	if !fullPrecision || columns < 2*rows {
+		for range iterations {
+			x = graph.Add(graph.MulScalar(x, a), graph.MatMul(polynomial(timesTransposed(x, x)), x))
+		}
+		return x
+	}
+	diagonal := newArray(rows, rows)
+	for i := range rows {
+		diagonal.Data[i*rows+i] = a
+	}
+	var product node
+	gram := timesTransposed(x, x)
+	for i := range iterations {
+		factor := graph.Add(polynomial(gram), graph.ConstTensor(x.Graph(), diagonal.tensor()))
+		gram = graph.MatMul(factor, graph.MatMul(gram, factor))
+		if i > 0 {
+			factor = graph.MatMul(factor, product)
+		}
+		product = factor
+	}
+	return graph.MatMul(product, x)
 }
 
 // schedule scales the learning rate: a ramp over the first steps, flat until

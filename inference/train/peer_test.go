@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
@@ -139,7 +140,19 @@ func TestLossesAndGradientsEqualPyTorchs(t *testing.T) {
 	}
 }
 
-// Ours includes drawing each batch, and PyTorch's does not. Both have one thread.
+func drawingSeconds(trainer *Trainer, steps int) float64 {
+	if trainer.settings.Kind != UNet {
+		return 0
+	}
+	teacher, start := newTeacher(trainer.settings, diskScans()), time.Now()
+	for step := range steps {
+		teacher.draw(trainer.settings.Batch, 0, trainer.store.random("peer", step))
+	}
+	return time.Since(start).Seconds() / float64(steps)
+}
+
+// Both have one thread and the same optimisers. PyTorch is given its batch, so the speedup leaves out the time that
+// a segmenter takes to draw and augment one, which with a second core it does during the step before.
 func BenchmarkStepAgainstPyTorch(b *testing.B) {
 	for _, s := range peerRuns(b) {
 		b.Run(peerName(s), func(b *testing.B) {
@@ -149,7 +162,9 @@ func BenchmarkStepAgainstPyTorch(b *testing.B) {
 			for b.Loop() {
 				must(trainer.Step())
 			}
-			ours, theirs := b.Elapsed().Seconds()/float64(b.N), askPeer(b, trainer, "", b.N).Seconds
+			drawing := drawingSeconds(trainer, b.N)
+			ours, theirs := b.Elapsed().Seconds()/float64(b.N)-drawing, askPeer(b, trainer, "", b.N).Seconds
+			b.ReportMetric(drawing*1e9, "drawing-ns/op")
 			b.ReportMetric(theirs*1e9, "pytorch-ns/op")
 			b.ReportMetric(theirs/ours, "speedup")
 		})

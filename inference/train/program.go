@@ -118,10 +118,12 @@ type program struct {
 	parameters map[string]node
 	written    []string
 	newValues  []node
+
+	heldByPixel map[node]node // see byPixel
 }
 
 func (s *store) program(build func(p *program, inputs []node) []node) *program {
-	return &program{store: s, build: build, parameters: map[string]node{}}
+	return &program{store: s, build: build, parameters: map[string]node{}, heldByPixel: map[node]node{}}
 }
 
 func (p *program) variable(name string, start initial, dims ...int) node {

@@ -27,10 +27,11 @@ func (t *Trainer) segmentPhase(scans []Example) phase {
 	})
 	teacher, steps := newTeacher(t.settings, scans), t.settings.LesionSteps
 	teacher.classes = t.classes()
+	next := drawAhead(t.store, name, steps, func(random *rand.Rand) lesson { return teacher.draw(t.settings.Batch, corrected, random) })
 	return phase{
 		name: name, steps: steps, losses: t.settings.maskLosses(),
-		step: func(step int, random *rand.Rand) ([]array, error) {
-			drawn := teacher.draw(t.settings.Batch, corrected, random)
+		step: func(step int, _ *rand.Rand) ([]array, error) {
+			drawn, random := next(step)
 			if t.settings.Prompts {
 				logits, err := guess.run(drawn.pictures.first(corrected), drawn.maps.first(corrected))
 				if err != nil {
@@ -50,6 +51,6 @@ func (p *program) follow(network, averaged string, step node) {
 	for _, name := range p.weights(network) {
 		weight, averageName := p.parameters[name], averaged+strings.TrimPrefix(name, network)
 		old := p.variable(averageName, initial{}, weight.Shape().Dimensions...)
-		p.assign(averageName, towards(old, weight, share))
+		p.assign(averageName, graph.ReshapeWithShape(towards(flat(old), flat(weight), share), weight.Shape()))
 	}
 }

@@ -196,21 +196,33 @@ class Run:
 
 
 def seconds_per_step(run: Run, steps: int) -> float:
-    """Every kind uses Adam here, which is less work than the segmenter's own Muon."""
+    """The segmenter's hidden kernels learn by Muon, as the trainer's do, and all else by Adam."""
     weights = {name: w for name, w in run.arrays.items() if w.requires_grad}
     of_critics = [w for name, w in weights.items() if "critic" in name]
     of_main = [w for name, w in weights.items() if "critic" not in name]
-    optimizer = torch.optim.Adam(of_main + of_critics, 2e-4, (0.5, 0.999))
+    of_segmenter = [w for name, w in weights.items() if name.startswith("segmenter/")]
+    by_muon = [w for w in of_segmenter if w.ndim == 4 and len(w) >= 8]
+    by_adam = [w for w in weights.values() if not any(w is k for k in by_muon)]
+    adam = torch.optim.Adam(by_adam, 2e-4, (0.5, 0.999), fused=True)
+    # PyTorch's Muon takes matrices only; these share the kernels' values.
+    matrices = [kernel.detach().flatten(1) for kernel in by_muon]
+    muon = torch.optim.Muon(matrices, 2e-4) if matrices else None
     start = 0.0
     for step in range(steps + 1):
         if step == 1:
             start = time.perf_counter()
-        optimizer.zero_grad()
+        for weight in weights.values():
+            weight.grad = None
         main, critics = run.losses()
         torch.autograd.backward(main[0], inputs=of_main)
         if critics:
             torch.autograd.backward(torch.stack(critics).sum(), inputs=of_critics)
-        optimizer.step()
+        adam.step()
+        if muon:
+            for matrix, kernel in zip(matrices, by_muon, strict=True):
+                assert kernel.grad is not None
+                matrix.grad = kernel.grad.flatten(1)
+            muon.step()
     return (time.perf_counter() - start) / steps
 
 
