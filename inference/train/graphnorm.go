@@ -72,7 +72,7 @@ func (l graphLayers) channelwise(x node) channelwise {
 }
 
 // normalise brings each channel, of each picture or of the batch, to a learned scale and shift.
-// It also returns the first picture's mean and variance by channel, which over a batch are every picture's.
+// Over a batch, it also returns each channel's mean and variance.
 func (l graphLayers) normalise(name string, x node, overBatch bool) (y, mean, variance node) {
 	_, channels, _, _ := dims(x)
 	c := l.channelwise(x)

@@ -45,13 +45,19 @@ func momentOwner(name string) (weight string, ok bool) {
 // average keeps an exponential moving average of value in the named moment, and returns it flat.
 func (p *program) average(name string, value node, decay float64) node {
 	old := p.variable(momentPrefix+name, initial{}, value.Shape().Dimensions...)
-	updated := graph.Add(graph.MulScalar(flat(old), decay), graph.MulScalar(flat(value), 1-decay))
+	updated := graph.Add(graph.MulScalar(p.flat(old), decay), graph.MulScalar(p.flat(value), 1-decay))
 	p.assign(momentPrefix+name, graph.ReshapeWithShape(updated, value.Shape()))
 	return updated
 }
 
-// flat lists a tensor's values. ONNX Runtime is slow to scale a tensor whose last axis is short, as a kernel's is.
-func flat(x node) node { return graph.Reshape(x, -1) }
+// flat lists a tensor's values for a CPU, which is slow to scale one whose last axis is short, as a kernel's is.
+// A GPU is spared the further nodes.
+func (p *program) flat(x node) node {
+	if !p.store.onCPU() {
+		return x
+	}
+	return graph.Reshape(x, -1)
+}
 
 // adam is Kingma and Ba's optimiser. Each phase keeps moments of its own.
 func adam(phase string, beta1, beta2 float64) optimizer {
@@ -60,7 +66,7 @@ func adam(phase string, beta1, beta2 float64) optimizer {
 		mean := p.average(phase+"/mean/"+name, gradient, beta1)
 		square := p.average(phase+"/square/"+name, graph.Mul(gradient, gradient), beta2)
 		spread := graph.AddScalar(graph.Sqrt(graph.Div(square, filled(beta2))), 1e-8)
-		return graph.Sub(flat(p.parameters[name]), graph.Mul(graph.Div(mean, spread), graph.Div(c.rate, filled(beta1))))
+		return graph.Sub(p.flat(p.parameters[name]), graph.Mul(graph.Div(mean, spread), graph.Div(c.rate, filled(beta1))))
 	}
 }
 
@@ -82,11 +88,11 @@ func muon(phase string) optimizer {
 			return others(p, name, gradient, c)
 		}
 		mean := p.average(phase+"/mean/"+name, gradient, momentum)
-		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(flat(gradient), 1-momentum))
-		direction := flat(orthogonalize(graph.Reshape(ahead, rows, -1), p.store.onCPU()))
+		ahead := graph.Add(graph.MulScalar(mean, momentum), graph.MulScalar(p.flat(gradient), 1-momentum))
+		direction := graph.ReshapeWithShape(orthogonalize(graph.Reshape(ahead, rows, -1), p.store.onCPU()), ahead.Shape())
 		// Scaled so that a step has the size of Adam's, and one learning rate serves both.
 		size := graph.MulScalar(c.rate, adamStepSize*math.Sqrt(float64(max(rows, shape.Size()/rows))))
-		decayed := graph.Mul(flat(p.parameters[name]), graph.OneMinus(graph.MulScalar(c.rate, weightDecay)))
+		decayed := graph.Mul(p.flat(p.parameters[name]), graph.OneMinus(graph.MulScalar(c.rate, weightDecay)))
 		return graph.Sub(decayed, graph.Mul(direction, size))
 	}
 }

@@ -51,6 +51,6 @@ func (p *program) follow(network, averaged string, step node) {
 	for _, name := range p.weights(network) {
 		weight, averageName := p.parameters[name], averaged+strings.TrimPrefix(name, network)
 		old := p.variable(averageName, initial{}, weight.Shape().Dimensions...)
-		p.assign(averageName, graph.ReshapeWithShape(towards(flat(old), flat(weight), share), weight.Shape()))
+		p.assign(averageName, graph.ReshapeWithShape(towards(p.flat(old), p.flat(weight), share), weight.Shape()))
 	}
 }
