@@ -84,7 +84,7 @@ func providersFor(options Options) (providers []provider) {
 	if device == Auto || device == CPU {
 		providers = append(providers, cpuProvider(max(options.Lanes, 1)))
 	}
-	return providers
+	return watched(providers, device)
 }
 
 // cores is how many the CPU provider uses. Go counts them within a container's quota, and ONNX Runtime would not.

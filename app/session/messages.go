@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -44,7 +45,17 @@ func (s *Session) Say(format string, args ...any) {
 }
 
 // Notice is what the user must know before going on, or "".
-func (s *Session) Notice() string {
+func (s *Session) Notice() string { return cmp.Or(s.problem(), s.crashNotice()) }
+
+// crashNotice says that the GPU is not used because of a crash, until that has been read.
+func (s *Session) crashNotice() string {
+	if s.crashNoticeRead || !s.model.ready || s.model.err != nil {
+		return ""
+	}
+	return s.model.network.Placement().AfterCrash()
+}
+
+func (s *Session) problem() string {
 	switch {
 	case s.saveErr != nil:
 		return "Not saved; your edits are kept and saving is being retried: " + s.saveErr.Error()
@@ -91,7 +102,10 @@ func (s *Session) warnAll(problems []error) {
 
 // Dismiss clears the notice, unless its cause still holds.
 func (s *Session) Dismiss() {
-	s.update(func() { s.caseNoticeRead, s.notice = s.caseNoticeRead || s.notice == "", "" })
+	s.update(func() {
+		s.crashNoticeRead = s.crashNoticeRead || s.problem() == ""
+		s.caseNoticeRead, s.notice = s.caseNoticeRead || s.notice == "", ""
+	})
 }
 
 // SaveState says in a word whether the edits are on the disk.

@@ -18,6 +18,7 @@ type caseState struct {
 	shown                *shown // nil while a case loads, or if it cannot
 	loadErr              error
 	caseNoticeRead       bool
+	crashNoticeRead      bool
 	cineState
 }
 
