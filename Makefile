@@ -9,7 +9,7 @@ WINDOW_TAGS := migrated_fynedo,no_emoji
 # For programs that leave this machine: no paths and no debugging tables.
 RELEASE_FLAGS := -trimpath -ldflags '-s -w'
 
-.PHONY: run build headless runtime install install-headless uninstall package gpu-check windows test cross-check lint bench timings clean
+.PHONY: run build headless runtime install install-headless uninstall package package-linux package-windows test-windows gpu-check windows test cross-check lint bench timings clean
 
 # make run SCANS="path/to/folder"
 run: build
@@ -36,7 +36,9 @@ install-headless: headless
 uninstall:
 	scripts/install.sh --remove "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
 
-package: runtime
+package: package-linux package-windows
+
+package-linux: runtime
 	@scripts/packages.sh build package
 	go build $(RELEASE_FLAGS) -tags $(WINDOW_TAGS) -o bin/release/sonolens .
 	go build $(RELEASE_FLAGS) -tags headless -o bin/release/sonolens-headless .
@@ -50,14 +52,17 @@ gpu-check: runtime
 	@scripts/gpu-check/pack.sh bin/release/sonolens-headless
 
 # Cross-compiles for Windows, into a folder that runs from anywhere.
-windows: export GOOS := windows
-windows: export GOARCH := amd64
-windows: export CGO_ENABLED := 1
-windows: export CC := x86_64-w64-mingw32-gcc
 windows:
 	@scripts/packages.sh windows
-	@scripts/runtime.sh dist/windows MINGW-x86_64
-	go build $(RELEASE_FLAGS) -tags $(WINDOW_TAGS) -o dist/windows/sonolens.exe .
+	scripts/windows/build.sh dist/windows
+
+package-windows: windows
+	@scripts/windows/pack.sh dist/windows
+
+# Unpacks the zip, and uses its window and commands under Wine.
+test-windows: package-windows
+	@scripts/packages.sh run test wine
+	SONOLENS_WINDOWS_ZIP=$$(ls -t $(CURDIR)/dist/*.zip | head -n 1) go test -count 1 -timeout 30m ./scripts/windows
 
 test: runtime
 	@scripts/packages.sh build run test

@@ -43,7 +43,7 @@ func Doctor(options inference.Options) Findings {
 		if helper.Fault != "" {
 			finding.Detail = fmt.Sprintf("%s does not work, and is needed for %s: %s", helper.Path, helper.Purpose, helper.Fault)
 		} else if !finding.OK {
-			finding.Detail = fmt.Sprintf("missing; needed for %s (on Debian and Ubuntu: apt install %s)", helper.Purpose, helper.Package)
+			finding.Detail = fmt.Sprintf("missing; needed for %s (%s)", helper.Purpose, helper.Advice())
 		}
 		findings = append(findings, finding)
 	}

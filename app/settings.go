@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"sonolens/app/output"
 	"sonolens/viewer"
 )
@@ -50,7 +52,7 @@ func settingsPath() string { return filepath.Join(Home(), "settings.json") }
 // LoadSettings returns the defaults if there are no readable settings.
 func LoadSettings() Settings {
 	var settings Settings
-	if content, err := os.ReadFile(settingsPath()); err != nil || json.Unmarshal(content, &settings) != nil {
+	if content, err := robustio.ReadFile(settingsPath()); err != nil || json.Unmarshal(content, &settings) != nil {
 		return Settings{}
 	}
 	return settings

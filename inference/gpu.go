@@ -61,7 +61,7 @@ func enableCUDA(options *ort.SessionOptions, _ *Model) error {
 
 // needsBuild rewords the errors of a runtime that lacks one of NVIDIA's providers.
 func needsBuild(name string, err error) error {
-	if err != nil && (strings.Contains(err.Error(), "Failed to load") || strings.Contains(err.Error(), "not enabled in this build")) {
+	if err != nil && (strings.Contains(err.Error(), "Failed to load") || strings.Contains(err.Error(), "Error loading") || strings.Contains(err.Error(), "not enabled in this build")) {
 		return fmt.Errorf("it needs a %s build of ONNX Runtime, and %[1]s's libraries", name)
 	}
 	return err
@@ -117,7 +117,10 @@ func enableDirectML(options *ort.SessionOptions, _ *Model) error {
 	if err := errors.Join(options.SetMemPattern(false), options.SetExecutionMode(ort.ExecutionModeSequential)); err != nil {
 		return err
 	}
-	return options.AppendExecutionProviderDirectML(0)
+	if err := options.AppendExecutionProviderDirectML(0); err != nil {
+		return errors.New("it needs a graphics card and driver for DirectX 12 (" + brief(err) + ")")
+	}
+	return nil
 }
 
 // Adapter is a device that a Vulkan driver offers.

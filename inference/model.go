@@ -196,23 +196,6 @@ func imageShape(shape ort.Shape) (layout, image.Point, error) {
 	return layout{}, image.Point{}, fmt.Errorf("has shape %v, which is not one grey or colour image", shape)
 }
 
-// brief keeps the end of one of ONNX Runtime's long messages, where the cause is.
-func brief(err error) string {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	message := strings.Join(strings.Fields(err.Error()), " ")
-	// Source locations are followed by a C++ signature, and that by the cause.
-	if strings.Contains(message, ".cc:") || strings.Contains(message, ".h:") {
-		for _, separator := range []string{" was false. ", ")> ", ") const ", "&) ", "*) "} {
-			if at := strings.LastIndex(message, separator); at >= 0 && at+len(separator) < len(message) {
-				message = message[at+len(separator):]
-			}
-		}
-	}
-	return message
-}
-
 // Translators lists the built-in models that translate.
 func Translators() []string {
 	return slices.DeleteFunc(assets.ModelNames(), func(name string) bool { return name == DefaultAssistant })

@@ -73,7 +73,7 @@ var start = sync.OnceValue(func() error {
 	ort.SetSharedLibraryPath(path)
 	// Failures come back as errors; logging them too would say each twice.
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("%s is not a usable ONNX Runtime 1.31: %w", path, err)
+		return unusableRuntime(path, err)
 	}
 	return ort.DisableTelemetry()
 })

@@ -25,22 +25,6 @@ write() {
 	cat >"$root/$1"
 }
 
-put_licences() {
-	put "$(go env GOROOT)/LICENSE" "$docs/licences/go/LICENSE"
-	for name in LICENSE ThirdPartyNotices; do
-		put "$here/package/onnxruntime-$name.txt" "$docs/licences/onnxruntime/$name.txt"
-	done
-	# shellcheck disable=SC2046 # module paths hold no spaces
-	go list -m -f '{{.Path}} {{.Dir}}' $(go version -m "$program" | awk '$1 == "dep" { print $2 }') | while read -r module folder; do
-		texts=$(cd "$folder" && find . -name testdata -prune -o -type f ! -name '*.go' \( -iname '*license*' -o -iname 'copying*' \
-			-o -name 'NOTICE*' -o -name PATENTS -o -path './licenses/*' -o -path '*/gofont/ttfs/README' \) -print)
-		[ -n "$texts" ] || { echo "install.sh: found no licence in $module" >&2 && exit 1; }
-		for text in $texts; do
-			put "$folder/$text" "$docs/licences/$module/$text"
-		done
-	done
-}
-
 for path in bin/sonolens lib/sonolens "$docs" "$entry" "$icon" "$bash" "$fish" "$zsh"; do
 	rm -rf "${root:?}/$path"
 done
@@ -53,11 +37,7 @@ done
 "$program" completion bash | write "$bash"
 "$program" completion fish | write "$fish"
 "$program" completion zsh | write "$zsh"
-for page in README.md LICENSE CHANGELOG.md docs/*.md docs/images/* assets/models/*.md assets/lettering/*.md; do
-	put "$page" "$docs/$page"
-done
-put "$here/package/copyright" "$docs/copyright"
-put_licences
+"$here/documents.sh" "$program" "$root/$docs"
 
 if go version -m "$program" | grep -q 'dep.fyne.io/fyne/'; then
 	put assets/icon.png "$icon"

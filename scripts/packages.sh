@@ -12,7 +12,8 @@ for group in "$@"; do
 	test) packages="$packages xvfb xdotool libgl1-mesa-dri dcmtk" programs="$programs Xvfb xdotool dcmdump" ;;
 	package) packages="$packages dpkg-dev" ;;
 	check) packages="$packages strace desktop-file-utils shellcheck dicom3tools python3-venv" programs="$programs strace desktop-file-validate shellcheck dciodvfy python3" ;;
-	windows) packages="$packages gcc-mingw-w64-x86-64" programs="$programs x86_64-w64-mingw32-gcc" ;;
+	windows) packages="$packages gcc-mingw-w64-x86-64-win32 zip" programs="$programs x86_64-w64-mingw32-gcc zip" ;;
+	wine) packages="$packages wine wine64 unzip" programs="$programs wine unzip" ;;
 	fetch) command -v npm >/dev/null || packages="$packages npm" programs="$programs npm" ;;
 	*) echo "packages.sh: no group called $group" >&2 && exit 2 ;;
 	esac

@@ -12,7 +12,7 @@ case ${2:-$(uname -s)-$(uname -m)} in
 Linux-x86_64) platform=linux/x64 files=libonnxruntime.so.1 ;;
 Linux-aarch64) platform=linux/arm64 files=libonnxruntime.so.1 ;;
 Darwin-arm64) platform=darwin/arm64 files=libonnxruntime.1.dylib ;;
-MINGW*-x86_64 | MSYS*-x86_64) platform=win32/x64 files='DirectML.dll dxcompiler.dll onnxruntime.dll' ;;
+MINGW*-x86_64 | MSYS*-x86_64) platform=win32/x64 files='DirectML.dll onnxruntime.dll' ;;
 *) echo "There is no ONNX Runtime $version for this system; build one and set SONOLENS_ORT to its path." >&2 && exit 0 ;;
 esac
 

@@ -14,8 +14,7 @@ func (w *window) fitScreen() {
 	}
 	_, _, width, height := monitor.GetWorkarea()
 	size, scale := w.Canvas().Size(), w.Canvas().Scale()
-	if room := fyne.NewSize(float32(width)/scale, float32(height)/scale); size.Width > room.Width || size.Height > room.Height {
-		w.Resize(size.Min(room))
-		w.CenterOnScreen()
+	if room := fyne.NewSize(float32(width)/scale, float32(height)/scale-titleBarHeight); size.Width > room.Width || size.Height > room.Height {
+		w.fillScreen(size.Min(room))
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"sonolens/app/output"
 	"sonolens/app/study"
 )
@@ -66,7 +68,7 @@ func (p place) newest(name string) string {
 
 // readJSON checks the format version before it reads the rest.
 func readJSON(path string, into any) error {
-	content, err := os.ReadFile(path)
+	content, err := robustio.ReadFile(path) // Windows refuses while the file is being replaced
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type Store struct {
 func NewStore(annotator, spare string) (*Store, error) {
 	annotator = strings.TrimSpace(annotator)
 	unusable := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`/\:*?"<>|`, r) }
-	if annotator == "" || len(annotator) > 100 || annotator[0] == '.' || strings.ContainsFunc(annotator, unusable) {
+	if annotator == "" || len(annotator) > 100 || annotator[0] == '.' || strings.ContainsFunc(annotator, unusable) || output.CheckName(annotator+recordSuffix) != nil {
 		return nil, fmt.Errorf("annotator %q cannot be part of a file name", annotator)
 	}
 	return &Store{annotator: annotator, spare: spare}, nil

@@ -8,12 +8,15 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"sonolens/app"
+	"sonolens/inference"
+	"sonolens/viewer/scan"
 )
 
 type subcommand struct {
@@ -34,6 +37,8 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
 
+	scan.RemoveLeftovers()
+	inference.WatchDrivers(filepath.Join(app.Home(), "gpu"), func(message string) { _, _ = fmt.Fprintln(stderr, message) })
 	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -14,6 +14,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Content writes a file's bytes.
@@ -61,7 +64,18 @@ func Write(path string, content Content) error {
 // WriteJSON is Write for a value as indented JSON.
 func WriteJSON(path string, value any) error { return Write(path, JSON(value)) }
 
+// CheckName refuses a file name that Windows, if this is Windows, would take for a device, for a hidden part of another file or for another name.
+func CheckName(name string) error {
+	if runtime.GOOS == "windows" && (!filepath.IsLocal(name) || strings.ContainsAny(name, `*?"<>|`) || strings.TrimRight(name, ". ") != name) {
+		return fmt.Errorf(`Windows allows no file called %q; avoid CON, PRN, AUX, NUL, COM1 and LPT1, a last dot or space, and :*?"<>|`, name) //nolint:staticcheck // a proper noun
+	}
+	return nil
+}
+
 func replace(path string, content Content) error {
+	if err := CheckName(filepath.Base(path)); err != nil {
+		return err
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is not a plain file")
 	}
@@ -82,7 +96,10 @@ func replace(path string, content Content) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(temporary, path); err != nil {
+	// Windows replaces no file that is open, be it only for a moment, by a reader or a virus scanner.
+	if err := robustio.Rename(temporary, path); err != nil && runtime.GOOS == "windows" {
+		return fmt.Errorf("it is open in another program, or read-only (%s)", strings.TrimSuffix(errors.Unwrap(err).Error(), "."))
+	} else if err != nil {
 		return err
 	}
 	return syncFolder(folder)

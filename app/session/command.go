@@ -2,6 +2,8 @@ package session
 
 import (
 	"fmt"
+	"regexp"
+	"runtime"
 	"strings"
 
 	"sonolens/app/annotation"
@@ -10,7 +12,20 @@ import (
 	"sonolens/segmenter"
 )
 
-func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+func quoted(text string) string { return quotedOn(runtime.GOOS, text) }
+
+var powerShellQuote = regexp.MustCompile(`['‘’‚‛]`)
+
+// quotedOn suits both of Windows's shells where it can, and else PowerShell.
+func quotedOn(system, text string) string {
+	switch {
+	case system != "windows":
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	case !strings.ContainsAny(text, "$`%\"“”„"):
+		return `"` + text + `"`
+	}
+	return "'" + powerShellQuote.ReplaceAllString(text, "$0$0") + "'"
+}
 
 // CommandLine is the shell command that outlines the selected lesion again, without its corrections. It is "" unless that has just been outlined from clicks.
 func (s *Session) CommandLine() string {

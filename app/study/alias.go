@@ -6,12 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"sonolens/app"
 	"sonolens/app/batch"
@@ -45,7 +46,7 @@ func (s *Study) keyPaths() []string {
 func (s *Study) loadKey(first Case) (*pseudonyms, error) {
 	key := &pseudonyms{Version: keyVersion, Scans: map[string]string{}, Patients: map[string]string{}, parts: map[string]string{}}
 	for _, path := range s.keyPaths() {
-		content, err := os.ReadFile(path)
+		content, err := robustio.ReadFile(path)
 		if err != nil {
 			continue
 		}

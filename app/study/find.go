@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ func (f *finder) skip(path, reason string, notable bool) {
 	f.reasons[path] = Skipped{path, reason, notable}
 }
 
+var errTwoDrives = errors.New("the scans of one study must be on one drive")
+
 func (f *finder) add(given string) error {
 	path, err := filepath.Abs(given)
 	if err != nil {
@@ -38,6 +41,13 @@ func (f *finder) add(given string) error {
 	info, err := os.Stat(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", given, pathErr.Err)
+	}
+	// Windows finds a file in any letter case, but masks and annotations go by its own name.
+	if spelling := output.Resolved(path); runtime.GOOS == "windows" && strings.EqualFold(spelling, path) {
+		path = spelling
+	}
+	if f.Root != "" && !strings.EqualFold(filepath.VolumeName(f.Root), filepath.VolumeName(path)) {
+		return fmt.Errorf("%s: %w", given, errTwoDrives)
 	}
 	if info.IsDir() {
 		f.widenRoot(path)

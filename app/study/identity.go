@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -114,7 +115,8 @@ func (c Case) KeepIdentity(folder string) error {
 }
 
 // isWritable also holds back a user whom the system would let write anywhere.
+// Windows calls a folder read-only when it merely has an icon of its own, as Documents has.
 func isWritable(folder string) bool {
 	info, err := os.Stat(folder)
-	return err == nil && info.Mode()&0o222 != 0
+	return err == nil && (info.Mode()&0o222 != 0 || runtime.GOOS == "windows")
 }

@@ -67,7 +67,7 @@ type Case struct {
 func Open(paths ...string) (*Study, error) {
 	f := &finder{Study: &Study{}, listing: newListing(), derived: map[string]string{}, reasons: map[string]Skipped{}}
 	for _, path := range paths {
-		if err := f.add(path); err != nil && len(paths) == 1 {
+		if err := f.add(path); err != nil && len(paths) == 1 || errors.Is(err, errTwoDrives) {
 			return nil, err
 		} else if err != nil {
 			f.warn("%v", err)

@@ -19,7 +19,7 @@ func Helpers() []Helper {
 	defer cancel()
 	helpers := []Helper{helper.GDCM, helper.FFmpeg, helper.FFprobe}
 	for i, version := range []string{"--version", "-version", "-version"} {
-		path, err := exec.LookPath(helpers[i].Name)
+		path, err := helpers[i].Find()
 		if err != nil {
 			continue
 		}
@@ -36,6 +36,9 @@ func Helpers() []Helper {
 	}
 	return helpers
 }
+
+// RemoveLeftovers deletes the temporary files of a killed process, on the one system where they can be told from a running one's.
+func RemoveLeftovers() { helper.RemoveLeftovers() }
 
 // tryVideo writes a short video and reads it back, since ffmpeg's options change between versions.
 func tryVideo(ctx context.Context) error {

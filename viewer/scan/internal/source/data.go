@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"sonolens/viewer/scan/internal/helper"
 )
 
 const (
@@ -70,7 +72,7 @@ type Unpacked struct {
 	err    error // what ended the stream
 	length int64
 	memory []byte
-	spill  *os.File
+	spill  *helper.Temporary
 }
 
 // Unpack wraps a stream. The caller closes the result.
@@ -142,10 +144,12 @@ type appender struct{ *Unpacked }
 
 func (a appender) Write(p []byte) (n int, err error) {
 	if a.spill == nil && len(a.memory) > maxInMemory {
-		if a.spill, err = os.CreateTemp("", "sonolens-*"); err != nil {
+		spill, err := helper.NewTemporary()
+		if err != nil {
 			return 0, err
 		}
-		_ = os.Remove(a.spill.Name()) // leaves nothing after a crash; Windows refuses, and Close tries again
+		a.spill = &spill
+		_ = os.Remove(spill.Name()) // no other program needs the name; Windows refuses
 		if _, err = a.spill.Write(a.memory); err != nil {
 			return 0, err
 		}
@@ -167,7 +171,5 @@ func (u *Unpacked) Close() error {
 	if u.spill == nil {
 		return nil
 	}
-	err := u.spill.Close()
-	_ = os.Remove(u.spill.Name())
-	return err
+	return u.spill.Close()
 }
