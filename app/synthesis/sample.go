@@ -24,14 +24,15 @@ const toleratedErasure = 0.02
 
 // A sample is one image or cine of a data set.
 type sample struct {
-	job              *Job
-	heart            *heart.Heart
-	view             tee.View
-	slice            *tee.Slice // in a cine, the one that the probe was aimed at
-	params           tee.Params
-	texture          rand.PCG // every frame is drawn with a copy, so the look stays the same
-	image, label     string
-	erased, labelled float64
+	job               *Job
+	heart             *heart.Heart
+	view              tee.View
+	slice             *tee.Slice // in a cine, the one that the probe was aimed at
+	params            tee.Params
+	texture           rand.PCG // every frame is drawn with a copy, so the look stays the same
+	image, label      string
+	erased, labelled  float64
+	missing, unwanted []heart.Part // from every frame, and in any
 }
 
 // writeSample returns the sample's row of the table. Its random numbers depend
@@ -41,13 +42,14 @@ func (job *Job) writeSample(ctx context.Context, folder *output.Folder, h *heart
 	stream := fnv.New64a()
 	_, _ = io.WriteString(stream, name+".png") // a hash does not fail
 	s := &sample{job: job, heart: h, view: view, texture: *rand.NewPCG(job.Seed, stream.Sum64())}
-	ranges, write := job.Ranges, s.writeStill
+	acquire, write := view.Acquire, s.writeStill
 	if job.Frames > 1 {
-		ranges[tee.Phase], write = tee.Range{Low: tee.CinePhase, High: tee.CinePhase}, s.writeCine
+		acquire, write = view.AcquireCine, s.writeCine
 	}
-	if s.slice, s.params, err = view.Acquire(h, ranges, job.Size, rand.New(&s.texture)); err != nil {
+	if s.slice, s.params, err = acquire(h, job.Ranges, job.Size, rand.New(&s.texture)); err != nil {
 		return nil, err
 	}
+	s.missing = slices.Clone(view.Shows)
 	s.image, s.label = imageFolder+"/"+name, labelFolder+"/"+name
 	if err := write(ctx, folder, pipeline.ModelledMark+job.Hearts.Description); err != nil {
 		return nil, err
@@ -55,7 +57,11 @@ func (job *Job) writeSample(ctx context.Context, folder *output.Folder, h *heart
 	return s.row(), nil
 }
 
+// render draws a frame, and notes its faults.
 func (s *sample) render(slice *tee.Slice) (*image.Gray, error) {
+	missing := s.view.Missing(slice)
+	s.missing = slices.DeleteFunc(s.missing, func(p heart.Part) bool { return !slices.Contains(missing, p) })
+	s.unwanted = slices.Compact(slices.Sorted(slices.Values(append(s.unwanted, s.view.Unwanted(slice)...))))
 	texture := s.texture
 	picture, err := Render(slice, s.params, s.job.Renderer, s.job.Generator, rand.New(&texture))
 	if err == nil && s.job.Generator != nil {
@@ -121,8 +127,8 @@ func (s *sample) row() []string {
 	}
 	return slices.Concat([]string{
 		s.image, s.label, s.view.Name, output.Cell(s.heart.Name), strconv.FormatFloat(s.slice.MMPerPixel, 'f', 6, 64),
-		s.view.Probe, keys(s.view.Missing(s.slice)), job.Renderer.String(), output.Cell(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
-		keys(s.view.Unwanted(s.slice)), strconv.Itoa(job.Frames), systole,
+		s.view.Probe, keys(s.missing), job.Renderer.String(), output.Cell(job.GeneratorName), erased, strconv.FormatUint(job.Seed, 10),
+		keys(s.unwanted), strconv.Itoa(job.Frames), systole,
 	}, settings)
 }
 

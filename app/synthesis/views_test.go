@@ -167,6 +167,9 @@ func checkCommissuralPlane(t *testing.T, h *heart.Heart) {
 func faultsOf(view tee.View, s *tee.Slice) (faults []string) {
 	areas := s.Areas()
 	note := func(part heart.Part) { faults = append(faults, fmt.Sprintf("%.0f mm² of %s", areas[part], part)) }
+	if tip := heart.Part(s.Labels.GrayAt(s.Cone.Size/2, 1).Y); tip.IsBlood() {
+		faults = append(faults, "the probe is in the "+tip.String())
+	}
 	for _, part := range slices.Concat(view.Missing(s), view.Unwanted(s)) {
 		note(part)
 	}

@@ -46,7 +46,7 @@ var courses = []course{
 
 // The oesophagus, where it passes the great vessels, in the same offsets from the aortic lumen.
 var vesselWindows = map[string]r3.Vec{
-	OesophagusAtRightPA: {X: -1, Y: 44, Z: 30}, OesophagusAtArch: {X: 6, Y: 41, Z: 76}, OesophagusAtDescending: {X: 20, Y: 71, Z: -36},
+	OesophagusAtRightPA: {X: -1, Y: 45, Z: 30}, OesophagusAtArch: {X: 4.5, Y: 42, Z: 76}, OesophagusAtDescending: {X: 18.5, Y: 70, Z: -36},
 }
 
 // farEnd makes the name of the landmark at a vessel's far end.

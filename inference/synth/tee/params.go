@@ -166,14 +166,18 @@ func (r Ranges) Draw(random *rand.Rand) (p Params) {
 }
 
 // Acquire draws settings and cuts the heart. Like a sonographer, it tries again,
-// ever closer to the middle of the angles' ranges, while the slice lacks one of the view's structures or has an unwanted one.
+// ever closer to the middle of the angles' ranges, while the slice lacks one of the view's structures or has an unwanted one, or the probe lies in a vessel.
 func (v View) Acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand) (*Slice, Params, error) {
-	const attempts, narrowing = 16, 0.85
+	return v.acquire(h, ranges, size, random, func(s *Slice, _ Params) bool { return len(v.Missing(s))+len(v.Unwanted(s)) == 0 })
+}
+
+func (v View) acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand, good func(*Slice, Params) bool) (*Slice, Params, error) {
+	const attempts, narrowing = 24, 0.88
 	ranges[ConeAngle] = cmp.Or(ranges[ConeAngle], v.cone())
 	for attempt := 1; ; attempt++ {
 		params := ranges.Draw(random)
 		slice, err := v.Cut(h, params, size)
-		if err != nil || attempt == attempts || len(v.Missing(slice))+len(v.Unwanted(slice)) == 0 {
+		if err != nil || attempt == attempts || !slice.startsInBlood() && good(slice, params) {
 			return slice, params, err
 		}
 		for _, angle := range angles {

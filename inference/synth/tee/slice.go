@@ -165,6 +165,11 @@ func (v View) Unwanted(s *Slice) []heart.Part {
 	return slices.DeleteFunc(slices.Clone(v.Hides), func(part heart.Part) bool { return areas[part] < leastTissue })
 }
 
+// startsInBlood reports whether the probe lies in a vessel, as one that is tilted far around the left atrium can.
+func (s *Slice) startsInBlood() bool {
+	return heart.Part(s.Tissue.GrayAt(s.Cone.Size/2, 1).Y).IsBlood()
+}
+
 // Colored shows the labels in their colours.
 func (s *Slice) Colored() *image.RGBA {
 	const emptyCone = 0x1c
