@@ -17,6 +17,7 @@ type Beat struct {
 	Phase       float64 // from 0 through EndSystole to EndDiastole
 	Strength    float64 // of the contraction; 1 is normal
 	Hypertrophy float64 // millimetres that the LV wall has grown into its cavity
+	Tenting     float64 // millimetres from the annulus to where the mitral and tricuspid leaflets meet, at end-diastole
 }
 
 // A curve passes smoothly through pairs of x and y, and is level at each.

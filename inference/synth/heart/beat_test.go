@@ -58,7 +58,7 @@ func TestANormalBeatHasNormalVolumesAndMotion(t *testing.T) {
 func TestNoBeatFoldsTheHeart(t *testing.T) {
 	random, still := rand.New(rand.NewPCG(1, 2)), schematicHeart(4)
 	for range 3000 {
-		h := still.Beating(Beat{EndDiastole * random.Float64(), 1.6 * random.Float64(), 10 * random.Float64()})
+		h := still.Beating(Beat{EndDiastole * random.Float64(), 1.6 * random.Float64(), 13*random.Float64() - 3, 0})
 		p := r3.Vec{X: 130*random.Float64() - 45, Y: 120*random.Float64() - 70, Z: 160*random.Float64() - 60}
 		if miss := r3.Norm(r3.Sub(h.inVolume(h.fromVolume(p)), p)); miss > 0.5 && h.At(h.fromVolume(p)) != Outside {
 			t.Errorf("%v in %+v is carried %.2f mm astray", p, h.beat, miss)
@@ -95,7 +95,7 @@ func reach(parts *image.Gray, seen map[image.Point]bool, p image.Point) int {
 func TestValvesSealAndOpenInTurn(t *testing.T) {
 	for seed := range uint64(3) {
 		for phase, open := range map[float64][]bool{0: {false, false, false, false}, 0.4: {false, false, true, true}, 1: {false, false, false, false}, 1.25: {true, true, false, false}} {
-			h := schematicHeart(seed).Beating(Beat{phase, 1, 2})
+			h := schematicHeart(seed).Beating(Beat{phase, 1, 2, 3 + 5*float64(seed)})
 			for i, v := range h.valves {
 				centre := h.fromVolume(v.centre)
 				down := r3.Unit(r3.Sub(h.fromVolume(along(v.centre, 10, v.normal)), centre))
@@ -136,7 +136,7 @@ func TestTheShutAorticValveHasThreeEqualCusps(t *testing.T) {
 func TestEachVesselOpensIntoItsChamber(t *testing.T) {
 	chambers := map[Part]Part{Appendage: LA, LSPV: LA, LIPV: LA, RIPV: LA, RSPV: LA, SVC: RA, IVC: RA, AscendingAorta: Aorta, PATrunk: PA}
 	for _, phase := range []float64{0, EndSystole} {
-		h := schematicHeart(5).Beating(Beat{phase, 1.3, 0})
+		h := schematicHeart(5).Beating(Beat{Phase: phase, Strength: 1.3})
 		for _, v := range h.vessels {
 			limb := v.limbs[0]
 			mouth := h.fromVolume(limb.joints[0].centre())

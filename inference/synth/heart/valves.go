@@ -13,6 +13,7 @@ type valve struct {
 	// normal points downstream, and front and side lie in the annulus.
 	centre, normal, front, side r3.Vec
 	radius                      float64
+	tent                        [ribCount][4]float64 // how far each point of shut moves downstream for a millimetre of tenting
 	shut, open                  [ribCount]rib
 }
 
@@ -113,7 +114,9 @@ func (v *valve) over(offset r3.Vec, radii float64) r3.Vec {
 // hang shapes a rib of an inflow valve. Shut, it meets the other leaflets over seam. Open, it hangs into the ventricle by length radii.
 func (v *valve) hang(i int, hinge, seam r3.Vec, length float64) {
 	root := r3.Add(v.centre, hinge)
-	v.shut[i] = rib{root, v.over(between(hinge, seam, 0.6), 0.07), v.over(seam, 0.24), v.over(seam, 0.7)}
+	v.shut[i] = rib{root, v.over(between(hinge, seam, 0.6), 0), v.over(seam, 0.03), v.over(seam, 0.35)}
+	high := 1 - 0.4*min(r3.Norm2(seam)/(v.radius*v.radius), 1) // the tent is lower towards the commissures
+	v.tent[i] = [4]float64{0, 0.45 * high, high, 0.8 * high}
 	v.open[i] = rib{root, v.over(between(hinge, seam, 0.16), 0.35*length), v.over(between(hinge, seam, 0.24), 0.7*length), v.over(between(hinge, seam, 0.26), length)}
 }
 
@@ -174,9 +177,12 @@ func (v *valve) draw(s *section, h *Heart) {
 		return
 	}
 	opening := h.beat.Opening(v.part)
+	// The ventricle's pressure flattens the tent.
+	tenting := h.beat.Tenting * (1 - 0.3*h.beat.Contraction()) * h.motion.length / UsualLength
 	for i := range ribs {
 		for j := range ribs[i] {
-			ribs[i][j] = s.locate(h.fromVolume(between(v.shut[i][j], v.open[i][j], opening)))
+			shut := along(v.shut[i][j], tenting*v.tent[i][j], v.normal)
+			ribs[i][j] = s.locate(h.fromVolume(between(shut, v.open[i][j], opening)))
 		}
 	}
 	towards := func(direction r3.Vec) r3.Vec { return s.locate(h.fromVolume(along(v.centre, v.radius/2, direction))) }

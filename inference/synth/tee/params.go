@@ -28,6 +28,7 @@ const (
 	Phase
 	Contraction
 	Hypertrophy
+	Tenting
 	Noise
 	Grain
 	Blur
@@ -62,7 +63,8 @@ var descriptions = [SettingCount]Description{
 	Swing:        {"swing", "the beam's turn about the probe within the plane, in degrees", Range{-6, 6}, Range{-30, 30}},
 	Phase:        {"phase", "moment of the beat: 0 is end-diastole, 1 end-systole and 2 the next end-diastole", Range{0, heart.EndSystole}, Range{0, heart.EndDiastole}},
 	Contraction:  {"contraction", "strength of the contraction; 1 is normal", Range{0.55, 1.35}, Range{0, 1.6}},
-	Hypertrophy:  {"hypertrophy", "growth of the LV wall into its cavity, in millimetres", Range{0, 5}, Range{0, 10}},
+	Hypertrophy:  {"hypertrophy", "growth of the LV wall into its cavity, in millimetres", Range{-1.5, 6}, Range{-3, 10}},
+	Tenting:      {"tenting", "how far into the ventricles shut leaflets meet, in millimetres", Range{3, 14}, Range{0, 20}},
 	Noise:        {"noise", "strength of the coarse mottling", Range{0.1, 0.3}, Range{0, 1}},
 	Grain:        {"grain", "strength of the fine noise", Range{0.08, 0.22}, Range{0, 1}},
 	Blur:         {"blur", "blur in millimetres", Range{0.5, 1.1}, Range{0, 4}},
@@ -119,7 +121,7 @@ type Params [SettingCount]float64
 
 // Beat is the state of the heart.
 func (p Params) Beat() heart.Beat {
-	return heart.Beat{Phase: p[Phase], Strength: p[Contraction], Hypertrophy: p[Hypertrophy]}
+	return heart.Beat{Phase: p[Phase], Strength: p[Contraction], Hypertrophy: p[Hypertrophy], Tenting: p[Tenting]}
 }
 
 // Ranges are what Params are drawn from.
@@ -172,8 +174,10 @@ func (v View) Acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand
 }
 
 func (v View) acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand, good func(*Slice, Params) bool) (*Slice, Params, error) {
-	const attempts, narrowing = 24, 0.88
+	// In some hearts the middle of the ranges is itself at fault, so each round starts wide again.
+	const attempts, round, narrowing = 36, 12, 0.82
 	ranges[ConeAngle] = cmp.Or(ranges[ConeAngle], v.cone())
+	widest := ranges
 	for attempt := 1; ; attempt++ {
 		params := ranges.Draw(random)
 		slice, err := v.Cut(h, params, size)
@@ -183,6 +187,9 @@ func (v View) acquire(h *heart.Heart, ranges Ranges, size int, random *rand.Rand
 		for _, angle := range angles {
 			inset := (ranges[angle].High - ranges[angle].Low) * (1 - narrowing) / 2
 			ranges[angle] = Range{ranges[angle].Low + inset, ranges[angle].High - inset}
+		}
+		if attempt%round == 0 {
+			ranges = widest
 		}
 	}
 }
