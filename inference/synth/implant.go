@@ -23,7 +23,7 @@ func Implant(scan, donor, shape []float32, side int, random *rand.Rand) bool {
 		return false
 	}
 	l.pushAside(scan)
-	speckle := speckleOf(donor, side, l.between(0.01, 0.04))
+	speckle := speckleOf(donor, side, l.between(0.012, 0.055))
 	inside := l.interior(scan, speckle, shape, rim)
 	l.brightenRim(scan, speckle, cover, rim)
 	for i, share := range cover {
@@ -107,12 +107,12 @@ func (l implant) pushAside(scan []float32) {
 func (l implant) margin(shape []float32) (cover, rim []float32) {
 	scale := float64(l.side)
 	reach := 0.008*scale + 0.13*l.radius
-	roughness, softness := l.between(0, 0.09), l.between(0.025, 0.09)
+	roughness, softness := l.between(0, 0.11), l.between(0.03, 0.11)
 	if l.ragged {
-		roughness, softness = l.between(0.08, 0.28), l.between(0.04, 0.15)
+		roughness, softness = l.between(0.1, 0.33), l.between(0.05, 0.18)
 	}
 	// People trace a little outside what is dark.
-	outline := 0.5 + 0.03 + 0.3*roughness
+	outline := 0.5 + 0.1 + 0.3*roughness
 	lobe := 0.02*scale + l.between(0.15, 0.4)*l.radius
 	cover, rim = make([]float32, len(shape)), blurred(shape, l.side, reach)
 	for i, level := range rim {
@@ -140,15 +140,17 @@ func surroundings(scan, shape, rim []float32) float64 {
 
 // interior is darker than the tissue around, by much for fluid and by less for a solid mass.
 func (l implant) interior(scan, speckle, shape, rim []float32) []float32 {
-	ratio := l.between(0.18, 0.72)
+	ratio := l.between(0.18, 0.64)
 	if !l.ragged && l.chance(0.35) {
 		ratio = l.between(0.02, 0.2)
 	}
-	level, contrast, unevenness := ratio*surroundings(scan, shape, rim), l.between(0.7, 1.8)/math.Sqrt(ratio+0.2), l.between(0.03, 0.3)
+	level, contrast, unevenness := ratio*surroundings(scan, shape, rim), l.between(0.7, 1.8)/math.Sqrt(ratio+0.2), l.between(0.05, 0.45)
 	if l.ragged {
-		unevenness += l.between(0, 0.3)
+		unevenness += l.between(0, 0.45)
 	}
 	fading, patch, patches := l.between(-0.15, 0.5), 0.03*float64(l.side)+0.3*l.radius, l.chance(0.3)
+	// A lesion thinner than the beam, or one that infiltrates, lets the tissue's own structure show.
+	showing := min(max(l.between(-1, 1), 0), 1)
 	inside := make([]float32, len(scan))
 	for i := range inside {
 		if rim[i] < 0.02 {
@@ -157,6 +159,7 @@ func (l implant) interior(scan, speckle, shape, rim []float32) []float32 {
 		depth := (float64(i/l.side) - l.y) / l.halfDepth
 		coarse, fine := l.cloud(3, i, patch), l.cloud(4, i, patch/3)
 		echo := level * math.Exp(unevenness*(coarse+0.6*fine)-fading*min(max(depth, -1), 1)) * (1 + contrast*float64(speckle[i]))
+		echo += showing * (ratio*float64(scan[i]) - echo)
 		if patches { // septa, calcifications and solid parts
 			echo += 0.8 * rise(6*(coarse+fine-1.3)) * max(float64(scan[i])-echo, 0)
 		}

@@ -28,7 +28,7 @@ func (t *Trainer) unpairedPhases(scans, tissue []Example) []phase {
 				return drawn().examples(3*len(scans), len(scans)), nil
 			}
 			guesses, err := t.guesses(scans, round)
-			const fewest, most = 0.6, 0.85
+			const fewest, most = 0.5, 0.95
 			sure := surest(shrunk(), guesses, fewest+(most-fewest)*float64(round-1)/float64(max(s.Rounds-1, 1)))
 			if len(sure) == 0 {
 				return drawn().examples(3*len(scans), len(scans)), err
@@ -122,7 +122,7 @@ func newGuess(plain, mirrored array, hasLesion bool) guess {
 		}
 		return total
 	}
-	pieces := mean.above(highest * float32(0.5)).FillHoles().Pieces()
+	pieces := mean.above(highest * float32(0.35)).FillHoles().Pieces()
 	if len(pieces) == 0 {
 		return g
 	}

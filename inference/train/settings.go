@@ -220,7 +220,7 @@ func (s Settings) WithAcoustic(on bool) Settings {
 }
 
 // DefaultRounds is the usual number of rounds of self-training.
-const DefaultRounds = 3
+const DefaultRounds = 5
 
 // HasLesionBranch reports whether the forward generator has a network that decides where lesions are drawn.
 func (s Settings) HasLesionBranch() bool { return s.Guided || s.Acoustic }
