@@ -49,6 +49,7 @@ func (d *dataSet) ask() {
 	w, job := d.w, synthesis.DefaultJob()
 	job.Hearts, job.Ranges = w.scene.Hearts, w.ranges
 	job.Frames = max(w.scene.Frames, 1)
+	w.Pause()
 	folder, folderItem := w.host.FolderField(w.host.StartFolder())
 	name := "synthetic-tee"
 	field := func(label, text string, read func(string) error) *widget.FormItem {

@@ -101,7 +101,9 @@ func newPanel(w *Workspace) *panel {
 	})
 	p.shuffle, p.reset = widget.NewButton("Random", w.shuffle), widget.NewButton("Reset", w.reset)
 	p.content.Objects = append(p.content.Objects, p.member.Content, widget.NewSeparator(), control.Row("Renderer", p.renderer), p.generator.content,
-		container.NewGridWithColumns(3, p.shuffle, p.reset, widget.NewButton("Ranges…", p.askRanges)))
+		container.NewGridWithColumns(2, p.shuffle, p.reset,
+			widget.NewButton("Probe and beat…", func() { p.askRanges(0, tee.Noise) }),
+			widget.NewButton("Look…", func() { p.askRanges(tee.Noise, tee.SettingCount) })))
 	return p
 }
 
@@ -152,11 +154,11 @@ func (p *panel) refresh() {
 	control.SetEnabled(p.shuffle, scene.Hearts != nil)
 }
 
-// askRanges edits what Random and a data set draw from.
-func (p *panel) askRanges() {
+// askRanges edits what Random and a data set draw from, for the settings from first up to end. All would not fit a small window.
+func (p *panel) askRanges(first, end tee.Setting) {
 	w, ranges := p.w, p.w.ranges
 	var items []*widget.FormItem
-	for setting := range tee.SettingCount {
+	for setting := first; setting < end; setting++ {
 		field := control.NewEntry("")
 		field.Display(ranges[setting].String())
 		field.Validator = func(text string) (err error) {
@@ -173,7 +175,8 @@ func (p *panel) askRanges() {
 		}
 		middle := ranges.Middle()
 		middle[tee.Phase] = w.scene.Params[tee.Phase]
-		copy(w.scene.Params[tee.ConeAngle:], middle[tee.ConeAngle:])
+		kept := max(first, tee.ConeAngle) // the settings with a slider stay as they are
+		copy(w.scene.Params[kept:end], middle[kept:end])
 		w.ranges = ranges
 		w.changed()
 	})

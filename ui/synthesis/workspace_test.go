@@ -95,7 +95,7 @@ func TestWhatCannotBeOpenedOrShownIsSaid(t *testing.T) {
 func TestADataSetCanBeCancelledMadeAndOpened(t *testing.T) {
 	r := newRig(t)
 	r.Answers = map[string]string{"Images per view": "100000", tee.ConeAngle.Describe().Usage: "61"}
-	r.panel.askRanges()
+	r.panel.askRanges(0, tee.Noise)
 	test.Tap(r.dataSet.task.Button)
 	if !r.panel.hearts.open.Disabled() {
 		t.Error("the hearts can be changed during a run")

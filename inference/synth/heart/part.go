@@ -104,6 +104,9 @@ func (p Part) IsBlood() bool {
 
 // Label is the part's name in a data set, which says if it was drawn by hand and not taken from the heart model.
 func (p Part) Label() string {
+	if p == Papillary {
+		return p.String() + " (saved as LV cavity)"
+	}
 	if Appendage <= p && p <= IVC || p >= VeinWall {
 		return p.String() + " (schematic)"
 	}

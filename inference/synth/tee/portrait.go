@@ -23,20 +23,20 @@ type Portrait struct {
 
 // NewPortrait draws a heart by cutting it from front to back.
 func NewPortrait(h *heart.Heart) *Portrait {
-	const layers = 110
+	const layers = 100
 	mean := func(a, b heart.Part) r3.Vec { return r3.Scale(0.5, r3.Add(h.Centre(a), h.Centre(b))) }
 	up := r3.Unit(r3.Sub(mean(heart.Aorta, heart.PA), mean(heart.TricuspidValve, heart.LV)))
 	right := r3.Unit(r3.Cross(r3.Sub(h.Centre(heart.LA), h.Centre(heart.AorticValve)), up))
-	side := 2.3 * h.Length()
+	side := 2.9 * h.Length()
 	p := &Portrait{away: r3.Cross(up, right), depths: make([]float64, portraitSize*portraitSize)}
 	p.front = heart.Plane{Right: r3.Scale(side/portraitSize, right), Down: r3.Scale(-side/portraitSize, up)}
-	p.front.Origin = r3.Sub(mean(heart.LV, heart.AorticValve), r3.Scale(0.4*side, p.away))
+	p.front.Origin = r3.Sub(h.Centre(heart.AorticValve), r3.Scale(0.4*side, p.away))
 	p.front.Origin = p.front.At(-portraitSize/2, -portraitSize/2)
 	parts := make([]heart.Part, len(p.depths))
 	for layer := range layers {
 		depth, plane := 0.8*side*float64(layer)/layers, p.front
 		plane.Origin = r3.Add(plane.Origin, r3.Scale(depth, p.away))
-		for i, part := range h.Cut(plane, portraitSize, nil).Pix {
+		for i, part := range h.Section(plane, portraitSize, nil).Pix {
 			if parts[i] == heart.Outside {
 				parts[i], p.depths[i] = heart.Part(part), depth
 			}
