@@ -133,6 +133,12 @@ func checkViews(t *testing.T, hearts *Hearts, samples int) {
 			ranges := tee.DefaultRanges()
 			ranges[tee.Phase].High = heart.EndDiastole
 			for _, h := range made {
+				// If these points lay nearly above each other, some hearts would be shown mirrored.
+				left, _ := view.LeftToRight[0].In(h)
+				right, _ := view.LeftToRight[1].In(h)
+				if level, err := view.Cut(h, ranges.Middle(), 8); err != nil || r3.Cos(r3.Sub(right, left), level.Plane.Right) < 0.4 {
+					t.Errorf("%s: left and right are not clearly apart: %v", h.Name, err)
+				}
 				for range draws {
 					s, p, err := view.Acquire(h, ranges, size, random)
 					if err != nil {

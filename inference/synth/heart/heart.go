@@ -151,12 +151,14 @@ func (h *Heart) At(p r3.Vec) Part {
 	return Part(part[0])
 }
 
+func (h *Heart) moved() bool { return h.squeeze != 0 || h.beat.Hypertrophy != 0 }
+
 // inVolume undoes the heart's own shape and then its beat.
 func (h *Heart) inVolume(p r3.Vec) r3.Vec {
 	if h.toVolume != nil {
 		p = r3.Add(p, h.toVolume.at(p))
 	}
-	if h.squeeze != 0 || h.beat.Hypertrophy != 0 {
+	if h.moved() {
 		p = h.motion.relax(p, h.squeeze, h.beat.Hypertrophy)
 	}
 	return p
@@ -210,7 +212,10 @@ func (p Plane) At(x, y float64) r3.Vec { return along(along(p.Origin, x, p.Right
 // only the columns from first up to end of each row are filled.
 func (h *Heart) Cut(plane Plane, size int, span func(y int) (first, end int)) *image.Gray {
 	// The deformation is smooth, so it is taken at a lattice of pixels and interpolated between them.
-	const latticeMM = 3
+	latticeMM := 5.0
+	if h.moved() {
+		latticeMM = 3 // the beat has corners, at the walls' surfaces
+	}
 	shift := min(max(math.Ilogb(latticeMM/r3.Norm(plane.Right)), 0), 6)
 	step := 1 << shift
 	nodes := (size-1)>>shift + 2
