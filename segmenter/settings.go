@@ -75,12 +75,12 @@ var specs = []Spec{
 		auto:  func(p *Params) *bool { return &p.AutoIterations },
 	},
 	{
-		Setting: Radius, Title: "Seed size", Usage: "radius of the disk at each seed, in pixels",
+		Setting: Radius, Title: "Radius", Usage: "radius of the disk at each seed, in pixels",
 		Default: 5, Low: 0.5, High: 10_000, Slider: Scale{1, 150, 1, false}, Sweep: "2:20:10", scales: true,
 		number: func(p *Params) *float64 { return &p.Radius },
 	},
 	{
-		Setting: ReferenceSize, Title: "For size", Usage: "scale the settings from a square image of this side to the scan; 0 takes them in pixels",
+		Setting: ReferenceSize, Title: "Ref. size", Usage: "scale the settings from a square image of this side to the scan; 0 takes them in pixels",
 		High: 16_384, Slider: Scale{0, 1024, 64, false}, Sweep: "128:512:4",
 		count: func(p *Params) *int { return &p.ReferenceSize },
 	},

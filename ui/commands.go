@@ -101,7 +101,7 @@ func (w *window) editCommands() []command {
 		item("Select the next lesion", s.NextLesion, "J"),
 		separator,
 		operation(edit.FillHoles, "H"), operation(edit.KeepLargest, "K"), operation(edit.Smooth, "O"),
-		operation(edit.Grow, "Shift+]"), operation(edit.Shrink, "Shift+["), item("Delete", func() { s.Apply(edit.Clear) }, "Delete"),
+		operation(edit.Grow, "Shift+]"), operation(edit.Shrink, "Shift+["), operation(edit.Clear, "Delete"),
 		item("Back to the mask that came with the scan", s.Revert),
 		separator,
 		item("Start the contour from the outline", s.StartFromOutline, "R"),

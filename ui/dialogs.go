@@ -69,7 +69,7 @@ func (w *window) caseStem() string {
 
 // askFileToShare suggests a neutral name, since a scan's own may be a patient's.
 func (w *window) askFileToShare(title, suggestion string, save func(path string)) {
-	note := control.NewParagraph("The header and the scanner's surround are left out, and lettering on the scan is filled in. " +
+	note := control.NewParagraph("The header and the scanner's frame are left out, and burned-in text is filled in. " +
 		"Faint or very short text can be missed: paint over it with the Mark text tool.")
 	note.Importance = widget.LowImportance
 	w.askFileToSave(title, suggestion, save, &widget.FormItem{Widget: note})
@@ -129,9 +129,9 @@ func (w *window) askAnnotator() {
 }
 
 func (w *window) askPrelabel() {
-	withSupplied := widget.NewCheck("Also cases that came with a mask, which stays their reference", nil)
+	withSupplied := widget.NewCheck("Also label cases that have a reference mask (it is kept)", nil)
 	w.askForm("Pre-label the study", "Start", nil, []*widget.FormItem{
-		{Widget: control.NewParagraph("The assistant labels every untouched case while you work on. Then F accepts a case and goes to the next.")},
+		{Widget: control.NewParagraph("The assistant labels every untouched case while you work. Check each mask, and press F to accept it.")},
 		{Widget: withSupplied},
 	}, func() { w.session.Prelabel(withSupplied.Checked) })
 }

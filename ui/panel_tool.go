@@ -70,8 +70,8 @@ func (p *panel) newCarry() fyne.CanvasObject {
 	}
 	last.OnSubmitted = func(string) { carry() }
 	return container.NewVBox(
-		buttonRow(widget.NewButton("Carry on", func() { s.CarryTo(s.FrameIndex() + 1) }), widget.NewButton("Carry up to", carry), last),
-		buttonRow(widget.NewButton("Fill between keys", s.FillBetweenKeyFrames), widget.NewButton("Area over time", s.ToggleAreas)))
+		buttonRow(widget.NewButton("Carry to next", func() { s.CarryTo(s.FrameIndex() + 1) }), widget.NewButton("Carry up to", carry), last),
+		buttonRow(widget.NewButton("Fill in between", s.FillBetweenKeyFrames), widget.NewButton("Area over time", s.ToggleAreas)))
 }
 
 // focusWhile gives a field the keyboard when a condition starts to hold, with a text in it, and takes it back when that ends.

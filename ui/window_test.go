@@ -183,6 +183,20 @@ func TestKeysWorkWhileASliderHasTheFocus(t *testing.T) {
 	}
 }
 
+func TestAVerdictIsGivenStraightAfterANoteIsTyped(t *testing.T) {
+	w, settle := testWindow(t)
+	note := w.inspect.panel.note
+	w.Canvas().Focus(note)
+	test.Type(note, "Too smooth")
+	note.TypedKey(&fyne.KeyEvent{Name: fyne.KeyF5})
+	settle()
+	w.session.Step(-1)
+	settle()
+	if review := w.session.Review(); review.Note != "Too smooth" || review.Verdict != annotation.Verdicts()[1] || note.Editing() {
+		t.Errorf("the review is %+v, and the note has the keys: %v", review, note.Editing())
+	}
+}
+
 func TestQuittingWaitsUntilEditsCanBeSaved(t *testing.T) {
 	w, settle := testWindow(t)
 	// Files in the way of both folders stop root too.

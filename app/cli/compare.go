@@ -13,7 +13,7 @@ func newCompareCommand() *cobra.Command {
 	var labels []string
 	cmd := &cobra.Command{
 		Use:   "compare REFERENCE MASK",
-		Short: "Score a mask against a reference, label by label: overlap, centre error, area index and surface distances",
+		Short: "Score one mask against a reference mask: Dice, IoU, HD95 and more",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			comparison, err := evaluate.CompareFiles(args[0], args[1], mmPerPixel, labels)

@@ -29,7 +29,7 @@ func addParamFlags(cmd *cobra.Command, params *segmenter.Params, settings []segm
 			kind += "|auto"
 		}
 		parse := func(text string) (segmenter.Params, error) { return params.WithText(setting, text) }
-		parsedFlag(cmd, params, parse, setting.String(), kind, params.Text(setting), spec.Usage)
+		parsedFlag(cmd, params, parse, setting.String(), kind, params.Text(setting), "MorphGAC: "+spec.Usage)
 	}
 	addPresetFlag(cmd, params)
 }
@@ -54,7 +54,7 @@ func addPresetFlag(cmd *cobra.Command, params *segmenter.Params) {
 			say(cmd, "%s", chosen.Caveat())
 		}
 		return chosen.Params, err
-	}, "preset", "NAME", "", "start from these named settings; see the presets command")
+	}, "preset", "NAME", "", "start from this named set of MorphGAC's settings; sonolens presets lists them")
 	complete(cmd, "preset", cobra.ShellCompDirectiveNoFileComp, func() (names []string) {
 		presets, _ := preset.List() // the readable ones will do
 		for _, p := range presets {
@@ -75,8 +75,8 @@ type contourFlags struct {
 func addContourFlags(cmd *cobra.Command, settings []segmenter.Setting) *contourFlags {
 	c := &contourFlags{params: segmenter.DefaultParams(), on: pipeline.OnScan}
 	addParamFlags(cmd, &c.params, settings)
-	choiceFlag(cmd, &c.on, pipeline.Pictures(), "on", "the picture to outline")
-	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour picture (default: a scan's luma, a translation's blue)")
+	choiceFlag(cmd, &c.on, pipeline.Pictures(), "on", "the image that MorphGAC runs on")
+	parsedFlag(cmd, &c.channel, frame.ParseChannel, "channel", "luma|red|green|blue", "", "the channel of a colour image (default: a scan's luma, a translation's blue)")
 	addModelFlags(cmd, &c.model)
 	return c
 }

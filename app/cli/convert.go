@@ -20,7 +20,7 @@ func newConvertCommand() *cobra.Command {
 		Use:   "convert FILE OUT.png",
 		Short: "Write one frame as PNG, at full size and depth",
 		Long: "Write one frame as PNG, at full size and depth.\n" +
-			"Nothing from the header is copied, but text that is burned into the picture stays.",
+			"Nothing from the header is copied, but burned-in text stays.",
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := convertFrame(args[0], args[1], index, overlay)

@@ -18,8 +18,9 @@ func newEvaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "evaluate STUDY -o DIR",
 		Short: "Score outlines against a study's masks, with controls, intervals, plots and a report",
-		Long: "Outlines each lesion from one click at the deepest point of its mask, on the translation and on two\n" +
-			"controls, or scores the methods that you name. An interrupted run goes on where it stopped.",
+		Long: "Score outlining methods against a study's reference masks, and write tables, plots and report.html.\n" +
+			"By default MorphGAC starts from one simulated click in each lesion, on the translation and on two\n" +
+			"controls: the raw scan and a blank image. Repeat the command to resume an interrupted run.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run := func(job evaluate.Job) (*evaluate.Result, error) {

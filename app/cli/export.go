@@ -22,8 +22,9 @@ func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export STUDY --format F -o DIR",
 		Short: "Write a study's masks in another program's format",
-		Long:  "Writes each case's mask: the one that you drew or accepted, or else the one that came with it.",
-		Args:  cobra.ExactArgs(1),
+		Long: "Write a study's masks in another program's format.\n" +
+			"Each case gets the mask that you drew or accepted, or else the one that came with it.",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, store, err := flags.open(cmd, args[0])
 			if err != nil {

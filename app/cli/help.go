@@ -11,9 +11,9 @@ import (
 
 // helpGroups list the commands under those who use them.
 var helpGroups = []struct{ title, commands string }{
-	{"Reading scans:", "info translate trust measure prepare render report convert"},
-	{"Annotating:", "study segment edit carry areas prelabel learn labels review agreement export import"},
-	{"Evaluating and tuning:", "evaluate sweep repeatability compare compare-runs plot presets"},
+	{"Reading scans (radiologists):", "info translate trust measure prepare render report convert"},
+	{"Making and correcting masks (annotators):", "study segment edit carry areas prelabel learn labels review agreement export import"},
+	{"Evaluating and tuning (researchers):", "evaluate sweep repeatability compare compare-runs plot presets"},
 	{"Training and models:", "train model"},
 	{"Synthetic data:", "synth distance quiz augment-study"},
 	{"Setting up:", "doctor completion help"},
@@ -79,7 +79,10 @@ func arrangeHelp(root *cobra.Command) {
 	for _, cmd := range root.Commands() {
 		addExample(cmd)
 	}
-	root.Example = "  sonolens scans\n  sonolens study scans"
+	root.Example = `  sonolens                             open the window
+  sonolens scans                       open the window on the folder "scans"
+  sonolens study scans                 list what Sonolens finds in that folder
+  sonolens synth scan -o practice      make simulated scans to try the commands on`
 }
 
 // addExample gives a command that only holds others the examples of those.

@@ -19,8 +19,9 @@ func newImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import STUDY DIR --format F",
 		Short: "Take another program's masks as a study's annotations",
-		Long:  "Matches the masks in DIR with the study's cases by name. The scans and the masks that came with them are not changed.",
-		Args:  cobra.ExactArgs(2),
+		Long: "Take another program's masks as a study's annotations.\n" +
+			"The masks in DIR are matched with the cases by name. The scans and their reference masks are not changed.",
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, store, err := flags.open(cmd, args[0])
 			if err != nil {

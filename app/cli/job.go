@@ -52,7 +52,7 @@ func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
 		string(protocol.ScanChannel), "channel of a colour scan that is segmented")
 	flags.StringVar(&f.from, "from", "", "the JSON file of an earlier run: take its settings, and check that the scores are the same")
 	flags.StringVar(&f.report.Note, "note", "", "your own words for the top of the report")
-	flags.BoolVar(&f.report.NoGallery, "no-gallery", false, "keep the study's pictures out of the report")
+	flags.BoolVar(&f.report.NoGallery, "no-gallery", false, "keep the study's images out of the report")
 	addModelFlags(cmd, &f.model)
 	addParamFlags(cmd, &protocol.Params, segmenter.Settings())
 	return f
@@ -63,7 +63,7 @@ func (f *jobFlags) addMethodFlags(cmd *cobra.Command) {
 	addMethodsFlag(cmd, &f.job.Protocol.Methods,
 		fmt.Sprintf("what to score, of %s; the first is tested against the rest", methods(outline.Methods(outline.InEvaluation))))
 	f.job.Protocol.On = pipeline.OnScan
-	choiceFlag(cmd, &f.job.Protocol.On, pipeline.Pictures(), "on", "the picture of a method that leaves it open")
+	choiceFlag(cmd, &f.job.Protocol.On, pipeline.Pictures(), "on", "the image that MorphGAC runs on, for the method assist+gac")
 	cmd.Flags().StringVar(&f.job.MaskFolder, "masks", "", "a folder of masks from elsewhere, for method folder")
 	cmd.Flags().StringVar(&f.job.Protocol.Annotator, "annotator", "", "whose masks method annotations takes (default: your own)")
 	modelFlag(cmd, &f.assistant.Model, "assistant", inference.DefaultAssistant, "the network that outlines, where --model names a translator")

@@ -21,7 +21,7 @@ func newPlotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "plot RUN -o FILE",
 		Short:   "Draw one figure of a saved evaluation or sweep, at the size that a paper needs",
-		Long:    "Writes the figure as PNG, SVG or PDF, and prints words for its caption. A sweep gives its heat map.",
+		Long:    "Draw one figure of a saved evaluation, or a sweep's heat map, as PNG, SVG or PDF, and print its caption.",
 		Example: "  sonolens plot results -o figure2.pdf --metric dice,hd95_px --method translation,scan --width 170 --height 70",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -24,7 +24,7 @@ func newReportCommand() *cobra.Command {
 	var path string
 	cmd := &cobra.Command{
 		Use:     "report PATH... -o REPORT.pdf",
-		Short:   "Write a PDF of a case or a study: pictures, measurements, verdicts and notes",
+		Short:   "Write a PDF of a case or a study: images, measurements, verdicts and notes",
 		Example: "  sonolens report study --search \"missed lesion\" -o missed.pdf",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -40,7 +40,7 @@ func newSegmentCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "segment IMAGE --seed X,Y... -o MASK.png",
 		Short: "Outline lesions from clicks, or refine a mask",
-		Long: "Outline lesions with the click assistant, with MorphGAC, or with one and then the other.\n" +
+		Long: "Outline lesions with the click assistant, with MorphGAC (an active contour), or with one and then the other.\n" +
 			"Without --method it is the assistant, unless a flag that belongs to MorphGAC is given.\n" +
 			"MorphGAC from seeds uses the preset auto. Once you give a setting, the others have the defaults below.\n" +
 			"--method automatic looks for lesions by itself.\n" +

@@ -17,7 +17,7 @@ func init() { register("", newStudyCommand) }
 func newStudyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "study DIR",
-		Short: "Show what a folder holds: pairs, labels, classes, patients, splits, and what was skipped",
+		Short: "List a folder's scans, masks, labels, patients and splits, and the files skipped",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				// The word is also a common name for a folder, which the window opens.

@@ -23,10 +23,10 @@ func newSweepCommand() *cobra.Command {
 	var flags sweepFlags
 	cmd := &cobra.Command{
 		Use:   "sweep STUDY -o DIR",
-		Short: "Score a grid of MorphGAC's settings, and tune them on one split to report on another",
-		Long: "Scores every combination of the settings that --vary names, by default 10 alphas by 10 sigmas, on a\n" +
-			"study or on one scan. An interrupted run goes on where it stopped.",
-		Example: "  sonolens sweep STUDY -o sweep --vary alpha=10:1000:10:log --vary iterations=50,100,200 --tune --save-preset mine",
+		Short: "Tune MorphGAC's settings by grid search, and test the best on a held-out split",
+		Long: "Tune MorphGAC by grid search, on a study or on one scan. Every combination of the settings that --vary\n" +
+			"names is scored, by default 10 alphas by 10 sigmas. Repeat the command to resume an interrupted run.",
+		Example: "  sonolens sweep study -o sweep --vary alpha=10:1000:10:log --vary iterations=50,100,200 --tune --save-preset mine",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("save-preset") {
@@ -40,7 +40,7 @@ func newSweepCommand() *cobra.Command {
 	}
 	flags.jobFlags = addJobFlags(cmd, 0, "val, else train, else the first that is not test")
 	addShardFlags(cmd, &flags.job.Journal.Shard, &flags.job.Journal.Merge)
-	choiceFlag(cmd, &flags.job.Protocol.Methods[0], evaluate.SweptMethods(), "method", "the picture to outline")
+	choiceFlag(cmd, &flags.job.Protocol.Methods[0], evaluate.SweptMethods(), "method", "the image that MorphGAC runs on")
 	repeatedFlag(cmd, &flags.plan.Axes, evaluate.ParseAxis, "vary", "SETTING[=VALUES]", "a setting with a list 1,2,4 or a range FROM:TO:COUNT[:log]; repeat for more")
 	addMetricFlag(cmd, &flags.plan.Metric)
 	addScoredLabelsFlag(cmd, &flags.job.Protocol.Labels)

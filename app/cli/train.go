@@ -56,11 +56,11 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 		choiceFlag(cmd, &preset, presets, "preset", "the settings to start from; other flags change them")
 	}
 	flags.StringArrayVar(&job.From, "from", nil, "start with the weights of a run's folder or of a model; repeat it to join runs")
-	flags.IntVar(&s.Size, "size", s.Size, "side of the square that pictures are resized to")
-	flags.BoolVar(&augment, "augment", augment, "mirror, bend and vary the pictures; --augment=false leaves them as they are")
+	flags.IntVar(&s.Size, "size", s.Size, "side of the square that images are resized to")
+	flags.BoolVar(&augment, "augment", augment, "use data augmentation: flips, warps, gain and noise; --augment=false turns it off")
 	flags.BoolVar(&mirror, "mirror", mirror, "swap left and right at random; --mirror=false suits hearts")
 	addAreaFlag(cmd, &job.Reading.Area)
-	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find lettering on the scans and fill it in")
+	flags.BoolVar(&job.Reading.HideText, "hide-text", false, "find burned-in text and fill it in")
 	flags.BoolVar(&s.GraphicsHidden, "hide-graphics", false, "fill in calipers, Doppler and body marks, in training and whenever the model is used")
 	if kind != train.CUT {
 		flags.StringVar(&job.Weights, "encoder", "", "start the segmenter or lesion branch from DINOv2's weights in this safetensors file")

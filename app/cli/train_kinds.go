@@ -45,8 +45,8 @@ func newTrainUNetCommand() *cobra.Command {
 	cmd, job := newTrainCommand(train.UNet, "SCANS...", "Train a segmenter, or a click assistant, on the scans' masks")
 	flags, s := cmd.Flags(), &job.Settings
 	flags.IntVar(&s.LesionSteps, "steps", s.LesionSteps, "steps of training")
-	flags.IntVar(&s.Batch, "batch", s.Batch, "pictures in each step")
-	flags.BoolVar(&s.BatchNorm, "batch-norm", false, "normalise over batches, not over each picture: better at telling whether there is a lesion")
+	flags.IntVar(&s.Batch, "batch", s.Batch, "images in each step")
+	flags.BoolVar(&s.BatchNorm, "batch-norm", false, "use batch normalisation instead of normalising each image: better at telling whether there is a lesion")
 	addMixFlag(cmd, s)
 	flags.BoolVar(&s.Prompts, "prompts", false, "also learn to follow clicks and boxes")
 	flags.IntVar(&job.Reading.Label, "label", 0, "learn only the label with this number")
@@ -63,7 +63,7 @@ func addMixFlag(cmd *cobra.Command, s *train.Settings) {
 
 func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {
 	flags, s := cmd.Flags(), &job.Settings
-	flags.StringVar(&job.Tissue, "target", "", "folder of the pictures to translate into, such as \"synth tissue\" makes")
+	flags.StringVar(&job.Tissue, "target", "", "folder of target-domain images, such as \"synth tissue\" makes")
 	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, the paper's resnet, or residual for grey targets")
 	flags.IntVar(&s.WarmSteps, "warm-steps", s.WarmSteps, "steps of warm start")
 	flags.Float64Var(&s.Rate, "rate", s.Rate, "learning rate of the adversarial steps")

@@ -19,11 +19,11 @@ func newTranslateCommand() *cobra.Command {
 	var model inference.Options
 	cmd := &cobra.Command{
 		Use:   "translate INPUT... -o DIR",
-		Short: "Translate scans into pictures like cut tissue",
+		Short: "Translate scans into images that look like cut tissue",
 		Long: "Translate scans, or folders of them, into DIR/NAME.png at the scan's size, marked synthetic in the metadata.\n" +
 			"A cine gives NAME_0000.png and so on, unless --frame picks one.\n" +
 			"A PNG in DIR that the same model made from the same pixels is left as it is.\n" +
-			"Lettering found on the echoes is filled in first, since it may be a name.",
+			"Burned-in text is found and filled in first, since it may be a patient's name.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := openStudy(cmd, args)
@@ -47,7 +47,7 @@ func newTranslateCommand() *cobra.Command {
 	addOutputRangeFlag(cmd, &model)
 	addAreaFlag(cmd, &job.Area)
 	cmd.Flags().BoolVar(&job.DICOM, "dicom", false, "write each as one derived DICOM file, NAME.dcm")
-	cmd.Flags().BoolVar(&job.KeepText, "keep-text", false, "leave lettering on the echoes legible, as the window shows it")
+	cmd.Flags().BoolVar(&job.KeepText, "keep-text", false, "leave burned-in text legible, as the window shows it")
 	parsedFlag(cmd, &job.Frame, func(text string) (int, error) {
 		index, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {

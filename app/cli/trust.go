@@ -22,7 +22,7 @@ func newTrustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust INPUT...",
 		Short: "Flag the translations that should not be believed",
-		Long:  "Flag the translations that should not be believed, and say why.\nWhere scans have reference masks, also measure how well the flag foretells bad translations.",
+		Long:  "Flag the translations that should not be believed, and say why.\nWhere scans have reference masks, also measure how well the flag predicts bad translations.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := openDivided(cmd, args)

@@ -32,7 +32,11 @@ func CompareRuns(folders [2]string, methods [2]outline.MethodName, reference Ref
 		if !slices.Contains(scored, methods[i]) {
 			return nil, fmt.Errorf("%s has no scores of method %s against the %s; it has %v", folder, methods[i], reference.Title(), scored)
 		}
-		sides[i] = Side{fmt.Sprintf("%s in %s", methods[i].Title(), filepath.Base(folder)), methods[i], result}
+		name := filepath.Base(folder)
+		if name == filepath.Base(folders[1-i]) { // as for the held-out runs of two sweeps
+			name = filepath.Join(filepath.Base(filepath.Dir(filepath.Clean(folder))), name)
+		}
+		sides[i] = Side{fmt.Sprintf("%s in %s", methods[i].Title(), name), methods[i], result}
 	}
 	pairing := Pair(sides[0], sides[1], reference, metric)
 	if pairing.Difference.N == 0 {

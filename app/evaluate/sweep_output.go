@@ -30,7 +30,7 @@ func (s *Sweep) Conclusion() string {
 	if best < 0 {
 		return "No case has a score."
 	}
-	text := fmt.Sprintf("Best: %s, with mean %s %.3f on the cases that chose it, which flatters it.", s.Describe(best), s.Plan.Metric.Title(), s.Mean(best))
+	text := fmt.Sprintf("Best: %s, with mean %s %.3f on the cases that it was tuned on, which is optimistic.", s.Describe(best), s.Plan.Metric.Title(), s.Mean(best))
 	for i, name := range s.Labels() {
 		text += fmt.Sprintf(" There %s has %.3f.", name, s.Mean(s.Plan.place(best, i)))
 	}

@@ -66,7 +66,7 @@ func (o *destination) picture(name string, write func(io.Writer) error) error {
 	if o.homes[folder] {
 		return fmt.Errorf("%s would be a copy of a scan among the study's own files; export to another folder", path)
 	}
-	o.notices.notice("the scanner's surround and the lettering that was found are gone from the pictures, but some text can be missed: look through them before sharing")
+	o.notices.notice("the scanner's frame and the burned-in text that was found are gone from the images, but some text can be missed: look through them before sharing")
 	return o.file(name, write)
 }
 

@@ -17,7 +17,7 @@ import (
 func startSEG(e *export) writer {
 	return writer{write: func(s *subject) error {
 		seg, clip := s.segmentation(e.lib.Labels()), s.Clip(s.setup)
-		clip.Frames, clip.Grid, clip.Slices, clip.Cleaning = s.Frames, seg.Grid, s.Slices, "Surround blanked, and lettering found by a network filled in"
+		clip.Frames, clip.Grid, clip.Slices, clip.Cleaning = s.Frames, seg.Grid, s.Slices, "Blanked outside the scan, and detected burned-in text filled in"
 		clip.Frame = func(index int) (*frame.Frame, error) {
 			if err := e.ctx.Err(); err != nil {
 				return nil, err

@@ -75,7 +75,7 @@ func (in *Input) inArea(seeds []image.Point) ([]image.Point, error) {
 			return nil, fmt.Errorf("seed %d,%d is outside the %d×%d image", seed.X, seed.Y, size.X, size.Y)
 		}
 		if !in.Contains(seed) {
-			return nil, fmt.Errorf("seed %d,%d is outside the scan area, which is the echoes within %s; --area whole uses the whole frame", seed.X, seed.Y, FormatArea(in.Area))
+			return nil, fmt.Errorf("seed %d,%d is outside the scan area, which is the ultrasound image within %s; --area whole uses the whole frame", seed.X, seed.Y, FormatArea(in.Area))
 		}
 		moved[i] = seed.Sub(in.Area.Min)
 	}

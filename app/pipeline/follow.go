@@ -20,7 +20,7 @@ const (
 type object struct {
 	tracker *track.Tracker
 	key     *mask.Mask
-	opinion *mask.Mask // the refiner's outline in the key frame, or nil if it saw something else there
+	refined *mask.Mask // the refiner's outline in the key frame, or nil if it saw something else there
 }
 
 // objectsOf divides a mask into the lesions that lie apart. Specks go with the largest, so that losing one stops nothing.
@@ -43,9 +43,9 @@ func newObject(picture track.Picture, key *mask.Mask, refine reoutline) (object,
 	if refine == nil {
 		return o, nil
 	}
-	opinion, err := refine(key)
-	if err == nil && track.Agreement(opinion, key) >= agreesOnKey {
-		o.opinion = opinion
+	refined, err := refine(key)
+	if err == nil && track.Agreement(refined, key) >= agreesOnKey {
+		o.refined = refined
 	}
 	return o, err
 }
@@ -59,15 +59,15 @@ func (o object) follow(picture track.Picture, refine reoutline) (*mask.Mask, err
 	tracked := o.tracker.Move(o.key)
 	if tracked.Empty() {
 		return nil, track.Faded
-	} else if o.opinion == nil || refine == nil {
+	} else if o.refined == nil || refine == nil {
 		return tracked, nil
 	}
-	expected := o.tracker.Move(o.opinion)
-	opinion, err := refine(tracked)
-	if err != nil || track.Agreement(opinion, expected) < agreesLater {
+	expected := o.tracker.Move(o.refined)
+	refined, err := refine(tracked)
+	if err != nil || track.Agreement(refined, expected) < agreesLater {
 		return tracked, err
 	}
-	return track.Nudge(tracked, expected, opinion, refinerShare), nil
+	return track.Nudge(tracked, expected, refined, refinerShare), nil
 }
 
 // trail is one label's masks on the frames after a key frame, as far as it could be followed.

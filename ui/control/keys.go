@@ -4,6 +4,8 @@
 package control
 
 import (
+	"regexp"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
@@ -143,7 +145,7 @@ func (l *List) TypedKey(event *fyne.KeyEvent) { l.typed(event) }
 // FocusGained draws no second highlight beside the selection.
 func (l *List) FocusGained() {}
 
-// Entry is a text field that gives the keyboard back on Escape, and on Enter if it has one line.
+// Entry is a text field that gives the keyboard back on Escape, on a function key, and on Enter if it has one line.
 type Entry struct {
 	widget.Entry
 	// OnLeft, if set, is called when the user has finished with the field.
@@ -152,6 +154,8 @@ type Entry struct {
 	OnEscape func()
 	editing  bool
 }
+
+var functionKey = regexp.MustCompile(`^F\d+$`)
 
 // NewEntry returns an empty field.
 func NewEntry(placeHolder string) *Entry {
@@ -190,6 +194,12 @@ func (e *Entry) FocusLost() {
 
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	if functionKey.MatchString(string(event.Name)) {
+		Unfocus(e)
+		forward{e}.KeyDown(event) // the window missed the release of Shift while the field had the keys
+		forward{e}.typed(event)
+		return
+	}
 	enter := event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
 	if event.Name != fyne.KeyEscape {
 		e.Entry.TypedKey(event)
