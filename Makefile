@@ -8,8 +8,10 @@ PREFIX ?= /usr/local
 WINDOW_TAGS := migrated_fynedo,no_emoji
 # For programs that leave this machine: no paths and no debugging tables.
 RELEASE_FLAGS := -trimpath -ldflags '-s -w'
+# What make cuda has fetched is installed too, but is in no package.
+INSTALL_PROVIDERS = find bin -maxdepth 1 -name 'libonnxruntime_providers_*' -exec install -m 644 -t "$(DESTDIR)$(PREFIX)/lib/sonolens" {} +
 
-.PHONY: run build headless runtime install install-headless uninstall package package-linux package-windows test-windows gpu-check windows test cross-check lint bench timings clean
+.PHONY: run build headless runtime cuda install install-headless uninstall package package-linux package-windows test-windows gpu-check windows test cross-check lint bench timings clean
 
 # make run SCANS="path/to/folder"
 run: build
@@ -27,11 +29,17 @@ headless: runtime
 runtime:
 	@scripts/runtime.sh bin
 
+# For NVIDIA's GPUs: quicker than WebGPU, and needed to train on one.
+cuda: runtime
+	@scripts/cuda.sh bin
+
 install: build
 	scripts/install.sh bin/sonolens "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+	$(INSTALL_PROVIDERS)
 
 install-headless: headless
 	scripts/install.sh bin/sonolens-headless "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+	$(INSTALL_PROVIDERS)
 
 uninstall:
 	scripts/install.sh --remove "$(DESTDIR)$(PREFIX)" "$(PREFIX)"

@@ -40,6 +40,10 @@ func (b gpuBackend) load(m *Model) (session, error) {
 	if m.Precision == Int8 { // ONNX Runtime would quietly send its convolutions back to the CPU
 		return nil, errors.New("an int8 model is for the CPU")
 	}
+	m, err := m.withFixedSize()
+	if err != nil {
+		return nil, err
+	}
 	return newSession(m, gpuGate, func(options *ort.SessionOptions) error { return b.enable(options, m) })
 }
 
@@ -59,25 +63,36 @@ func enableCUDA(options *ort.SessionOptions, _ *Model) error {
 	return needsBuild("CUDA", err)
 }
 
-// needsBuild rewords the errors of a runtime that lacks one of NVIDIA's providers.
+// needsBuild rewords the errors of a runtime that lacks one of NVIDIA's providers, or a library that the provider needs.
 func needsBuild(name string, err error) error {
-	if err != nil && (strings.Contains(err.Error(), "Failed to load") || strings.Contains(err.Error(), "Error loading") || strings.Contains(err.Error(), "not enabled in this build")) {
-		return fmt.Errorf("it needs a %s build of ONNX Runtime, and %[1]s's libraries", name)
+	if err == nil {
+		return nil
+	}
+	switch library := missingLibrary(err.Error()); {
+	case strings.HasPrefix(library, "libonnxruntime_providers"):
+		return fmt.Errorf("libonnxruntime_providers_%s.so is not beside ONNX Runtime (`make cuda` fetches it)", strings.ToLower(name))
+	case strings.HasPrefix(library, "onnxruntime_providers"), strings.Contains(err.Error(), "not enabled in this build"):
+		return fmt.Errorf("it needs a %s build of ONNX Runtime, named by %s", name, LibraryVariable)
 	}
 	return err
 }
 
-// CheckCUDA returns why ONNX Runtime cannot use CUDA, if it cannot. It is called after Start.
-func CheckCUDA() error {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = options.Destroy() }()
-	if err := enableCUDA(options, nil); err != nil {
-		return errors.New(brief(err))
-	}
-	return nil
+// TryCUDA calls use, which runs something on CUDA other than through this package, if the provider loads. It is called after Start.
+func TryCUDA(device Device, use func() error) error {
+	return StartDriver("CUDA", device, func() error {
+		options, err := ort.NewSessionOptions()
+		if err != nil {
+			return err
+		}
+		defer func() { _ = options.Destroy() }()
+		if err = enableCUDA(options, nil); err == nil {
+			err = use()
+		}
+		if err != nil {
+			return errors.New(brief(err))
+		}
+		return nil
+	})
 }
 
 // enableTensorRT leaves to CUDA the operators that TensorRT lacks.
@@ -134,7 +149,7 @@ func enableWebGPU(options *ort.SessionOptions, adapters []Adapter, allowSoftware
 	const hiddenDrivers, softwareDrivers = "VK_LOADER_DRIVERS_DISABLE", "*lvp*,*swiftshader*"
 	switch hardware := slices.ContainsFunc(adapters, func(a Adapter) bool { return !a.Software }); {
 	case len(adapters) == 0:
-		return errors.New("no Vulkan device (install libvulkan1 and the GPU's Vulkan driver)")
+		return errors.New("no Vulkan device (install libvulkan1, libegl1 and the GPU's Vulkan driver)")
 	case !hardware && !allowSoftware:
 		return fmt.Errorf("the only Vulkan device, %s, is software and slower than the CPU", adapters[0].Name)
 	case hardware && !strings.Contains(os.Getenv(hiddenDrivers), softwareDrivers):

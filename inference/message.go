@@ -16,14 +16,27 @@ var (
 	errorNumber = regexp.MustCompile(`^.*\[ONNXRuntimeError\] : \d+ : \w+ : `)
 )
 
+// missingObject is how Linux reports a library that it cannot find.
+var missingObject = regexp.MustCompile(`([^/\s]+\.so[.\d]*): cannot open shared object file`)
+
+// missingLibrary is the one that a message says cannot be found, or "".
+func missingLibrary(message string) string {
+	for _, pattern := range []*regexp.Regexp{missingDLL, missingObject} {
+		if found := pattern.FindStringSubmatch(message); found != nil {
+			return found[1]
+		}
+	}
+	return ""
+}
+
 // brief keeps the end of one of ONNX Runtime's long messages, where the cause is.
 func brief(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
 	message := strings.Join(strings.Fields(err.Error()), " ")
-	if found := missingDLL.FindStringSubmatch(message); found != nil {
-		return found[1] + " is missing"
+	if library := missingLibrary(message); library != "" {
+		return library + " is missing"
 	}
 	if found := failedCall.FindStringSubmatch(message); found != nil {
 		return strings.TrimSuffix(fmt.Sprintf("Windows reports error %s: %s", found[1], strings.TrimSuffix(found[2], ".")), ": ")

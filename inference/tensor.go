@@ -57,23 +57,36 @@ func mirror(i, length int) int {
 
 // fromTensor turns a network's output into a picture, clipping values outside the range.
 func fromTensor(data []float32, l layout, size image.Point, values Range) (*frame.Frame, error) {
-	levels := make([]uint8, len(data))
 	scale := 255 / (values.High - values.Low)
-	for i, value := range data {
-		if value != value {
-			return nil, errors.New("its output holds values that are not numbers")
+	shift, numbers := 0.5-values.Low*scale, true
+	level := func(value float32) uint8 {
+		// Comparisons are several times as quick as min and max, which look after signed zeros.
+		if value = value*scale + shift; value >= 255 {
+			return 255
+		} else if value >= 0 {
+			return uint8(value)
 		}
-		levels[i] = uint8(min(max((value-values.Low)*scale, 0), 255) + 0.5)
+		numbers = numbers && value < 0
+		return 0
 	}
-	bounds := image.Rectangle{Max: size}
-	if l.channels == 1 {
-		return frame.New(&image.Gray{Pix: levels, Stride: size.X, Rect: bounds}), nil
+	var picture image.Image
+	if bounds := (image.Rectangle{Max: size}); l.channels == 1 {
+		grey := image.NewGray(bounds)
+		for i := range grey.Pix {
+			grey.Pix[i] = level(data[i])
+		}
+		picture = grey
+	} else {
+		rgba := image.NewRGBA(bounds)
+		channelStep, pixelStep := l.strides(size)
+		for i := range size.X * size.Y {
+			at, pixel := i*pixelStep, rgba.Pix[4*i:4*i+4]
+			pixel[0], pixel[1], pixel[2], pixel[3] = level(data[at]), level(data[at+channelStep]), level(data[at+2*channelStep]), 255
+		}
+		picture = rgba
 	}
-	rgba := image.NewRGBA(bounds)
-	channelStep, pixelStep := l.strides(size)
-	for i := range size.X * size.Y {
-		at, pixel := i*pixelStep, rgba.Pix[4*i:4*i+4]
-		pixel[0], pixel[1], pixel[2], pixel[3] = levels[at], levels[at+channelStep], levels[at+2*channelStep], 255
+	if !numbers {
+		return nil, errors.New("its output holds values that are not numbers")
 	}
-	return frame.New(rgba), nil
+	return frame.New(picture), nil
 }

@@ -8,12 +8,13 @@ for group in "$@"; do
 	case $group in
 	compiler) packages="$packages gcc libc6-dev" programs="$programs cc" ;;
 	build) packages="$packages gcc libc6-dev libgl1-mesa-dev libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev libxxf86vm-dev" programs="$programs cc" ;;
-	run) packages="$packages libvulkan1 ffmpeg libgdcm-tools" programs="$programs ffmpeg gdcmconv" ;;
+	run) packages="$packages libvulkan1 libegl1 ffmpeg libgdcm-tools" programs="$programs ffmpeg gdcmconv" ;;
 	test) packages="$packages xvfb xdotool libgl1-mesa-dri dcmtk" programs="$programs Xvfb xdotool dcmdump" ;;
 	package) packages="$packages dpkg-dev" ;;
 	check) packages="$packages strace desktop-file-utils shellcheck dicom3tools python3-venv" programs="$programs strace desktop-file-validate shellcheck dciodvfy python3" ;;
 	windows) packages="$packages gcc-mingw-w64-x86-64-win32 zip" programs="$programs x86_64-w64-mingw32-gcc zip" ;;
 	wine) packages="$packages wine wine64 unzip" programs="$programs wine unzip" ;;
+	cuda) packages="$packages python3-pip unzip" programs="$programs python3 unzip" ;;
 	fetch) command -v npm >/dev/null || packages="$packages npm" programs="$programs npm" ;;
 	*) echo "packages.sh: no group called $group" >&2 && exit 2 ;;
 	esac

@@ -40,7 +40,7 @@ func newTrainCommand(kind train.Kind, arguments, summary string) (*cobra.Command
 				job.Settings.Encoder = encoder
 			}
 			job.OnValidation = func(log training.ValidationLog) { sayValidation(cmd, log) }
-			job.Warn = warner(cmd)
+			job.Warn, job.OnStart = warner(cmd), placementSayer(cmd)
 			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
 			result, err := job.Run(cmd.Context())
 			if err != nil {
@@ -120,6 +120,10 @@ func applyTrainingPreset(flags *pflag.FlagSet, job *training.Job, preset trainin
 		}
 	}
 	return nil
+}
+
+func placementSayer(cmd *cobra.Command) func(string) {
+	return func(placement string) { say(cmd, "Training on %s.", placement) }
 }
 
 func sayValidation(cmd *cobra.Command, log training.ValidationLog) {

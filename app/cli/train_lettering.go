@@ -19,7 +19,7 @@ func newTrainLetteringCommand() *cobra.Command {
 			"To use it in place of the built-in one, set " + inference.LetteringVariable + " to RUN/lettering.onnx.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job.Scans, job.Warn = args, warner(cmd)
+			job.Scans, job.Warn, job.OnStart = args, warner(cmd), placementSayer(cmd)
 			job.OnStep = func(record train.Record, total int) { sayStep(cmd, record, total) }
 			result, err := job.Run(cmd.Context())
 			if err != nil {

@@ -25,6 +25,8 @@ type LetteringJob struct {
 	train.Hardware
 	Warn   func(message string)
 	OnStep func(record train.Record, total int)
+	// OnStart, if set, hears where the run trains.
+	OnStart func(placement string)
 }
 
 // Run trains to the last step. If cancelled, it saves its place before it returns.
@@ -54,6 +56,9 @@ func (job LetteringJob) Run(ctx context.Context) (Result, error) {
 	recipe := map[string]any{"scans": len(scans), "fonts": len(fonts), "steps": job.Steps, "seed": job.Seed}
 	if err := folder.WriteJSON("lettering.json", output.Result, recipe); err != nil {
 		return Result{}, err
+	}
+	if job.OnStart != nil {
+		job.OnStart(trainer.Placement())
 	}
 	result := Result{Scans: len(scans), Device: trainer.Device(), Model: folder.Join(letteringFile)}
 	result.ResumedAt, result.Steps = trainer.Progress()

@@ -38,7 +38,8 @@ type Job struct {
 	// Warn and OnStep are required. They are called on Run's goroutine.
 	Warn   func(message string)
 	OnStep func(record train.Record, total int)
-	// OnSave and OnValidation, if set, hear of each checkpoint and each validation.
+	// OnStart, OnSave and OnValidation, if set, hear where the run trains, and of each checkpoint and each validation.
+	OnStart      func(placement string)
 	OnSave       func(Checkpoint)
 	OnValidation func(ValidationLog)
 }
@@ -147,6 +148,9 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 		result.Reverse = job.path(modelFiles[directions[1]])
 	}
 	result.ResumedAt, result.Steps = trainer.Progress()
+	if job.OnStart != nil {
+		job.OnStart(trainer.Placement())
+	}
 	err = job.loop(ctx, trainer, scans)
 	if errors.Is(err, train.ErrDiverged) {
 		err = fmt.Errorf("%s: %w; what was saved before is kept, and a new run with a lower rate may hold", job.Output, err)

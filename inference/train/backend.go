@@ -23,11 +23,17 @@ func newStore(seed uint64, hardware Hardware) (*store, error) {
 	switch hardware.Device {
 	case inference.CPU:
 	case "", inference.Auto:
-		if s, err := newCUDAStore(seed, hardware.Threads); err == nil {
+		s, refusal := newCUDAStore(seed, hardware)
+		if refusal == nil {
 			return s, nil
 		}
+		s, err := newStoreOn("cpu", seed, hardware.Threads)
+		if err == nil {
+			s.noCUDA = refusal
+		}
+		return s, err
 	case inference.GPU, inference.CUDA:
-		s, err := newCUDAStore(seed, hardware.Threads)
+		s, err := newCUDAStore(seed, hardware)
 		if err != nil {
 			return nil, fmt.Errorf("cannot train on a GPU, which must be NVIDIA's: %w", err)
 		}
@@ -38,21 +44,30 @@ func newStore(seed uint64, hardware Hardware) (*store, error) {
 	return newStoreOn("cpu", seed, hardware.Threads)
 }
 
+// placement says in words where the store computes, and why not on a GPU if that was tried.
+func (s *store) placement() string {
+	switch {
+	case !s.onCPU():
+		return "the GPU, through CUDA"
+	case s.noCUDA != nil:
+		return fmt.Sprintf("the CPU (CUDA is not used: %v)", s.noCUDA)
+	}
+	return "the CPU"
+}
+
 // newCUDAStore tries a layer first, since a missing library shows only when something runs.
-func newCUDAStore(seed uint64, threads int) (*store, error) {
-	if err := inference.CheckCUDA(); err != nil {
-		return nil, err
-	}
-	s, err := newStoreOn("cuda", seed, threads)
-	if err != nil {
-		return nil, err
-	}
-	probe := s.program(func(_ *program, in []node) []node { return []node{correlate(in[0], in[1], 1, 0)} })
-	if _, err := probe.run(newArray(1, 1, 4, 4), newArray(1, 1, 3, 3)); err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
+func newCUDAStore(seed uint64, hardware Hardware) (s *store, err error) {
+	err = inference.TryCUDA(hardware.Device, func() error {
+		if s, err = newStoreOn("cuda", seed, hardware.Threads); err != nil {
+			return err
+		}
+		probe := s.program(func(_ *program, in []node) []node { return []node{correlate(in[0], in[1], 1, 0)} })
+		if _, err = probe.run(newArray(1, 1, 4, 4), newArray(1, 1, 3, 3)); err != nil {
+			s.close()
+		}
+		return err
+	})
+	return s, err
 }
 
 // newStoreOn takes one thread per core if none are given.

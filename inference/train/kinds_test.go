@@ -135,7 +135,7 @@ func TestPlainSegmenterFindsANewDisk(t *testing.T) {
 }
 
 func TestAskingForAMissingGPUFails(t *testing.T) {
-	if must(0, inference.Start()); inference.CheckCUDA() == nil {
+	if must(0, inference.Start()); inference.TryCUDA(inference.GPU, func() error { return nil }) == nil {
 		t.Skip("this machine has CUDA")
 	}
 	if _, err := newStore(1, Hardware{Device: inference.GPU}); err == nil || !strings.Contains(err.Error(), "CUDA") {

@@ -53,7 +53,8 @@ type initial struct{ mean, deviation float64 }
 type store struct {
 	backend   compute.Backend
 	provider  string
-	threads   int // 0 for one on each core
+	noCUDA    error // why not, if it was tried
+	threads   int   // 0 for one on each core
 	seed      uint64
 	variables map[string]*tensors.Tensor
 }

@@ -97,6 +97,9 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 // Device is "cpu" or "cuda".
 func (t *Trainer) Device() string { return t.store.provider }
 
+// Placement says in words where it trains.
+func (t *Trainer) Placement() string { return t.store.placement() }
+
 // Loss is one term of a step's loss, before weighting.
 type Loss struct {
 	Name  string

@@ -8,8 +8,12 @@ trap 'rm -rf "$work"' EXIT
 cp "$1" "$work/sonolens"
 cp bin/libonnxruntime.so.1 "$here/../peers/torch_generator.py" "$work"
 mkdir "$work/loader"
-cp -L "$(PATH=$PATH:/sbin ldconfig -p | awk '$1 == "libvulkan.so.1" { print $NF; exit }')" "$work/loader"
+# NVIDIA's Vulkan driver does not start without EGL's loader, which a server seldom has.
+for library in libvulkan.so.1 libEGL.so.1 libGLdispatch.so.0; do
+	cp -L "$(PATH=$PATH:/sbin ldconfig -p | awk -v name=$library '$1 == name { print $NF; exit }')" "$work/loader"
+done
 mkdir -p dist/gpu-check
-tar -C "$work" --owner=0 --group=0 --numeric-owner -cf - . | xz -T0 "-${COMPRESSION:-6}" >dist/gpu-check/program.tar.xz
+# The large dictionary finds the frozen blocks that the models have in common.
+tar -C "$work" --owner=0 --group=0 --numeric-owner -cf - . | xz --lzma2=preset=6,dict=96MiB >dist/gpu-check/program.tar.xz
 cp "$here/check" dist/gpu-check
 du -sh dist/gpu-check

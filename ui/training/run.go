@@ -3,6 +3,7 @@ package training
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"sonolens/app/training"
@@ -30,10 +31,11 @@ func (w *Workspace) start() {
 
 // watched gives a job the callbacks that show its progress.
 func (w *Workspace) watched(job training.Job, history *training.History, r workspace.Reporter) training.Job {
-	firstStep := 0
+	firstStep, device := 0, ""
 	var first, shown time.Time
 	job.Threads = workspace.SpareThreads()
 	job.Warn = r.Warn
+	job.OnStart = func(placement string) { device, _, _ = strings.Cut(placement, " (") }
 	job.OnSave = func(checkpoint training.Checkpoint) { r.Post(func() { w.gallery.add(checkpoint) }) }
 	job.OnStep = func(record train.Record, total int) {
 		history.Add(record)
@@ -41,7 +43,7 @@ func (w *Workspace) watched(job training.Job, history *training.History, r works
 			return
 		}
 		shown = time.Now()
-		text := fmt.Sprintf("Step %d of %d", record.Step, total)
+		text := fmt.Sprintf("Step %d of %d on %s", record.Step, total, device)
 		if firstStep == 0 {
 			firstStep, first = record.Step, shown
 		} else {
