@@ -196,10 +196,10 @@ func useWeights(source string, use func(train.Weights) error) error {
 	return nil
 }
 
-// fullResolution reports whether the run's generator draws at the scan's own size. A new guided compact one does.
+// fullResolution reports whether the run's generator draws at the scan's own size. A new compact one with a lesion branch does.
 // One that is resumed, or that goes on from other weights, stays as it was.
 func (job Job) fullResolution() (full bool, err error) {
-	if !job.Settings.Guided || job.Settings.Architecture != train.Compact {
+	if !job.Settings.HasLesionBranch() || job.Settings.Architecture != train.Compact {
 		return false, nil
 	}
 	if saved, err := Reopen(job.Output); err == nil {

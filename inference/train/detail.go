@@ -10,7 +10,7 @@ const (
 
 // drawsDetail reports whether the forward generator is the full-resolution one.
 func (s Settings) drawsDetail() bool {
-	return s.FullResolution && s.Guided && s.Architecture == Compact
+	return s.FullResolution && s.HasLesionBranch() && s.Architecture == Compact
 }
 
 // inputMultiple is what the height and width of the forward generator's input must be multiples of.

@@ -234,7 +234,7 @@ func lookTwice[T any](l layers[T], s Settings, scan T) look[T] {
 	return look[T]{plain, mirrored, l.affine(l.add(plain, mirrored), 0.5, 0), features}
 }
 
-// toTissue is the whole translation of a scan, as it is exported. Without guidance its look is empty.
+// toTissue is the whole translation of a scan, as it is exported. Without a lesion branch its look is empty.
 func toTissue[T any](l layers[T], s Settings, scan T) (picture T, seen look[T]) {
 	if !s.HasLesionBranch() {
 		return tissueLayers(l, s, scan), seen

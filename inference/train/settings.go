@@ -59,7 +59,7 @@ type Settings struct {
 	// and then, in so many Rounds of self-training, from its own outlines of the others.
 	Acoustic bool `json:"acoustic,omitempty"`
 	Rounds   int  `json:"self_training_rounds,omitempty"`
-	// FullResolution has a guided compact generator draw at the scan's own size. Those of 0.1.0 draw at Size.
+	// FullResolution has a compact generator with a lesion branch draw at the scan's own size. Those of 0.1.0 draw at Size.
 	FullResolution bool `json:"full_resolution,omitempty"`
 	// Prompts teaches a segmenter to follow clicks and boxes.
 	Prompts bool `json:"prompts,omitempty"`
