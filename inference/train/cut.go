@@ -30,11 +30,11 @@ func (c translation) contrastPhase() phase {
 		p.minimize(loss, update, clock{in[2], in[3]}, tissueCriticNet)
 		return []node{loss}
 	})
-	steps := c.settings.CycleSteps
+	steps, draw := c.settings.CycleSteps, c.drawBoth(name)
 	return phase{
 		name: name, steps: steps, losses: []string{"critic", "adversarial", "nce", "identity_nce"},
-		step: func(step int, random *rand.Rand) ([]array, error) {
-			scan, target := c.settings.drawOne(c.scans, true, random), c.settings.drawOne(c.tissue, false, random)
+		step: func(step int, _ *rand.Rand) ([]array, error) {
+			scan, target, random := draw(step)
 			rate, count := c.adversarialRate(step), scalar(float64(step+1))
 			outputs, err := generator.run(append([]array{scan.pictures, target.pictures, rate, count}, drawPlaces(c.settings, random)...)...)
 			if err != nil {
@@ -55,9 +55,12 @@ func drawPlaces(s Settings, random *rand.Rand) []array {
 	places := make([]array, 2*nceLayers)
 	for i := range places {
 		side := s.Size / shrinks[i%nceLayers]
-		places[i] = newArray(min(ncePatches, side*side), 1)
-		for j, place := range random.Perm(side * side)[:len(places[i].Data)] {
-			places[i].Data[j] = float32(place)
+		each := min(ncePatches, side*side)
+		places[i] = newArray(s.adversarialBatch()*each, 1)
+		for picture := range s.adversarialBatch() {
+			for j, place := range random.Perm(side * side)[:each] {
+				places[i].Data[picture*each+j] = float32(picture*side*side + place)
+			}
 		}
 	}
 	return places
@@ -98,7 +101,7 @@ func (l tappedLayers) tap(x node) node {
 	return x
 }
 
-// project takes one picture's features at some places through a two-layer head, to a row of length 1 for each place.
+// project takes the features at some places through a two-layer head, to a row of length 1 for each place.
 func project(l graphLayers, name string, features, places node) node {
 	dense := func(name string, x node) node {
 		inputs := x.Shape().Dimensions[1]
@@ -109,10 +112,11 @@ func project(l graphLayers, name string, features, places node) node {
 	return unitRows(dense(name+"/second", l.relu(dense(name+"/first", patchesAt(features, places)), 0)))
 }
 
-// patchesAt has a row of channels for each place, which counts pixels row by row.
+// patchesAt has a row of channels for each place, which counts pixels row by row, and on through the batch.
 func patchesAt(features, places node) node {
-	_, channels, _, _ := dims(features)
-	return graph.Gather(graph.Transpose(graph.Reshape(features, channels, -1), 0, 1), graph.ConvertDType(places, dtypes.Int32))
+	batch, channels, _, _ := dims(features)
+	rows := graph.Reshape(graph.Transpose(graph.Reshape(features, batch, channels, -1), 1, 2), -1, channels)
+	return graph.Gather(rows, graph.ConvertDType(places, dtypes.Int32))
 }
 
 func unitRows(x node) node {
@@ -120,6 +124,7 @@ func unitRows(x node) node {
 }
 
 // patchNCE is the cross-entropy of telling each query's own key from the other keys. Rows have length 1.
+// The other keys are those of the whole batch.
 func patchNCE(queries, keys node) node {
 	// No similarity is above 1, so this shift keeps the exponentials in range.
 	logit := func(similarity node) node { return graph.DivScalar(graph.AddScalar(similarity, -1), nceTemperature) }

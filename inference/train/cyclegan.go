@@ -26,17 +26,17 @@ func (c translation) cyclePhase() phase {
 	if c.settings.HasLesionBranch() {
 		losses = append(losses, "sketch")
 	}
-	steps := c.settings.CycleSteps
-	return phase{name: name, steps: steps, losses: losses, step: func(step int, random *rand.Rand) ([]array, error) {
-		scan := c.drawScan(random)
-		tissue := c.settings.drawOne(c.tissue, false, random)
+	steps, draw := c.settings.CycleSteps, c.drawBoth(name)
+	pooled := (c.settings.Pool + c.settings.adversarialBatch() - 1) / c.settings.adversarialBatch()
+	return phase{name: name, steps: steps, losses: losses, step: func(step int, _ *rand.Rand) ([]array, error) {
+		scan, tissue, random := draw(step)
 		rate, count := c.adversarialRate(step), scalar(float64(step+1))
 		outputs, err := generators.run(scan.pictures, scan.lesions, tissue.pictures, tissue.lesions, rate, count)
 		if err != nil {
 			return nil, err
 		}
-		fakeTissue := c.pools[ToTissue].exchange(outputs[0], c.settings.Pool, random)
-		fakeScan := c.pools[ToScan].exchange(outputs[1], c.settings.Pool, random)
+		fakeTissue := c.pools[ToTissue].exchange(outputs[0], pooled, random)
+		fakeScan := c.pools[ToScan].exchange(outputs[1], pooled, random)
 		verdicts, err := critics.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, rate, count)
 		return append(verdicts, outputs[2:]...), err
 	}}
@@ -79,7 +79,7 @@ func (c translation) drawScan(random *rand.Rand) batch {
 	if c.settings.drawsDetail() {
 		return c.settings.drawFull(c.scans, random)
 	}
-	return c.settings.drawOne(c.scans, true, random)
+	return c.settings.drawBatch(c.scans, true, random)
 }
 
 // forward runs the generator that draws tissue.

@@ -13,5 +13,9 @@ func residual[T any](l layers[T], name string, x T, channels int) T {
 	context = l.enlarge(l.conv(name+"/context", context, pointwise(fineWidth)), fold)
 	fine := l.relu(l.add(context, l.conv(name+"/detail", x, plain3x3(fineWidth))), slope)
 	fine = l.relu(l.conv(name+"/fine", fine, biased(fineWidth)), slope)
-	return l.tanh(l.add(x, l.conv(name+"/head", fine, biased(channels))))
+	drawn := l.tanh(l.add(x, l.conv(name+"/head", fine, biased(channels))))
+	// Black stays black, so the outline of the sector is not learned, and any other will do.
+	const steepness = 60
+	lit := l.tanh(l.affine(x, steepness, steepness))
+	return l.affine(l.mul(l.affine(drawn, 1, 1), lit), 1, -1)
 }

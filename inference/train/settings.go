@@ -96,6 +96,8 @@ type Settings struct {
 	AnchorWeight float64     `json:"anchor_weight"`
 	// SketchWeight keeps the warm start's pull going, with guidance.
 	SketchWeight float64 `json:"sketch_weight"`
+	// AdversarialBatch is the number of pictures of each kind in a step of a translator; 0 is 1.
+	AdversarialBatch int `json:"adversarial_batch,omitempty"`
 	// Pool is how many past fakes each critic keeps seeing.
 	Pool int `json:"pool"`
 	// NCEWeight is CUT's: that of the mean of its two PatchNCE losses.
@@ -239,6 +241,7 @@ func (s Settings) NeedsTissue() bool {
 // Validate names the first impossible setting.
 func (s Settings) Validate() error {
 	const smallest, largest, largestPool, largestBatch, mostRounds = 2 * sizeMultiple, 1024, 1000, 256, 20
+	const largestAdversarialBatch = 16
 	weight := func(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
 	switch {
 	case !slices.Contains(Kinds(), s.Kind):
@@ -273,6 +276,10 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
 	case !weight(s.Encoder.Rate):
 		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
+	case s.AdversarialBatch < 0 || s.AdversarialBatch > largestAdversarialBatch:
+		return fmt.Errorf("adversarial batch of %d pictures is not from 1 to %d", s.AdversarialBatch, largestAdversarialBatch)
+	case s.AdversarialBatch > 1 && s.HasLesionBranch():
+		return errors.New("a generator with a lesion branch takes one picture in each adversarial step")
 	case s.Pool < 0 || s.Pool > largestPool:
 		return fmt.Errorf("pool of %d pictures is not from 0 to %d", s.Pool, largestPool)
 	}

@@ -37,11 +37,39 @@ func (c translation) warmPhase() phase {
 	return phase{
 		name: name, steps: steps, losses: losses,
 		step: func(step int, random *rand.Rand) ([]array, error) {
-			scan := c.settings.drawOne(c.scans, true, random)
+			scan := c.settings.drawBatch(c.scans, true, random)
 			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
 		},
 	}
 }
+
+// drawBatch joins the pictures of an adversarial step.
+func (s Settings) drawBatch(examples []Example, warp bool, random *rand.Rand) batch {
+	all := s.drawOne(examples, warp, random)
+	for range s.adversarialBatch() - 1 {
+		one := s.drawOne(examples, warp, random)
+		all.pictures.Data, all.lesions.Data = append(all.pictures.Data, one.pictures.Data...), append(all.lesions.Data, one.lesions.Data...)
+	}
+	all.pictures.Dims[0], all.lesions.Dims[0] = s.adversarialBatch(), s.adversarialBatch()
+	return all
+}
+
+// drawBoth returns the function that gives an adversarial step its scans and its targets.
+func (c translation) drawBoth(phase string) func(step int) (scans, targets batch, random *rand.Rand) {
+	next := drawAhead(c.store, phase, c.settings.CycleSteps, func(random *rand.Rand) [2]batch {
+		scans, targets := c.drawScan(random), c.settings.drawBatch(c.tissue, false, random)
+		for i := 0; c.settings.Architecture == Residual && i < c.settings.adversarialBatch(); i++ {
+			keepSharedSector(scans.pictures.item(i).Data, targets.pictures.item(i).Data, c.settings.Size)
+		}
+		return [2]batch{scans, targets}
+	})
+	return func(step int) (batch, batch, *rand.Rand) {
+		both, random := next(step)
+		return both[0], both[1], random
+	}
+}
+
+func (s Settings) adversarialBatch() int { return max(s.AdversarialBatch, 1) }
 
 // warmTarget is what the forward generator should draw, and the picture that this stands for.
 // Between grey domains both are the scan itself.
