@@ -26,7 +26,7 @@ func newProbe(s *source) (p probe, err error) {
 	g.nodes = slices.Clone(s.model.Graph.Node)
 	convolved := map[string]bool{}
 	for _, node := range g.nodes {
-		if is(node, "Conv") {
+		if is(node, "Conv", "ConvTranspose") {
 			convolved[node.Input[0]], p.values = true, append(p.values, node.Input[0])
 		} else if is(node, elementwise...) && len(node.Input) > 1 {
 			p.values = append(p.values, node.Input...)

@@ -16,19 +16,35 @@ func (c *convolution) suitsInt8() bool {
 	return min(c.in, c.out) >= leastChannels && c.taps() > 1 && c.input.high > c.input.low
 }
 
+// gainFromInt8 is in proportion to the time that int8 saves. Winograd's method in float32 already saves most of it.
+func (c *convolution) gainFromInt8() float64 {
+	const leftByWinograd = 0.15
+	if c.suitsWinograd() {
+		return leftByWinograd * c.work()
+	}
+	return c.work()
+}
+
 // quantized multiplies bytes, and returns the exact sums as float32: only the input and the weights are rounded.
 func (l channelsLast) quantized(c *convolution) string {
 	step := (c.input.high - c.input.low) / math.MaxUint8
 	zero := l.constant(onnx.TensorProto_UINT8, []uint8{uint8(math.Round(float64(-c.input.low / step)))})
-	p := l.planeOf(c, l.op("QuantizeLinear", l.padded(c), l.float(step), zero))
-	patches := l.op("Reshape", p.patches(1, false), l.ints(0, 0, -1))
-
-	weights, scales := roundWeights(c.byTap(), int(c.out))
-	for i := range scales {
-		scales[i] *= step
+	bytes := l.op("QuantizeLinear", l.of(c.node.Input[0]), l.float(step), zero)
+	convolve := func(c *convolution) string {
+		patches := l.op("Reshape", l.planeOf(c, l.padded(c, bytes, zero)).patches(1, false), l.ints(0, 0, -1))
+		weights, scales := roundWeights(c.byTap(), int(c.out))
+		for i := range scales {
+			scales[i] *= step
+		}
+		sums := l.op("MatMulInteger", patches, l.constant(onnx.TensorProto_INT8, weights, c.taps()*c.in, c.out), zero)
+		return l.op("Mul", l.cast(sums, onnx.TensorProto_FLOAT), l.floats(scales, c.out))
 	}
-	sums := l.op("MatMulInteger", patches, l.constant(onnx.TensorProto_INT8, weights, c.taps()*c.in, c.out), zero)
-	y := l.op("Mul", l.cast(sums, onnx.TensorProto_FLOAT), l.floats(scales, c.out))
+	var y string
+	if c.transposed {
+		y = l.byPhases(c, convolve)
+	} else {
+		y = convolve(c)
+	}
 	return l.op("Reshape", y, l.join(l.ints(1), l.op("Shape", y)))
 }
 

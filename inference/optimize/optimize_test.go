@@ -128,9 +128,26 @@ func TestRewritesDrawTheSamePictures(t *testing.T) {
 				continue
 			}
 			used := operators(t, result.Content)
-			if winograd := used["MatMul"] / 4; used["MatMulInteger"] != result.Int8 || precision == inference.Float32 && winograd != 2 {
+			if winograd := used["MatMul"] / 6; used["QuantizeLinear"] != result.Int8 || precision == inference.Float32 && winograd != 2 {
 				t.Errorf("seed %d in %s has %d int8 layers and %v", seed, precision, result.Int8, used)
 			}
+		}
+	}
+}
+
+func TestTransposedConvolutionsInInt8(t *testing.T) {
+	for _, c := range []struct{ kernel, before, after, added, int8 int64 }{
+		{2, 0, 0, 0, 1}, {3, 1, 1, 1, 1}, {3, 0, 1, 0, 1}, {3, 1, 0, 0, 1}, {4, 1, 1, 0, 1}, {4, 2, 0, 0, 1}, {5, 2, 2, 1, 1}, {6, 0, 4, 0, 1},
+		{3, 2, 0, 1, 0}, // this one would read beyond its input's margin
+	} {
+		m := newMaker(1).conv(16, 2, 2, 2).activate()
+		m.Then("ConvTranspose", map[string][]int64{
+			"strides": {2, 2}, "pads": {c.before, 1, c.after, 1}, "output_padding": {c.added, 1},
+		}, m.normal(0.05, 16, 24, c.kernel, 3), m.normal(0.1, 24))
+		m.channels = 24
+		result, err := Run(t.Context(), request(m.conv(1, 1, 1, 1).Then("Tanh", nil).Save(t), inference.Int8))
+		if int64(result.Int8) != c.int8 || c.int8 > 0 && (err != nil || result.WorstPSNR < 40) {
+			t.Errorf("%+v: %v\n%v", c, err, result)
 		}
 	}
 }

@@ -11,13 +11,12 @@ type plane struct {
 	size, drawn [2]string // the height and width of the input, and of the output
 }
 
-// padded is a convolution's input with its margin of zeros.
-func (l channelsLast) padded(c *convolution) string {
-	x := l.of(c.node.Input[0])
+// padded gives a convolution's input, with channels last, its margin of zeros.
+func (g *graph) padded(c *convolution, x, zero string) string {
 	if slices.Max(c.pads) == 0 {
 		return x
 	}
-	return l.op("Pad", x, l.ints(0, c.pads[0], c.pads[1], 0, 0, c.pads[2], c.pads[3], 0))
+	return g.op("Pad", x, g.ints(0, c.pads[0], c.pads[1], 0, 0, c.pads[2], c.pads[3], 0), zero)
 }
 
 func (g *graph) planeOf(c *convolution, padded string) plane {

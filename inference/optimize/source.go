@@ -109,7 +109,7 @@ func widen(graph *onnx.GraphProto) {
 	}
 }
 
-// convolution is a plain two-dimensional one of a single picture, with fixed weights.
+// convolution is a plain two-dimensional one of a single picture, with fixed weights, or a transposed one that doubles it.
 type convolution struct {
 	node            *onnx.NodeProto
 	in, out         int64 // channels
@@ -117,11 +117,12 @@ type convolution struct {
 	pads            []int64 // top, left, bottom, right
 	weights         *onnx.TensorProto
 	input           *seen
+	transposed      bool
 }
 
 // convolutionOf returns nil for a node that is not one.
 func (s *source) convolutionOf(node *onnx.NodeProto) *convolution {
-	if !is(node, "Conv") {
+	if !is(node, "Conv", "ConvTranspose") {
 		return nil
 	}
 	weights, input, padding := s.constants[node.Input[1]], s.seen[node.Input[0]], string(attribute(node, "auto_pad").GetS())
@@ -129,10 +130,16 @@ func (s *source) convolutionOf(node *onnx.NodeProto) *convolution {
 		attribute(node, "group").GetI() > 1 || slices.Max(intsOr(node, "dilations", 1)) > 1 || padding != "" && padding != "NOTSET" {
 		return nil
 	}
-	return &convolution{
+	c := &convolution{
 		node: node, out: weights.Dims[0], in: weights.Dims[1], weights: weights, input: input,
 		kernel: [2]int64(weights.Dims[2:]), strides: [2]int64(intsOr(node, "strides", 1, 1)), pads: intsOr(node, "pads", 0, 0, 0, 0),
 	}
+	if c.transposed = is(node, "ConvTranspose"); c.transposed {
+		if c.in, c.out = c.out, c.in; !c.doubles() {
+			return nil
+		}
+	}
+	return c
 }
 
 func (s *source) convolutions() (all []*convolution) {
@@ -144,8 +151,11 @@ func (s *source) convolutions() (all []*convolution) {
 	return all
 }
 
-// pixels is about how many the convolution makes.
+// pixels is about how many times the convolution applies its kernel.
 func (c *convolution) pixels() int64 {
+	if c.transposed {
+		return c.input.shape[2] * c.input.shape[3]
+	}
 	return c.input.shape[2] * c.input.shape[3] / (c.strides[0] * c.strides[1])
 }
 

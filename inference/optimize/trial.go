@@ -112,7 +112,7 @@ func (t *trial) timed(g *graph, precision inference.Precision) (c candidate, err
 	return c, err
 }
 
-// tolerant returns as many of the layers as can be int8 together. Those go first that save most work for their error.
+// tolerant returns as many of the layers as can be int8 together. Those go first that save most time for their error.
 // It looks only at calibration scans, and leaves a margin for the scans that it has not seen.
 func (t *trial) tolerant(layers []*convolution) ([]*convolution, error) {
 	const margin, mostScans = 1.5, 4
@@ -135,7 +135,7 @@ func (t *trial) tolerant(layers []*convolution) ([]*convolution, error) {
 	}
 	cost := map[*convolution]float64{}
 	for i, layer := range layers {
-		cost[layer] = math.Pow(10, -psnr(layers[i:i+1], 1)/10) / layer.work()
+		cost[layer] = math.Pow(10, -psnr(layers[i:i+1], 1)/10) / layer.gainFromInt8()
 	}
 	slices.SortStableFunc(layers, func(a, b *convolution) int { return cmp.Compare(cost[a], cost[b]) })
 	count := sort.Search(len(layers)-1, func(last int) bool { return !faithful(last + 1) })

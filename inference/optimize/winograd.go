@@ -1,36 +1,16 @@
 package optimize
 
-// Winograd's F(4×4, 3×3) makes 16 pixels with 36 multiplications in place of 144. See Lavin and Gray,
-// "Fast Algorithms for Convolutional Neural Networks" (2016). It interpolates at 0, ±1, ±2 and infinity.
-const (
-	tileSide  = 4
-	patchSide = tileSide + 2
-	patchArea = patchSide * patchSide
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"sonolens/inference/internal/winograd"
 )
 
-var (
-	patchTransform = [][]float64{
-		{4, 0, -5, 0, 1, 0},
-		{0, -4, -4, 1, 1, 0},
-		{0, 4, -4, -1, 1, 0},
-		{0, -2, -1, 2, 1, 0},
-		{0, 2, -1, -2, 1, 0},
-		{0, 4, 0, -5, 0, 1},
-	}
-	kernelTransform = [][]float64{
-		{1. / 4, 0, 0},
-		{-1. / 6, -1. / 6, -1. / 6},
-		{-1. / 6, 1. / 6, -1. / 6},
-		{1. / 24, 1. / 12, 1. / 6},
-		{1. / 24, -1. / 12, 1. / 6},
-		{0, 0, 1},
-	}
-	tileTransform = [][]float64{
-		{1, 1, 1, 1, 1, 0},
-		{0, 1, -1, 2, -2, 0},
-		{0, 1, 1, 4, 4, 0},
-		{0, 1, -1, 8, -8, 1},
-	}
+// With tiles of 4×4, Winograd's method makes 16 pixels with 36 multiplications in place of 144.
+const (
+	tileSide  = 4
+	patchSide = tileSide + winograd.KernelSide - 1
+	patchArea = patchSide * patchSide
 )
 
 // suitsWinograd reports whether there are channels enough to pay for the transforms, and pixels enough
@@ -40,32 +20,29 @@ func (c *convolution) suitsWinograd() bool {
 	return c.kernel == [2]int64{3, 3} && c.strides == [2]int64{1, 1} && min(c.in, c.out) >= leastChannels && c.pixels() >= leastPixels
 }
 
-// bothWays is the matrix that applies a transform down and across a square that is laid out row by row.
-func (g *graph) bothWays(transform [][]float64) string {
-	var values []float32
-	for _, down := range transform {
-		for _, across := range transform {
-			for _, a := range down {
-				for _, b := range across {
-					values = append(values, float32(a*b))
-				}
-			}
-		}
-	}
-	rows := int64(len(transform) * len(transform))
-	return g.floats(values, rows, int64(len(values))/rows)
+func (g *graph) matrix(m mat.Matrix) string {
+	rows, columns := m.Dims()
+	return g.floats(winograd.Values(m), int64(rows), int64(columns))
+}
+
+// downAndAcross transforms squares whose rows and columns are the first axes. Two small products are quicker than one.
+func (g *graph) downAndAcross(transform mat.Matrix, x string) string {
+	rows, _ := transform.Dims()
+	matrix := g.matrix(transform)
+	down := g.op("MatMul", matrix, g.reshape(x, patchSide, -1))
+	return g.op("MatMul", matrix, g.reshape(down, int64(rows), patchSide, -1))
 }
 
 func (l channelsLast) winograd(c *convolution) string {
+	transforms := winograd.For(tileSide)
 	// ONNX Runtime transforms the kernels as it loads, so the file grows no larger.
 	kernels := l.floats(c.byTap(), c.taps(), c.in*c.out)
-	kernels = l.reshape(l.op("MatMul", l.bothWays(kernelTransform), kernels), patchArea, c.in, c.out)
+	kernels = l.reshape(l.op("MatMul", l.matrix(winograd.BothWays(transforms.Kernel)), kernels), patchArea, c.in, c.out)
 
-	p := l.planeOf(c, l.padded(c))
-	patches := l.op("MatMul", l.bothWays(patchTransform), l.reshape(p.patches(tileSide, true), patchArea, -1))
+	p := l.planeOf(c, l.padded(c, l.of(c.node.Input[0]), l.float(0)))
+	patches := l.downAndAcross(transforms.Patch, p.patches(tileSide, true))
 	products := l.op("MatMul", l.reshape(patches, patchArea, -1, c.in), kernels)
-	tiles := l.op("MatMul", l.bothWays(tileTransform), l.reshape(products, patchArea, -1))
-	return l.op("Gather", l.reshape(tiles, -1, c.out), p.placesInTiles())
+	return l.op("Gather", l.reshape(l.downAndAcross(transforms.Tile, products), -1, c.out), p.placesInTiles())
 }
 
 // byTap orders the weights by the kernel's row and column, then by input and by output channel.

@@ -77,7 +77,9 @@ func newStoreOn(provider string, seed uint64, threads int) (*store, error) {
 		return nil, err
 	}
 	onnxbackend.EnableAutoInstall(false)
-	backend, err := onnxbackend.New(fmt.Sprintf("%s,intra_op_num_threads=%d,%s", provider, threads, library))
+	// A plan of the memory would be a second copy of the first step's, which is gigabytes for the ResNet, and is no quicker on a CPU.
+	plan := provider != "cpu"
+	backend, err := onnxbackend.New(fmt.Sprintf("%s,intra_op_num_threads=%d,mem_pattern=%t,%s", provider, threads, plan, library))
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the training backend: %w", err)
 	}

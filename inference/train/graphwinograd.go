@@ -39,7 +39,7 @@ type tiling struct {
 }
 
 func newTiling(height, width, batch, channels int) tiling {
-	const smallest, kernelCost = 2, 32 // transforming a kernel takes as long as so many tiles
+	const smallest, kernelCost = 2, 80 // transforming a kernel takes as long as so many tiles
 	area := func(side int) int { return winograd.PatchSide(side) * winograd.PatchSide(side) }
 	cost := func(side int) int {
 		tiles := tilesOf(height, width, side)
