@@ -28,7 +28,8 @@ func (p *program) fromPixels(y node) node {
 	return x
 }
 
-func (p *program) isByPixel(x node) bool { return p.heldByPixel[x] != nil }
+// isByPixel allows for no program, since layers without weights need none.
+func (p *program) isByPixel(x node) bool { return p != nil && p.heldByPixel[x] != nil }
 
 // pixelRows has a row for each pixel of a picture by pixel.
 func pixelRows(x node) node {
