@@ -73,11 +73,12 @@ func (p *pictures) show(scene synthesis.Scene, preview *synthesis.Preview, err e
 	p.list(preview.Parts)
 
 	importance, note := widget.MediumImportance, fmt.Sprintf("From %s. Probe: %s. %.2f mm a pixel.", scene.Hearts.Description, scene.View.Probe, preview.MMPerPixel)
-	if err != nil {
+	switch {
+	case err != nil:
 		importance, note = widget.DangerImportance, err.Error()
-	} else if len(preview.Missing) > 0 {
+	case len(preview.Missing) > 0:
 		importance, note = widget.WarningImportance, "This plane misses the view's "+names(preview.Missing)+"."
-	} else if len(preview.Unwanted) > 0 {
+	case len(preview.Unwanted) > 0:
 		importance, note = widget.WarningImportance, "This plane cuts what the view should not show: "+names(preview.Unwanted)+"."
 	}
 	p.note.Importance = importance
