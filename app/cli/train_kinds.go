@@ -15,6 +15,11 @@ func init() {
 
 func newTrainCycleGANCommand() *cobra.Command {
 	cmd, job := newTrainCommand(train.CycleGAN, "SCANS... --target DIR", "Train a translator and its reverse with CycleGAN")
+	addCycleGANFlags(cmd, job)
+	return cmd
+}
+
+func addCycleGANFlags(cmd *cobra.Command, job *training.Job) {
 	addTranslatorFlags(cmd, job)
 	flags, s := cmd.Flags(), &job.Settings
 	flags.BoolVar(&s.Guided, "guided", s.Guided, "learn from masks where to draw lesions; --guided=false is unpaired training, which needs none")
@@ -29,7 +34,6 @@ func newTrainCycleGANCommand() *cobra.Command {
 	flags.Float64Var(&s.AnchorWeight, "anchor-weight", s.AnchorWeight, "weight of the opposite or identity loss")
 	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers")
 	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each discriminator")
-	return cmd
 }
 
 func newTrainCUTCommand() *cobra.Command {

@@ -38,3 +38,18 @@ func TestATrainedSegmenterCanBeKeptAndUsedByName(t *testing.T) {
 	runJSON(t, "segment", scan, "--assistant", "my-own-1", "--seed", "50,50", "-o", filepath.Join(t.TempDir(), "mask.png"))
 	mustFail(t, "it is an assistant", "translate", scan, "--model", "my-own-1", "-o", filepath.Join(t.TempDir(), "out.png"))
 }
+
+func TestTheAcousticLossFollowsGuidanceUnlessAFlagSaysOtherwise(t *testing.T) {
+	for line, wantRounds := range map[string]int{
+		"": -1, "--guided=false": train.DefaultRounds, "--self-training 0 --guided=false": 0, "--guided=false --acoustic=false": -1,
+		"--preset paper": -1, "--preset paper --acoustic": train.DefaultRounds,
+	} {
+		cmd, job := newTrainCommand(train.CycleGAN, "", "")
+		addCycleGANFlags(cmd, job)
+		apptest.Check(t, cmd.ParseFlags(strings.Fields(line)))
+		apptest.Check(t, applyTrainingPreset(cmd.Flags(), job, training.Preset(cmd.Flag("preset").Value.String())))
+		if s := withUnpairedDefaults(cmd.Flags(), job.Settings); s.Acoustic != (wantRounds >= 0) || s.Rounds != max(wantRounds, 0) || s.Validate() != nil {
+			t.Errorf("%q gives %+v: %v", line, s, s.Validate())
+		}
+	}
+}

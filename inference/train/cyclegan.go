@@ -6,6 +6,14 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
+// generatorPhases are a CycleGAN's, but for those of its lesion branch.
+func (c translation) generatorPhases() []phase {
+	if c.settings.drawsDetail() {
+		return []phase{c.paintingPhase(), c.cyclePhase()}
+	}
+	return []phase{c.warmPhase(), c.cyclePhase()}
+}
+
 // cyclePhase is the training of Barkat et al., "Image translation of Ultrasound to Pseudo Anatomical
 // Display by CycleGAN": a step of the generators, then one of the critics.
 func (c translation) cyclePhase() phase {

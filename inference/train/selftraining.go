@@ -24,18 +24,21 @@ func (t *Trainer) unpairedPhases(scans, tissue []Example) []phase {
 			name = "drawn-lesions"
 		}
 		phases[round] = t.lesionPhase(name, learn, first, s.LesionSteps*(round+1)/len(phases)-first, func() ([]Example, error) {
-			if round == 0 {
+			var sure []Example
+			if round > 0 {
+				guesses, err := t.guesses(scans, round)
+				if err != nil {
+					return nil, err
+				}
+				const fewest, most = 0.5, 0.95
+				sure = surest(shrunk(), guesses, fewest+(most-fewest)*float64(round-1)/float64(max(s.Rounds-1, 1)))
+			}
+			if len(sure) == 0 {
 				return drawn().examples(3*len(scans), len(scans)), nil
 			}
-			guesses, err := t.guesses(scans, round)
-			const fewest, most = 0.5, 0.95
-			sure := surest(shrunk(), guesses, fewest+(most-fewest)*float64(round-1)/float64(max(s.Rounds-1, 1)))
-			if len(sure) == 0 {
-				return drawn().examples(3*len(scans), len(scans)), err
-			}
-			// Real scans are about half of the pictures.
-			real := slices.Repeat(sure, 1+2*len(scans)/len(sure))
-			return append(real, drawn().examples(int(float64(len(real))*0.6), int(float64(len(real))*0.35))...), err
+			// Real scans are about half of the pictures, and drawn lesions under a third.
+			sure = slices.Repeat(sure, 1+2*len(scans)/len(sure))
+			return append(sure, drawn().examples(len(sure)*60/100, len(sure)*35/100)...), nil
 		})
 	}
 	return phases
@@ -167,7 +170,7 @@ func unpackGuesses(values []float32, side int) (guesses []guess) {
 }
 
 // outlinedBySelf gives the generators' phases the finished branch's guesses where guidance would give them masks.
-func (t *Trainer) outlinedBySelf(scans []Example, phases ...phase) []phase {
+func (t *Trainer) outlinedBySelf(scans []Example, phases []phase) []phase {
 	bare := slices.Clone(scans)
 	outline := sync.OnceValue(func() error {
 		guesses, err := t.guesses(bare, t.settings.Rounds+1)

@@ -81,15 +81,13 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 		t.phases = []phase{t.segmentPhase(scans)}
 	case settings.Kind == CUT:
 		t.phases = []phase{c.warmPhase(), c.contrastPhase()}
-	case settings.drawsDetail():
-		t.phases = []phase{t.guidancePhase(scans), c.paintingPhase(), c.cyclePhase()}
 	case settings.Guided:
-		t.phases = []phase{t.guidancePhase(scans), c.warmPhase(), c.cyclePhase()}
+		t.phases = append([]phase{t.guidancePhase(scans)}, c.generatorPhases()...)
 	case settings.Acoustic:
 		c.scans = slices.Clone(scans)
-		t.phases = append(t.unpairedPhases(scans, targets), t.outlinedBySelf(c.scans, c.warmPhase(), c.cyclePhase())...)
+		t.phases = append(t.unpairedPhases(scans, targets), t.outlinedBySelf(c.scans, c.generatorPhases())...)
 	default:
-		t.phases = []phase{c.warmPhase(), c.cyclePhase()}
+		t.phases = c.generatorPhases()
 	}
 	return t, nil
 }
