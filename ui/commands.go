@@ -79,7 +79,7 @@ func (w *window) fileCommands() []command {
 		separator,
 		item("Case report as PDF…", func() { w.askFileToShare("Report on this case", "case report.pdf", s.ReportCase) }, "Ctrl+P"),
 		item("Study report as PDF…", func() {
-			w.askFileToShare(fmt.Sprintf("Report on the %d listed cases", len(s.Listed())), "study report.pdf", s.ReportStudy)
+			w.askFileToShare(fmt.Sprintf("Report on the listed cases (%d)", len(s.Listed())), "study report.pdf", s.ReportStudy)
 		}, "Ctrl+Shift+P"),
 		separator,
 		item("Export the study's masks…", w.askExport),

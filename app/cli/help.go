@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ var examples = map[string]string{
 	"compare-runs":    "tuned baseline",
 	"convert":         "cine.dcm frame.png --frame 12",
 	"distance":        "real synthetic",
-	"doctor":          "--device gpu",
+	"doctor":          "",
 	"edit":            "study/a.png fill-holes smooth --label lesion",
 	"evaluate":        "study -o results --method assistant,translation",
 	"export":          "study --format coco -o exported",
@@ -94,7 +93,7 @@ func addExample(cmd *cobra.Command) {
 		lines = append(lines, first)
 	}
 	if arguments, listed := examples[strings.TrimPrefix(cmd.CommandPath(), "sonolens ")]; listed {
-		lines = append(lines, fmt.Sprintf("  %s %s", cmd.CommandPath(), arguments))
+		lines = append(lines, "  "+strings.TrimSpace(cmd.CommandPath()+" "+arguments))
 	}
 	cmd.Example = cmp.Or(cmd.Example, strings.Join(lines, "\n"))
 }
