@@ -50,7 +50,7 @@ func newAugmentStudyCommand() *cobra.Command {
 	flags.IntVar(&job.Labelled, "labelled", 0, "the most real images that 100% stands for (default: all but the test's)")
 	addExcludeFlag(cmd, &job.Exclude)
 	flags.BoolVar(&job.FilePerPatient, "file-per-patient", false, "real files without a known patient are each of a different one")
-	flags.IntVar(&job.Label, "label", 0, `the structure's number in the real masks (default: that named "LV cavity", else 1)`)
+	flags.IntVar(&job.Label, "label", 0, `the structure's number in the real masks (default: that named "LV cavity" with the mitral valve, else 1)`)
 	flags.IntVar(&job.SyntheticLabel, "synthetic-label", 0, "its number in the synthetic masks (default: likewise)")
 	flags.IntVar(&job.Size, "size", job.Size, "side of the square that images are resized to")
 	flags.IntVar(&job.Batch, "batch", job.Batch, "images in a step")

@@ -20,7 +20,7 @@ type Design struct {
 	Shares []int `json:"shares"`
 	// Labelled is the most real pictures that 100% stands for; with 0 it is all that are not for the test.
 	Labelled int `json:"labelled"`
-	// Label and SyntheticLabel are the structure's numbers in the masks. With 0, a set's label named "LV cavity" is taken, or else 1.
+	// Label and SyntheticLabel are the structure's numbers in the masks. With 0, a set's labels named "LV cavity" and "mitral valve" are joined, or else 1 is taken.
 	Label          int `json:"label"`
 	SyntheticLabel int `json:"synthetic_label"`
 	// FilePerPatient vouches that real files without a known patient are each of a different one.

@@ -16,7 +16,10 @@ import (
 	"sonolens/app/realism/imageset/settest"
 	"sonolens/app/realism/quiz"
 	"sonolens/app/report"
+	"sonolens/app/synthesis"
 	"sonolens/inference"
+	"sonolens/inference/synth/heart"
+	"sonolens/inference/synth/tee"
 	"sonolens/inference/train"
 	"sonolens/viewer/scan"
 )
@@ -164,4 +167,45 @@ func copyOf(t *testing.T, folder, without string) string {
 		apptest.Check(t, os.RemoveAll(filepath.Join(copied, without)))
 	}
 	return copied
+}
+
+func TestEachMixDrawsItsShareOfRealImages(t *testing.T) {
+	job := newJob(t)
+	job.Steps = 30
+	for mix, want := range map[Mix][]float64{Even: {0.5}, Staged: {0.5, 1}, Union: {0.1}} {
+		job.Mix = mix
+		p, err := job.plan(t.Context())
+		apptest.Check(t, err)
+		c := p.cell(p.synthetic[0], 100, 0)
+		realSamples, _ := p.trainingSamples(c)
+		p.synthetic[0].samples = slices.Repeat(p.synthetic[0].samples[:1], 9*len(realSamples))
+		var shares []float64
+		steps := 0
+		for _, s := range p.stages(c) {
+			drawn := slices.DeleteFunc(slices.Clone(s.samples), func(s *sample) bool { return !slices.Contains(realSamples, s) })
+			shares, steps = append(shares, float64(len(drawn))/float64(len(s.samples))), steps+s.steps
+		}
+		if !slices.Equal(shares, want) || steps != job.Steps {
+			t.Errorf("%s: real shares %v in %d steps", mix, shares, steps)
+		}
+	}
+}
+
+func TestTheCavityHoldsTheMitralLeafletsUnlessALabelIsGiven(t *testing.T) {
+	hearts, err := synthesis.OpenHearts(t.Context(), "")
+	apptest.Check(t, err)
+	made, folder := synthesis.DefaultJob(), t.TempDir()
+	made.Hearts, made.Views, made.Count, made.Size = hearts, tee.Views()[1:2], 1, 96
+	_, err = made.Run(t.Context(), folder)
+	apptest.Check(t, err)
+	set, err := imageset.Open(folder, func(message string) { t.Error(message) })
+	apptest.Check(t, err)
+	area := func(label heart.Part) int {
+		found, err := findLabelled(t.Context(), set, int(label), func(message string) { t.Error(message) })
+		apptest.Check(t, err)
+		return found.samples[0].truth.Area()
+	}
+	if whole, pool, leaflets := area(0), area(heart.LV), area(heart.MitralValve); whole != pool+leaflets {
+		t.Errorf("the cavity has %d pixels, the pool %d and the leaflets %d", whole, pool, leaflets)
+	}
 }
