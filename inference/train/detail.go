@@ -38,8 +38,8 @@ func detailLayers[T any](l layers[T], s Settings, scan, square T) T {
 	context := uNet(l, plainUnit[T], name("context"), l.affine(coarse, contrast, 0), []level{{wide, 0}, {32, 0}, {48, 0}, {48, 0}, {48, 1}})
 	return l.atMultiple(scan, 2*fold, func(scan T) T {
 		// Mirrored, since padding with mid-grey would draw a frame.
-		cells := l.reflect(l.fold(l.affine(scan, contrast, contrast/2.0), fold), 2)
-		fine := l.conv(name("fine"), cells, convSpec{channels: thin, kernel: 5, stride: 1, bias: true})
+		cells := l.reflect(l.fold(l.affine(scan, contrast, contrast/2.0), fold), 3)
+		fine := l.conv(name("fine"), cells, convSpec{channels: thin, kernel: 7, stride: 1, bias: true})
 		middle := l.conv(name("middle"), l.halve(l.relu(fine, 0)), plain3x3(wide))
 		middle = plainUnit(l, name("joined"), l.relu(l.add(middle, l.resizeLike(context, middle)), 0), wide)
 		gain := l.double(l.conv(name("gain"), middle, pointwise(thin)))
@@ -53,7 +53,7 @@ func detailLayers[T any](l layers[T], s Settings, scan, square T) T {
 // inlay sets the lesion into the healthy tissue, where the logits say, and makes the picture.
 // Within the logits' band of doubt the generator moves the margin to the scan's own edge.
 func inlay[T any](l layers[T], drawings, logits T) T {
-	const reach = 2                     // of the margin, in logits
+	const reach = 1.5                   // of the margin, in logits
 	const creaseDepth, dark = 0.5, -1.3 // the flesh goes so far towards this level where it meets the lesion
 	logits = l.resizeLike(logits, drawings)
 	margin := l.affine(l.tanh(l.channels(drawings, marginChannel, detailChannels)), reach, 0)

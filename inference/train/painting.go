@@ -10,9 +10,9 @@ import (
 // Its colours are those of `synth tissue`, from 0 to 255. Every part of a lesion has about the same blue, which healthy
 // tissue reaches only in glints: contours run on that channel, and lesions are told by it.
 var (
-	fatColour, glandColour, muscleColour = rgb{200, 128, 84}, rgb{198, 122, 116}, rgb{138, 50, 50}
+	fatColour, glandColour, muscleColour = rgb{200, 128, 84}, rgb{198, 122, 110}, rgb{138, 50, 50}
 	silentColour, glintColour            = rgb{58, 40, 44}, rgb{255, 244, 240}
-	solidColour, shadedColour            = rgb{226, 200, 176}, rgb{184, 174, 174}
+	solidColour, shadedColour            = rgb{226, 200, 176}, rgb{186, 175, 172}
 	fluidColour                          = rgb{138, 150, 174}
 
 	// The mean colours of those pictures. For other targets, a painting's colours are scaled by theirs.
@@ -41,7 +41,7 @@ func contrastOf(finer, coarser node, share, floor float64) node {
 // bell is a Gaussian kernel with these sigmas in pixels, along and across a direction in degrees from the level.
 type bell struct{ along, across, direction float64 }
 
-const bellRadius, bellSide = 7, 2*7 + 1
+const bellRadius, bellSide = 8, 2*8 + 1
 
 func (b bell) kernel() []float32 {
 	sin, cos := math.Sincos(b.direction * math.Pi / 180)
@@ -97,28 +97,32 @@ type echoes struct {
 func takeApart(scan node) (e echoes) {
 	var l graphLayers
 	echo := l.affine(scan, 0.5, 0.5)
-	plain := smoothed(echo, bell{1.1, 1.1, 0}, bell{2.5, 2.5, 0}, bell{3, 1.6, 0})
-	layered := l.channels(plain, 2, 3)
-	e.sharp, e.soft = l.channels(plain, 0, 1), l.channels(plain, 1, 2)
-	e.near, e.broad, e.mean = broadly(echo, 7, 5), broadly(echo, 36, 36), plus(0.05, meanOverPicture(echo))
+	directions := []float64{-45, -21, 0, 21, 45}
+	bells := []bell{{1.1, 1.1, 0}, {2.5, 2.5, 0}, {5, 1.6, 0}}
+	for _, shape := range []bell{{along: 5.5, across: 0.7}, {along: 6, across: 2.6}} {
+		for _, shape.direction = range directions {
+			bells = append(bells, shape)
+		}
+	}
+	blurs := smoothed(echo, bells...)
+	layered, count := l.channels(blurs, 2, 3), len(directions)
+	e.sharp, e.soft = l.channels(blurs, 0, 1), l.channels(blurs, 1, 2)
+	e.near, e.broad, e.mean = broadly(echo, 8, 5), broadly(echo, 36, 36), plus(0.05, meanOverPicture(echo))
 
 	// Speckle is smoothed along the direction in which most of it survives, which leaves fibres.
-	speckle := graph.Sub(echo, e.soft)
-	var bells []bell
-	for _, direction := range []float64{-50, -22, 0, 22, 50, 90} {
-		bells = append(bells, bell{3.6, 0.5, direction})
-	}
-	lines := smoothed(speckle, bells...)
-	energy := plus(0.01, times(1e4, broadly(graph.Square(lines), 4, 4)))
+	lines := graph.Sub(l.channels(blurs, 3, 3+count), l.channels(blurs, 3+count, 3+2*count))
+	energy := plus(0.002, times(1e4, broadly(graph.Square(lines), 8, 6)))
 	votes := graph.Mul(energy, graph.Square(energy))
 	total := func(x node) node { return graph.ReduceAndKeep(x, graph.ReduceSum, 1) }
-	roughness := plus(0.014, graph.Sqrt(broadly(graph.Square(speckle), 10, 10)))
-	e.fibres = squashed(times(1.1, graph.Div(total(graph.Mul(lines, votes)), graph.Mul(total(votes), roughness))))
-	e.grain = graph.Div(graph.Sub(echo, e.sharp), roughness)
+	fibres := graph.Div(total(graph.Mul(lines, votes)), total(votes))
+	levelled := func(x node, floor float64) node {
+		return graph.Tanh(graph.Div(x, plus(floor, times(1.2, graph.Sqrt(broadly(graph.Square(x), 10, 10))))))
+	}
+	e.fibres, e.grain = levelled(fibres, 0.009), levelled(graph.Sub(echo, e.sharp), 0.015)
 
 	e.strands, e.lobes = contrastOf(layered, broadly(echo, 16, 12), 0.3, 0.05), contrastOf(e.near, e.broad, 0.45, 0.05)
 	_, _, side, _ := dims(scan)
-	height := plus(0, times(0.6, e.fibres), times(0.3, e.grain), times(1.3, e.strands), times(7*float64(side)/512, e.lobes))
+	height := plus(0, times(0.6, e.fibres), times(0.08, e.grain), times(1.3, e.strands), times(7*float64(side)/512, e.lobes))
 	e.upwards, e.sideways = stepAlong(height, 2), stepAlong(height, 3)
 	structure := graph.Sqrt(broadly(graph.Square(graph.Sub(layered, e.near)), 12, 12))
 	e.silent = rising(8, times(-45, e.near), times(-750, structure))
@@ -151,13 +155,13 @@ func (e echoes) healthy() paint {
 	depth := graph.ConstTensor(e.near.Graph(), depths(side).tensor())
 	usual := plus(-0.025, times(0.5, broadly(e.near, 90, 40)), times(0.5, e.mean))
 	gland := rising(-0.3, graph.Div(graph.Sub(e.near, usual), plus(0.014, times(0.18, e.mean))))
-	tone := squashed(times(0.6, e.fibres), times(0.45, e.strands), times(0.45, e.lobes), times(0.8, e.upwards))
+	tone := squashed(times(0.7, e.fibres), times(0.38, e.strands), times(0.42, e.lobes), times(0.6, e.upwards))
 	crease := rising(-2.6, times(-1.2, e.fibres), times(-1.6, e.strands), times(-2.6, e.lobes))
-	glint := graph.Sigmoid(times(11, plus(-0.74, times(0.75, squashed(times(1.5, e.upwards))), times(-1.1, graph.Abs(e.sideways)),
-		times(0.25, e.fibres), times(0.45, squashed(e.grain)), times(0.12, e.strands), times(0.1, e.lobes))))
+	glint := graph.Sigmoid(times(11, plus(-0.72, times(0.75, squashed(times(1.5, e.upwards))), times(-1.1, graph.Abs(e.sideways)),
+		times(0.25, e.fibres), times(0.3, e.grain), times(0.12, e.strands), times(0.1, e.lobes))))
 	return paint{pigment(depth, fatColour, 1.0/math.MaxUint8)}.
 		towards(muscleColour, rising(1.2, times(5, depth), e.lobes)).towards(glandColour, gland).
-		shaded(tone, rgb{0.22, 0.42, 0.38}).shaded(crease, rgb{-0.42, -0.62, -0.5}).
+		shaded(tone, rgb{0.22, 0.4, 0.3}).shaded(crease, rgb{-0.42, -0.62, -0.5}).
 		shaded(rising(2.5, times(-11, graph.Div(e.near, e.mean))), rgb{-0.35, -0.5, -0.35}).
 		towards(glintColour, times(0.9, glint)).towards(silentColour, e.silent)
 }
@@ -174,11 +178,11 @@ func (e echoes) lesion() paint {
 	fluid := l.enlarge(rising(-3, times(50, below)), 4)
 
 	solid := rising(-2.1, times(13, graph.Div(e.soft, e.mean)), times(-1.4, fluid))
-	structure := squashed(times(9, graph.Sub(e.sharp, e.near)), times(2, graph.Sub(e.near, e.broad)),
-		graph.Mul(solid, plus(0.15, times(0.2, e.fibres), times(0.2, e.strands), times(0.3, e.upwards))))
+	structure := squashed(times(9, graph.Sub(e.sharp, e.near)), times(5, graph.Sub(e.near, broadly(e.near, 8, 9))),
+		graph.Mul(solid, plus(0.25, times(0.12, e.fibres), times(0.2, e.strands), times(0.3, e.upwards))))
 	calcified := rising(-4.5, times(50, graph.Sub(e.sharp, e.soft)))
 	return paint{pigment(fluid, shadedColour, 1.0/math.MaxUint8)}.towards(fluidColour, fluid).towards(solidColour, solid).
-		shaded(structure, rgb{0.12, 0.17, 0.075}).towards(glintColour, calcified)
+		shaded(structure, rgb{0.12, 0.165, 0.085}).towards(glintColour, calcified)
 }
 
 // painting is what the full-resolution generator should draw, from -1 to 1.
