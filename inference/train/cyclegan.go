@@ -73,7 +73,7 @@ func (c translation) generatorLoss(l graphLayers, drawn, scanLesions, tissue, ti
 	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
 	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
 	if s.drawsDetail() {
-		term(s.SketchWeight, paintingLoss(l, drawings, c.palette.painting(drawn), scanLesions))
+		term(s.SketchWeight, paintingLoss(l, drawings, c.palette.painting(l, drawn), scanLesions))
 	} else if s.HasLesionBranch() {
 		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
 		coarse := func(x node) node { return l.halve(l.halve(x)) }

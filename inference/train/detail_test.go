@@ -45,7 +45,7 @@ func TestPaintingTellsFluidFromShadowAndSolidParts(t *testing.T) {
 		}
 		scan.Data[i] = 2*echo*(1+0.2*speckle) - 1
 	}
-	painted := must(testStore(t).program(func(_ *program, in []node) []node { return []node{usualPalette.painting(in[0])} }).run(scan))[0]
+	painted := must(testStore(t).program(func(p *program, in []node) []node { return []node{usualPalette.painting(graphLayers{p}, in[0])} }).run(scan))[0]
 	colourIn := func(first int, r image.Rectangle) (c rgb) {
 		r = r.Inset(15)
 		for channel := range c {
@@ -78,5 +78,13 @@ func TestOnlyATrainedGeneratorOfTheOtherFormIsRefused(t *testing.T) {
 		if err := fresh.StartFrom(must(old.Checkpoint()).Weights()); (err != nil) != (warmSteps > 0) {
 			t.Errorf("after %d warm steps: %v", warmSteps, err)
 		}
+	}
+}
+
+func TestTheFullResolutionGeneratorLearnsInBatches(t *testing.T) {
+	s := tinySettings()
+	s.LesionSteps, s.WarmSteps, s.CycleSteps, s.AdversarialBatch = 0, 3, 1, 2
+	if records := finish(testTrainer(t, s)); len(records) != 4 {
+		t.Errorf("took %d steps", len(records))
 	}
 }

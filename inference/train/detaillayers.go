@@ -29,7 +29,8 @@ func depths(side int) array {
 }
 
 func (l graphLayers) withDepth(x node, side int) node {
-	return l.stack(x, graph.ConstTensor(x.Graph(), depths(side).tensor()))
+	batch, _, _, _ := dims(x)
+	return l.stack(x, graph.BroadcastToDims(graph.ConstTensor(x.Graph(), depths(side).tensor()), batch, 1, side, side))
 }
 
 func (l onnxLayers) withDepth(x value, side int) value {

@@ -2,18 +2,21 @@ package train
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// drawFull is drawOne at twice the run's size, from the scan's own pixels.
+// drawFull is drawBatch at twice the run's size, from the scans' own pixels.
 func (s Settings) drawFull(scans []Example, random *rand.Rand) batch {
-	scan := scans[random.IntN(len(scans))]
-	if scan.full != nil {
-		scan.planes = scan.full
+	scans = slices.Clone(scans)
+	for i, scan := range scans {
+		if scan.full != nil {
+			scans[i].planes = scan.full
+		}
 	}
 	s.Size *= 2
-	return s.drawOne([]Example{scan}, true, random)
+	return s.drawBatch(scans, true, random)
 }
 
 // drawDetail runs the full-resolution generator on a scan of either size.
@@ -56,7 +59,7 @@ func (c translation) paintingPhase() phase {
 		return c.store.program(func(p *program, in []node) []node {
 			l, scan, lesions := graphLayers{p}, in[0], in[1]
 			drawings := c.drawDetail(l, scan)
-			forward := paintingLoss(l, drawings, c.palette.painting(scan), lesions)
+			forward := paintingLoss(l, drawings, c.palette.painting(l, scan), lesions)
 			picture := graph.StopGradient(c.inlayMask(l, drawings, lesions))
 			reverse := meanAbsoluteError(toScan(l, c.settings, picture), l.toSquare(scan, c.settings.Size))
 			p.minimize(graph.Add(forward, reverse), muon(name), clock{in[2], in[3]}, toTissueNet, toScanNet)
@@ -72,7 +75,7 @@ func (c translation) paintingPhase() phase {
 			if (step+1)%fullEvery == 0 {
 				scan, learn = c.settings.drawFull(c.scans, random), full
 			} else {
-				scan = c.settings.drawOne(c.scans, true, random)
+				scan = c.settings.drawBatch(c.scans, true, random)
 			}
 			return learn.run(scan.pictures, scan.lesions, supervisedRate(step, steps), scalar(float64(step+1)))
 		},

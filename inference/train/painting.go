@@ -61,17 +61,16 @@ func (b bell) kernel() []float32 {
 }
 
 // smoothed returns a channel for each bell.
-func smoothed(x node, bells ...bell) node {
+func (l graphLayers) smoothed(x node, bells ...bell) node {
 	kernels := array{Dims: []int{len(bells), 1, bellSide, bellSide}}
 	for _, b := range bells {
 		kernels.Data = append(kernels.Data, b.kernel()...)
 	}
-	return correlate(graphLayers{}.reflect(x, bellRadius), graph.ConstTensor(x.Graph(), kernels.tensor()), 1, 0)
+	return correlate(l.reflect(x, bellRadius), graph.ConstTensor(x.Graph(), kernels.tensor()), 1, 0)
 }
 
 // broadly blurs at a quarter of the resolution, by sigmas in 512ths of the picture's side.
-func broadly(x node, across, down float64) node {
-	var l graphLayers
+func (l graphLayers) broadly(x node, across, down float64) node {
 	return l.enlarge(blur(l.halve(l.halve(x)), across/512, down/512), 4)
 }
 
@@ -86,6 +85,8 @@ func stepAlong(x node, axis int) node {
 
 // echoes is a scan taken apart by scale. Brightnesses run from 0 to 1, and the rest from -1 to 1.
 type echoes struct {
+	l graphLayers
+
 	sharp, soft, near, broad node // brightness, blurred more and more
 	mean                     node // the whole scan's, and never 0
 	grain, fibres            node // speckle, and what of it lines up; as strong in dark places as in bright ones
@@ -94,8 +95,8 @@ type echoes struct {
 	silent                   node // 1 where nothing came back but noise
 }
 
-func takeApart(scan node) (e echoes) {
-	var l graphLayers
+func takeApart(l graphLayers, scan node) echoes {
+	e := echoes{l: l}
 	echo := l.affine(scan, 0.5, 0.5)
 	directions := []float64{-45, -21, 0, 21, 45}
 	bells := []bell{{1.1, 1.1, 0}, {2.5, 2.5, 0}, {5, 1.6, 0}}
@@ -104,27 +105,27 @@ func takeApart(scan node) (e echoes) {
 			bells = append(bells, shape)
 		}
 	}
-	blurs := smoothed(echo, bells...)
+	blurs := l.smoothed(echo, bells...)
 	layered, count := l.channels(blurs, 2, 3), len(directions)
 	e.sharp, e.soft = l.channels(blurs, 0, 1), l.channels(blurs, 1, 2)
-	e.near, e.broad, e.mean = broadly(echo, 8, 5), broadly(echo, 36, 36), plus(0.05, meanOverPicture(echo))
+	e.near, e.broad, e.mean = l.broadly(echo, 8, 5), l.broadly(echo, 36, 36), plus(0.05, meanOverPicture(echo))
 
 	// Speckle is smoothed along the direction in which most of it survives, which leaves fibres.
 	lines := graph.Sub(l.channels(blurs, 3, 3+count), l.channels(blurs, 3+count, 3+2*count))
-	energy := plus(0.002, times(1e4, broadly(graph.Square(lines), 8, 6)))
+	energy := plus(0.002, times(1e4, l.broadly(graph.Square(lines), 8, 6)))
 	votes := graph.Mul(energy, graph.Square(energy))
 	total := func(x node) node { return graph.ReduceAndKeep(x, graph.ReduceSum, 1) }
 	fibres := graph.Div(total(graph.Mul(lines, votes)), total(votes))
 	levelled := func(x node, floor float64) node {
-		return graph.Tanh(graph.Div(x, plus(floor, times(1.2, graph.Sqrt(broadly(graph.Square(x), 10, 10))))))
+		return graph.Tanh(graph.Div(x, plus(floor, times(1.2, graph.Sqrt(l.broadly(graph.Square(x), 10, 10))))))
 	}
 	e.fibres, e.grain = levelled(fibres, 0.009), levelled(graph.Sub(echo, e.sharp), 0.015)
 
-	e.strands, e.lobes = contrastOf(layered, broadly(echo, 16, 12), 0.3, 0.05), contrastOf(e.near, e.broad, 0.45, 0.05)
+	e.strands, e.lobes = contrastOf(layered, l.broadly(echo, 16, 12), 0.3, 0.05), contrastOf(e.near, e.broad, 0.45, 0.05)
 	_, _, side, _ := dims(scan)
 	height := plus(0, times(0.6, e.fibres), times(0.08, e.grain), times(1.3, e.strands), times(7*float64(side)/512, e.lobes))
 	e.upwards, e.sideways = stepAlong(height, 2), stepAlong(height, 3)
-	structure := graph.Sqrt(broadly(graph.Square(graph.Sub(layered, e.near)), 12, 12))
+	structure := graph.Sqrt(l.broadly(graph.Square(graph.Sub(layered, e.near)), 12, 12))
 	e.silent = rising(8, times(-45, e.near), times(-750, structure))
 	return e
 }
@@ -151,9 +152,10 @@ func (p paint) shaded(amount node, shares rgb) paint {
 // healthy is fat where echoes are weak near the skin, muscle where they are weak further down, and gland where they are strong.
 // It is lit from above. Whatever is nearly black stays dark, so that a lesion that was missed is still seen, and still stops a contour.
 func (e echoes) healthy() paint {
+	l := e.l
 	_, _, side, _ := dims(e.near)
 	depth := graph.ConstTensor(e.near.Graph(), depths(side).tensor())
-	usual := plus(-0.025, times(0.5, broadly(e.near, 90, 40)), times(0.5, e.mean))
+	usual := plus(-0.025, times(0.5, l.broadly(e.near, 90, 40)), times(0.5, e.mean))
 	gland := rising(-0.3, graph.Div(graph.Sub(e.near, usual), plus(0.014, times(0.18, e.mean))))
 	tone := squashed(times(0.7, e.fibres), times(0.38, e.strands), times(0.42, e.lobes), times(0.6, e.upwards))
 	crease := rising(-2.6, times(-1.2, e.fibres), times(-1.6, e.strands), times(-2.6, e.lobes))
@@ -168,7 +170,7 @@ func (e echoes) healthy() paint {
 
 // lesion is cream where there are echoes. Without them it is fluid if the tissue below is enhanced, and else a grey that claims nothing.
 func (e echoes) lesion() paint {
-	var l graphLayers
+	l := e.l
 	coarse := blur(l.halve(l.halve(e.near)), 12.0/512, 6.0/512)
 	_, _, side, _ := dims(coarse)
 	rows := graph.ReduceAndKeep(coarse, graph.ReduceMean, 3)
@@ -178,7 +180,7 @@ func (e echoes) lesion() paint {
 	fluid := l.enlarge(rising(-3, times(50, below)), 4)
 
 	solid := rising(-2.1, times(13, graph.Div(e.soft, e.mean)), times(-1.4, fluid))
-	structure := squashed(times(9, graph.Sub(e.sharp, e.near)), times(5, graph.Sub(e.near, broadly(e.near, 8, 9))),
+	structure := squashed(times(9, graph.Sub(e.sharp, e.near)), times(5, graph.Sub(e.near, l.broadly(e.near, 8, 9))),
 		graph.Mul(solid, plus(0.25, times(0.12, e.fibres), times(0.2, e.strands), times(0.3, e.upwards))))
 	calcified := rising(-4.5, times(50, graph.Sub(e.sharp, e.soft)))
 	return paint{pigment(fluid, shadedColour, 1.0/math.MaxUint8)}.towards(fluidColour, fluid).towards(solidColour, solid).
@@ -187,15 +189,15 @@ func (e echoes) lesion() paint {
 
 // painting is what the full-resolution generator should draw, from -1 to 1.
 // Its margin is positive on the dark side of an edge, which is the lesion's.
-func (p palette) painting(scan node) node {
-	e := takeApart(scan)
+func (p palette) painting(l graphLayers, scan node) node {
+	e := takeApart(l, scan)
 	matched := func(drawn paint, usual, wanted rgb) node {
 		for i := range wanted {
 			wanted[i] /= usual[i]
 		}
 		return plus(-1, graph.Mul(drawn.node, pigment(scan, wanted, 2)))
 	}
-	margin := graph.Neg(contrastOf(e.soft, broadly(e.near, 9, 9), 0.22, 0.045))
+	margin := graph.Neg(contrastOf(e.soft, l.broadly(e.near, 9, 9), 0.22, 0.045))
 	layers := []node{matched(e.healthy(), usualPalette.healthy, p.healthy), matched(e.lesion(), usualPalette.lesion, p.lesion), margin}
 	return graph.ClipScalar(graph.Concatenate(layers, 1), -0.98, 0.98)
 }

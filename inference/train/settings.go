@@ -278,8 +278,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
 	case s.AdversarialBatch < 0 || s.AdversarialBatch > largestAdversarialBatch:
 		return fmt.Errorf("adversarial batch of %d pictures is not from 1 to %d", s.AdversarialBatch, largestAdversarialBatch)
-	case s.AdversarialBatch > 1 && s.HasLesionBranch():
-		return errors.New("a generator with a lesion branch takes one picture in each adversarial step")
+	case s.AdversarialBatch > 1 && s.HasLesionBranch() && !s.drawsDetail():
+		return errors.New("a fixed-size generator with a lesion branch takes one picture in each adversarial step")
 	case s.Pool < 0 || s.Pool > largestPool:
 		return fmt.Errorf("pool of %d pictures is not from 0 to %d", s.Pool, largestPool)
 	}
