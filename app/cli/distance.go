@@ -16,11 +16,11 @@ func newDistanceCommand() *cobra.Command {
 	var plot string
 	var page plots.Page
 	cmd := &cobra.Command{
-		Use:   "distance REAL OTHER",
-		Short: "Measure how far a set of images lies from a real one",
+		Use:   "distance REAL OTHER...",
+		Short: "Measure how far sets of images lie from a real one",
 		Long: "Gives the Fréchet distance between two folders on radiomic features, with an interval and the real-against-real floor.\n" +
 			"With --model it is on the features of a network, such as DINOv2, beside the kernel distance. On Inception-v3 these two are FID and KID.",
-		Args: cobra.ExactArgs(2),
+		Args: cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if plot != "" {
 				if err := checkPlot(cmd, plot, page); err != nil {
@@ -36,6 +36,9 @@ func newDistanceCommand() *cobra.Command {
 			}
 			if err != nil {
 				return err
+			}
+			if len(results) > 1 {
+				return printTables(cmd, map[string]any{"sets": results}, results)
 			}
 			return printTables(cmd, results[0], results)
 		},

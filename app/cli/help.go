@@ -54,7 +54,7 @@ var examples = map[string]string{
 	"synth scan":      "--count 60 -o study",
 	"synth tee":       "--view me-4ch --count 100 -o echo",
 	"synth tissue":    "photographs --masks study -o tissue",
-	"train cut":       "pseudo-images --target real -o run",
+	"train cut":       "rendered --target real --preset echo -o run",
 	"train cyclegan":  "study --target tissue -o run",
 	"train lettering": "clean-scans --fonts fonts -o run",
 	"train unet":      "study --hold-out -o run",

@@ -19,6 +19,9 @@ func TestSyntheticImagesAreJudgedFromTheCommandLine(t *testing.T) {
 	if got := runJSON(t, "distance", realSet, made, "--exclude", "p001"); !(got["distance"].(float64) > 0) || got["excluded"] != 2.0 {
 		t.Error(got)
 	}
+	if sets := runJSON(t, "distance", realSet, made, realSet)["sets"].([]any); sets[1].(map[string]any)["distance"].(float64) > 1e-6 {
+		t.Error(sets)
+	}
 	if got := runJSON(t, "augment-study", realSet, made, "--nnunet", "-o", t.TempDir()); got["splits"] != 33.0 {
 		t.Error(got)
 	}
