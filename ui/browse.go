@@ -90,7 +90,11 @@ func newPathBrowser(kind pathKind, surface fyne.Canvas) *pathBrowser {
 	})
 	b.list.OnSelected = func(place int) {
 		b.list.UnselectAll()
-		b.enter(filepath.Join(b.folder, b.entries[place].name))
+		path := b.entries[place].name
+		if !filepath.IsAbs(path) { // as a drive is
+			path = filepath.Join(b.folder, path)
+		}
+		b.enter(path)
 	}
 	b.path.OnChanged = func(string) { b.read() }
 	return b
@@ -128,6 +132,11 @@ func (b *pathBrowser) read() {
 	}
 	found, _ := os.ReadDir(folder) // check says what is wrong with a path that is chosen
 	var folders, files []browsed
+	if folder == filepath.Dir(folder) { // there is no way up from one of Windows's drives to the others
+		for _, drive := range drives() {
+			folders = append(folders, browsed{drive, true})
+		}
+	}
 	for _, entry := range found {
 		switch name := entry.Name(); {
 		case strings.HasPrefix(name, "."):

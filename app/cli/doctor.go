@@ -22,7 +22,7 @@ func newDoctorCommand() *cobra.Command {
 			findings := app.Doctor(model)
 			err := printResult(cmd, map[string]any{"version": app.Version, "findings": findings}, "%s", findings)
 			if err == nil && slices.ContainsFunc(findings, func(f app.Finding) bool { return !f.OK && !f.Optional }) {
-				return errors.New("translation will not work; everything else does")
+				return errors.New("translation, the click assistant and training need what is marked !!; viewing, drawing and measuring work without it")
 			}
 			return err
 		},

@@ -367,7 +367,7 @@ func WriteAll(path string, run Run, write func(*Folder) error) error {
 func (f *Folder) Release() {
 	_ = f.lock.Unlock()
 	if !f.shard && !exists(f.Join(listFile)) && shardLists(f.Path) == nil {
-		_ = os.RemoveAll(f.Join(hiddenFolder))
+		_, _ = os.Remove(f.Join(lockFile)), os.Remove(f.Join(hiddenFolder))
 		if f.isNew {
 			_ = os.Remove(f.Path) // which fails if it holds anything
 		}

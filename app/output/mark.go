@@ -144,7 +144,7 @@ func Check(path string, mark Mark, inputs ...string) error {
 	if slices.ContainsFunc(inputs, func(input string) bool { return Same(path, input) }) {
 		return fmt.Errorf("%s is the input, and is never written to; choose another name", path)
 	}
-	if err := CheckName(filepath.Base(path)); err != nil {
+	if err := CheckName(filepath.Base(path)); err != nil && path != "" {
 		return err
 	}
 	if info, _ := os.Stat(path); info == nil || info.Size() == 0 || !info.Mode().IsRegular() {

@@ -11,3 +11,5 @@ func (w *window) fillScreen(size fyne.Size) {
 	w.Resize(size)
 	w.CenterOnScreen()
 }
+
+func drives() []string { return nil }

@@ -21,3 +21,14 @@ func (w *window) fillScreen(fyne.Size) {
 		})
 	}
 }
+
+// drives lists C:\ and the like, without waiting for any that is disconnected.
+func drives() (roots []string) {
+	letters, _ := windows.GetLogicalDrives() // a path can still be typed
+	for i := range 26 {
+		if letters&(1<<i) != 0 {
+			roots = append(roots, string(rune('A'+i))+`:\`)
+		}
+	}
+	return roots
+}
