@@ -34,11 +34,11 @@ cuda: runtime
 	@scripts/cuda.sh bin
 
 install: build
-	scripts/install.sh bin/sonolens "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+	WITH_PROVIDERS=1 scripts/install.sh bin/sonolens "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
 	$(INSTALL_PROVIDERS)
 
 install-headless: headless
-	scripts/install.sh bin/sonolens-headless "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
+	WITH_PROVIDERS=1 scripts/install.sh bin/sonolens-headless "$(DESTDIR)$(PREFIX)" "$(PREFIX)"
 	$(INSTALL_PROVIDERS)
 
 uninstall:

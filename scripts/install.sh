@@ -1,6 +1,7 @@
 #!/bin/sh
 # install.sh PROGRAM ROOT [PREFIX] puts a built program, the runtime and all that goes with them under ROOT.
 # PREFIX is where ROOT will be when the program runs; without it the desktop entry relies on the PATH.
+# With WITH_PROVIDERS set it also installs what make cuda has fetched, which is too large for a package.
 # install.sh --remove ROOT takes them away again.
 set -eu
 umask 022
@@ -31,7 +32,7 @@ done
 [ "$program" != --remove ] || exit 0
 
 put "$program" bin/sonolens 755
-for library in bin/libonnxruntime.*; do
+for library in bin/libonnxruntime.* ${WITH_PROVIDERS:+bin/libonnxruntime_providers_*}; do
 	[ ! -e "$library" ] || put "$library" "lib/sonolens/${library#bin/}"
 done
 "$program" completion bash | write "$bash"

@@ -15,6 +15,7 @@ import (
 	"sonolens/app/annotation"
 	"sonolens/app/apptest"
 	"sonolens/app/edit"
+	"sonolens/app/output"
 	"sonolens/inference"
 	"sonolens/inference/onnxtest"
 	"sonolens/segmenter"
@@ -401,6 +402,22 @@ func TestBadModelAndBadFileLeaveTheRestWorking(t *testing.T) {
 	d.growContour(seed)
 	if d.settle(); !strings.Contains(d.Panes()[1].Absence, "absent.onnx") || !d.OnTrial() || apptest.Dice(t, truth, d.Mask()) < 0.85 {
 		t.Errorf("the pane says %q", d.Panes()[1].Absence)
+	}
+}
+
+func TestTheWindowSaysOnceThatADriverCrashed(t *testing.T) {
+	crashes := t.TempDir()
+	host, _ := os.Hostname()
+	apptest.Check(t, output.Write(filepath.Join(crashes, host, "CUDA-0-A.crashed"), output.Bytes(nil)))
+	inference.WatchDrivers(crashes, func(string) {})
+	defer inference.WatchDrivers(os.DevNull, func(string) {})
+	d := drive(t, apptest.Study(t))
+	d.SetModel(inference.Options{Device: inference.Auto})
+	if d.settle(); !strings.Contains(d.Notice(), "Run on the GPU") {
+		t.Errorf("notice = %q", d.Notice())
+	}
+	if d.Dismiss(); d.Notice() != "" {
+		t.Errorf("once it is read, notice = %q", d.Notice())
 	}
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# go.sh COMMAND ARGUMENTS... runs go build, test or vet for Windows. Always with the same flags, so that Fyne is compiled once.
+# go.sh COMMAND ARGUMENTS... runs go build or vet for Windows. Always with the same flags, so that Fyne is compiled once.
 set -eu
 
 command=$1
