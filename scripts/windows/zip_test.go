@@ -90,7 +90,7 @@ func (m *machine) testTranslatingAndOutlining(t *testing.T) {
 }
 
 func (m *machine) testNames(t *testing.T) {
-	for _, name := range []string{"nul.png", "a:b.png", "what?.png"} {
+	for _, name := range []string{"nul.png", "ab:c.png", "what?.png"} {
 		m.refuses(t, "Windows allows no file", "convert", firstScan, name)
 	}
 	m.refuses(t, "cannot be part of a file name", "review", study, "--annotator", "aux", "--state", "done")
