@@ -53,7 +53,8 @@ func TestMergedShardsEqualTheWholeRun(t *testing.T) {
 		if !slices.Equal(slices.Sorted(maps.Keys(joined)), slices.Sorted(maps.Keys(whole))) {
 			t.Errorf("the shards of %s wrote %v", command, slices.Sorted(maps.Keys(joined)))
 		}
-		if !strings.Contains(command, "--dicom") && !(maps.Equal(joined, whole) && maps.Equal(contents(t, "out/.sonolens"), list)) { // each DICOM file has new UIDs
+		same := maps.Equal(joined, whole) && maps.Equal(contents(t, "out/.sonolens"), list)
+		if !same && !strings.Contains(command, "--dicom") { // each DICOM file has new UIDs
 			t.Errorf("the shards of %s wrote other bytes", command)
 		}
 	}

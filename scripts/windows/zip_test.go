@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,7 +63,7 @@ func (m *machine) testDoctor(t *testing.T) {
 		t.Errorf("it exited with %d, and printed %q in\n%s", status, raw, printed)
 	}
 	bare := *m
-	bare.env = append(m.env[:len(m.env):len(m.env)], "WINEDLLOVERRIDES=msvcp140=")
+	bare.env = slices.Concat(m.env, []string{"WINEDLLOVERRIDES=msvcp140="})
 	bare.refuses(t, "Visual C++ Redistributable", "translate", study, "-o", "none")
 
 	// Through the shell: a pipe, a redirection, and waiting for the status.
