@@ -66,6 +66,7 @@ type Model struct {
 
 	content  []byte // ONNX, with all its weights inside, and float32 in and out
 	metadata map[string]string
+	inBytes  bool // whether the CPU multiplies by weights that are bytes without widening them
 
 	inputs, outputs  []string
 	layout           layout
@@ -109,7 +110,9 @@ func loadModel(options Options, content []byte) (*Model, error) {
 	if err := m.readSignature(network.Graph); err != nil {
 		return nil, err
 	}
-	return m, m.readMetadata(network.MetadataProps)
+	err = m.readMetadata(network.MetadataProps)
+	m.inBytes = !options.Unrounded && m.suitsBytes(network.Graph)
+	return m, err
 }
 
 // Read describes a network as options would have it run, without loading it on a device.

@@ -95,6 +95,10 @@ func cores() int {
 
 func cpuProvider(lanes int) provider {
 	return provider{cpuName, func(m *Model) (session, error) {
+		m, err := m.onCPU()
+		if err != nil {
+			return nil, err
+		}
 		return newSession(m, newGate(lanes), func(options *ort.SessionOptions) error {
 			return errors.Join(
 				options.SetIntraOpNumThreads(max(cores()-lanes, 0)+1), // each lane's own thread works too

@@ -18,6 +18,8 @@ type Options struct {
 
 	// Lanes is how many runs share out the CPU's cores. One lane, the default, gives the quickest single run.
 	Lanes int
+	// Unrounded makes the CPU compute a transformer in float32, as a GPU does. That takes twice as long, and is for a reference.
+	Unrounded bool
 }
 
 // LanesFor is the number of lanes that gets through so many pictures soonest.

@@ -31,7 +31,7 @@ func (c Comparison) String() string {
 		c.Model.PerSecond, c.Model.Provider, c.Reference.PerSecond, c.Reference.Provider, c.Pictures, c.LargestDifference, c.MeanPSNR, c.WorstPSNR)
 }
 
-// Bench compares a translator with the reference model on the CPU, which is the same model if that is "".
+// Bench compares a translator with the reference model, unrounded on the CPU, which is the same model if that is "".
 func Bench(ctx context.Context, options inference.Options, reference string, from *study.Study) (c Comparison, err error) {
 	const count = 8
 	s := newSampler(from)
@@ -40,7 +40,7 @@ func Bench(ctx context.Context, options inference.Options, reference string, fro
 		return c, cmp.Or(ctx.Err(), s.tooFew(from, "a scan"))
 	}
 	onCPU := options
-	onCPU.Model, onCPU.Device = cmp.Or(reference, options.Model), inference.CPU
+	onCPU.Model, onCPU.Device, onCPU.Unrounded = cmp.Or(reference, options.Model), inference.CPU, true
 	with := func(options inference.Options) opener {
 		return func() (*inference.Translator, error) { return inference.OpenTranslator(options) }
 	}

@@ -30,6 +30,9 @@ type deviceCheck struct {
 	lesions []*mask.Mask
 }
 
+// reference is what a device's results are held against.
+func reference() inference.Options { return inference.Options{Device: inference.CPU, Unrounded: true} }
+
 // Check measures everything that runs on a device, and holds its results against the CPU's.
 // It reports each measurement at once and the quick ones first, since a driver may crash or hang.
 func Check(ctx context.Context, device inference.Device, report func(Measurement)) error {
@@ -78,12 +81,10 @@ func (c deviceCheck) translator(ctx context.Context, content []byte) (string, er
 	for _, scan := range c.scans {
 		scans = append(scans, scan.Resize(image.Pt(256, 256)))
 	}
-	on := func(device inference.Device) opener {
-		return func() (*inference.Translator, error) {
-			return inference.OpenContent(content, inference.Options{Device: device})
-		}
+	with := func(options inference.Options) opener {
+		return func() (*inference.Translator, error) { return inference.OpenContent(content, options) }
 	}
-	comparison, err := compare(ctx, on(c.device), on(inference.CPU), scans)
+	comparison, err := compare(ctx, with(inference.Options{Device: c.device}), with(reference()), scans)
 	if err == nil && comparison.WorstPSNR < optimize.LeastPSNR {
 		err = fmt.Errorf("its pictures are not the CPU's: %s", comparison)
 	}
@@ -108,8 +109,8 @@ func (c deviceCheck) papersGenerator(ctx context.Context) (string, error) {
 
 func (c deviceCheck) click(ctx context.Context) (string, error) {
 	seed, _ := metrics.DeepestPoint(c.lesions[0])
-	outline := func(device inference.Device) (found *mask.Mask, perSecond float64, err error) {
-		assistant, err := inference.OpenAssistant(inference.Options{Device: device})
+	outline := func(options inference.Options) (found *mask.Mask, perSecond float64, err error) {
+		assistant, err := inference.OpenAssistant(options)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -120,11 +121,11 @@ func (c deviceCheck) click(ctx context.Context) (string, error) {
 		})
 		return found, perSecond, err
 	}
-	found, perSecond, err := outline(c.device)
+	found, perSecond, err := outline(inference.Options{Device: c.device})
 	if err != nil {
 		return "", err
 	}
-	expected, _, err := outline(inference.CPU)
+	expected, _, err := outline(reference())
 	if err != nil {
 		return "", err
 	}

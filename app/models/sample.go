@@ -9,6 +9,7 @@ import (
 
 	"sonolens/app/pipeline"
 	"sonolens/app/study"
+	"sonolens/inference/optimize"
 	"sonolens/viewer/frame"
 )
 
@@ -48,7 +49,7 @@ func (s *sampler) take(ctx context.Context, count int, wanted func(study.Case) b
 
 // sample returns scans to calibrate on and others to check with: from the validation split, if there is one.
 func sample(ctx context.Context, from *study.Study) (calibration, check []*frame.Frame, err error) {
-	const calibrated, checked = 16, 8
+	const calibrated, checked = optimize.MostCalibrated, 8
 	if err := from.CheckSplits(); err != nil {
 		return nil, nil, err
 	}

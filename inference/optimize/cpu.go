@@ -41,7 +41,7 @@ func (l channelsLast) follow(node *onnx.NodeProto) string {
 	switch x := node.Input[0]; {
 	case is(node, elementwise...) && len(node.Input) == 1:
 		return l.like(node, l.of(x))
-	case is(node, elementwise...) && l.seen[x].isPicture() && l.seen[node.Input[1]].isPicture():
+	case is(node, elementwise...) && l.shapes[x].isPicture() && l.shapes[node.Input[1]].isPicture():
 		return l.like(node, l.of(x), l.of(node.Input[1]))
 	case is(node, "InstanceNormalization"):
 		return l.normalize(node)

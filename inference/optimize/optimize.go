@@ -18,15 +18,18 @@ const LeastPSNR = 35
 // worthwhile is the least gain in speed that counts as one, and that is worth any loss of fidelity.
 const worthwhile = 1.1
 
-// leastChecks is how many scans must vouch for int8 before it is chosen unasked: it clips values that calibration never saw.
+// leastChecks is how many scans must vouch for int8 before it is chosen unasked: its error differs from scan to scan.
 const leastChecks = 4
+
+// MostCalibrated is how many scans are used to choose the layers that can be int8.
+const MostCalibrated = 4
 
 // Request asks for a faster version of a translator.
 type Request struct {
 	Model inference.Options
 	// Precision is the one to use whatever its speed. If it is empty, the fastest on Model's device is chosen.
 	Precision inference.Precision
-	// Calibration sets the ranges of int8 values and chooses the layers. Check only judges the result.
+	// Calibration chooses the layers that are int8. Check only judges the result.
 	Calibration, Check []*frame.Frame
 	Progress           func(done, total int) // may be nil
 }
@@ -116,7 +119,7 @@ func (t *trial) candidates() ([]candidate, error) {
 		return []candidate{half}, err
 	}
 	t.Model.Device = inference.CPU
-	if err := t.calibrate(1); err != nil { // for the shapes
+	if err := t.learnShapes(); err != nil {
 		return nil, err
 	}
 	var exact candidate
@@ -168,9 +171,6 @@ func (t *trial) inInt8(toBeat float64) (candidate, error) {
 		if _, err := timed(suited()); err != nil {
 			return candidate{}, err
 		}
-	}
-	if err := t.calibrate(len(t.Calibration)); err != nil {
-		return candidate{}, err
 	}
 	layers, err := t.tolerant(suited())
 	if err != nil {

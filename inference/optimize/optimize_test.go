@@ -128,7 +128,7 @@ func TestRewritesDrawTheSamePictures(t *testing.T) {
 				continue
 			}
 			used := operators(t, result.Content)
-			if winograd := used["MatMul"] / 6; used["QuantizeLinear"] != result.Int8 || precision == inference.Float32 && winograd != 2 {
+			if winograd := used["MatMul"] / 6; used["DynamicQuantizeLinear"] != result.Int8 || precision == inference.Float32 && winograd != 2 {
 				t.Errorf("seed %d in %s has %d int8 layers and %v", seed, precision, result.Int8, used)
 			}
 		}
@@ -186,10 +186,20 @@ func TestSensitiveLayersStayInFloat(t *testing.T) {
 	}
 }
 
-func TestScansUnlikeTheCalibrationAreRefused(t *testing.T) {
-	m := newMaker(2)
-	r := request(m.conv(16, 3, 3, 1).conv(16, 3, 3, 1).conv(1, 3, 3, 1).Save(t), inference.Int8)
+func TestScansBeyondTheCalibrationAreNotClipped(t *testing.T) {
+	r := request(newMaker(2).conv(16, 3, 3, 1).conv(16, 3, 3, 1).conv(1, 3, 3, 1).Save(t), inference.Int8)
 	r.Calibration = scans(1, 126, 129, image.Pt(16, 16))
+	if result, err := Run(t.Context(), r); err != nil || result.Int8 != 1 || result.WorstPSNR < 40 {
+		t.Errorf("%v\n%v", err, result)
+	}
+}
+
+func TestARewriteThatFailsOnTheCheckedScansIsRefused(t *testing.T) {
+	m := newMaker(2)
+	m.conv(16, 1, 1, 1).Then("Pad", nil, m.Ints(0, 0, 1, 1, 0, 0, 1, 1)).Mode("edge").
+		Then("Conv", nil, m.normal(0.1, 16, 16, 3, 3)).Then("InstanceNormalization", nil, m.normal(1, 16), m.normal(0, 16))
+	r := request(m.conv(1, 3, 3, 1).Save(t), inference.Int8)
+	r.Check = scans(1, 251, 255, image.Pt(16, 16)) // normalisation stretches their faint detail, and its rounding with it
 	if _, err := Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "under 35 dB") {
 		t.Errorf("error = %v", err)
 	}

@@ -18,12 +18,12 @@ type source struct {
 	model     *onnx.ModelProto
 	opset     int64
 	constants map[string]*onnx.TensorProto
-	seen      map[string]*seen // by a value's name, once calibrated
+	shapes    map[string]shape // by a value's name, once probed
 }
 
 // readSource takes an ONNX file that has already run.
 func readSource(content []byte) (*source, error) {
-	s := &source{model: &onnx.ModelProto{}, constants: map[string]*onnx.TensorProto{}, seen: map[string]*seen{}}
+	s := &source{model: &onnx.ModelProto{}, constants: map[string]*onnx.TensorProto{}, shapes: map[string]shape{}}
 	if err := proto.Unmarshal(content, s.model); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ type convolution struct {
 	kernel, strides [2]int64
 	pads            []int64 // top, left, bottom, right
 	weights         *onnx.TensorProto
-	input           *seen
+	input           shape
 	transposed      bool
 }
 
@@ -125,7 +125,7 @@ func (s *source) convolutionOf(node *onnx.NodeProto) *convolution {
 	if !is(node, "Conv", "ConvTranspose") {
 		return nil
 	}
-	weights, input, padding := s.constants[node.Input[1]], s.seen[node.Input[0]], string(attribute(node, "auto_pad").GetS())
+	weights, input, padding := s.constants[node.Input[1]], s.shapes[node.Input[0]], string(attribute(node, "auto_pad").GetS())
 	if len(weights.GetDims()) != 4 || weights.DataType != int32(onnx.TensorProto_FLOAT) || !input.isPicture() ||
 		attribute(node, "group").GetI() > 1 || slices.Max(intsOr(node, "dilations", 1)) > 1 || padding != "" && padding != "NOTSET" {
 		return nil
@@ -154,9 +154,9 @@ func (s *source) convolutions() (all []*convolution) {
 // pixels is about how many times the convolution applies its kernel.
 func (c *convolution) pixels() int64 {
 	if c.transposed {
-		return c.input.shape[2] * c.input.shape[3]
+		return c.input[2] * c.input[3]
 	}
-	return c.input.shape[2] * c.input.shape[3] / (c.strides[0] * c.strides[1])
+	return c.input[2] * c.input[3] / (c.strides[0] * c.strides[1])
 }
 
 func (c *convolution) taps() int64 { return c.kernel[0] * c.kernel[1] }

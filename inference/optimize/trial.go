@@ -19,7 +19,7 @@ type trial struct {
 	ctx        context.Context
 	original   *inference.Translator
 	source     *source
-	calibrated int // how many scans source has seen
+	calibrated int // how many scans have chosen the layers
 }
 
 // with calls use on a rewrite that has been loaded.
@@ -33,21 +33,19 @@ func (t *trial) with(content []byte, use func(*inference.Translator) error, taps
 	return errors.Join(use(translator), translator.Close())
 }
 
-// calibrate shows the network the scans up to count that it has not seen yet.
-func (t *trial) calibrate(count int) error {
+// learnShapes shows the network a scan.
+func (t *trial) learnShapes() error {
 	p, err := newProbe(t.source)
 	if err != nil {
 		return err
 	}
 	return t.with(p.content, func(probing *inference.Translator) error {
-		for ; t.calibrated < count; t.calibrated++ {
-			_, taps, err := probing.Observe(t.Calibration[t.calibrated])
-			if err := cmp.Or(err, t.ctx.Err()); err != nil {
-				return err
-			}
-			p.record(taps, t.source.seen)
+		_, taps, err := probing.Observe(t.Calibration[0])
+		if err == nil {
+			p.record(taps, t.source.shapes)
+			t.calibrated = 1
 		}
-		return nil
+		return cmp.Or(err, t.ctx.Err())
 	}, p.taps...)
 }
 
@@ -115,8 +113,9 @@ func (t *trial) timed(g *graph, precision inference.Precision) (c candidate, err
 // tolerant returns as many of the layers as can be int8 together. Those go first that save most time for their error.
 // It looks only at calibration scans, and leaves a margin for the scans that it has not seen.
 func (t *trial) tolerant(layers []*convolution) ([]*convolution, error) {
-	const margin, mostScans = 1.5, 4
-	scans := t.Calibration[:min(len(t.Calibration), mostScans)]
+	const margin = 1
+	scans := t.Calibration[:min(len(t.Calibration), MostCalibrated)]
+	t.calibrated = len(scans)
 	expected, err := Draw(t.ctx, t.original, scans)
 	psnr := func(quantized []*convolution, count int) float64 {
 		var content []byte

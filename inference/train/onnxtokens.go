@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	onnx "github.com/gomlx/compute-onnx/support/protos"
+
+	"sonolens/inference"
 )
 
 func (l onnxLayers) constant(name string, dims ...int) value {
@@ -32,7 +34,7 @@ func (l onnxLayers) grid(tokens value, side int) value {
 }
 
 // dense stores each weight as a byte, in steps of its output's own, which makes the file a quarter as large.
-// The runtime widens them once, as it loads the model, and computes in float32.
+// A GPU widens them once, as it loads the model; a CPU multiplies by the bytes.
 func (l onnxLayers) dense(name string, x value, channels int) value {
 	weights := arrayOf(l.store.variable(name+".weight", initial{}, channels, x.channels))
 	steps, levels := newArray(channels), make([]byte, len(weights.Data))
@@ -44,7 +46,7 @@ func (l onnxLayers) dense(name string, x value, channels int) value {
 		}
 	}
 	stored := l.initializer(&onnx.TensorProto{
-		Name: name + ".levels", DataType: int32(onnx.TensorProto_INT8), Dims: int64s([]int{x.channels, channels}), RawData: levels,
+		Name: name + inference.LevelsSuffix, DataType: int32(onnx.TensorProto_INT8), Dims: int64s([]int{x.channels, channels}), RawData: levels,
 	})
 	widened := l.operator("Cast", []string{stored}, intAttribute("to", int(onnx.TensorProto_FLOAT)))
 	matrix := l.operator("Mul", []string{widened, l.floats(name+".steps", steps)})
@@ -89,7 +91,7 @@ func storedWeights(graph *onnx.GraphProto) map[string]array {
 		}
 	}
 	for name, levels := range weights {
-		layer, isDense := strings.CutSuffix(name, ".levels")
+		layer, isDense := strings.CutSuffix(name, inference.LevelsSuffix)
 		if !isDense {
 			continue
 		}
