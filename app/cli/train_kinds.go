@@ -72,5 +72,6 @@ func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {
 	flags.IntVar(&s.WarmSteps, "warm-steps", s.WarmSteps, "steps of warm start")
 	flags.IntVar(&s.AdversarialBatch, "adversarial-batch", 0, "images of each kind in a step of the generator; a GPU takes 8 nearly as fast as 1 (default 1)")
 	flags.Float64Var(&s.Rate, "rate", s.Rate, "learning rate of the adversarial steps")
+	flags.Float64Var(&s.DiscriminatorRate, "discriminator-rate", 0, "the discriminators' own learning rate (default: --rate)")
 	flags.StringVar((*string)(&s.Adversarial), "adversarial", string(s.Adversarial), "least-squares, or the paper's log")
 }

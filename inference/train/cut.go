@@ -40,7 +40,7 @@ func (c translation) contrastPhase() phase {
 			if err != nil {
 				return nil, err
 			}
-			verdict, err := critic.run(target.pictures, outputs[0], rate, count)
+			verdict, err := critic.run(target.pictures, outputs[0], c.discriminatorRate(step), count)
 			return append(verdict, outputs[1:]...), err
 		},
 	}

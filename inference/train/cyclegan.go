@@ -45,7 +45,7 @@ func (c translation) cyclePhase() phase {
 		}
 		fakeTissue := c.pools[ToTissue].exchange(outputs[0], pooled, random)
 		fakeScan := c.pools[ToScan].exchange(outputs[1], pooled, random)
-		verdicts, err := critics.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, rate, count)
+		verdicts, err := critics.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, c.discriminatorRate(step), count)
 		return append(verdicts, outputs[2:]...), err
 	}}
 }

@@ -170,7 +170,7 @@ func resNet[T any](l layers[T], name string, x T, channels int, antialiased bool
 }
 
 // critic is a PatchGAN discriminator: one score for each patch of the picture.
-// Beside the ResNet it is CycleGAN's; the residual one is half as wide, and the compact one a quarter, and a layer shorter.
+// Beside the ResNet it is CycleGAN's; the residual one is three quarters as wide, and the compact one a quarter, and a layer shorter.
 func critic[T any](l layers[T], s Settings, name string, x T) T {
 	const slope = 0.2
 	filters, strides := 16, []int{2, 2}
@@ -178,7 +178,7 @@ func critic[T any](l layers[T], s Settings, name string, x T) T {
 	case ResNet:
 		filters, strides = 64, []int{2, 2, 1}
 	case Residual:
-		filters, strides = 32, []int{2, 2, 1}
+		filters, strides = 48, []int{2, 2, 1}
 	}
 	// stage is a convolution and what follows it. Beside CUT's ResNet its stride is left to thin.
 	stage := func(name string, x T, spec convSpec) T {

@@ -96,6 +96,8 @@ type Settings struct {
 	AnchorWeight float64     `json:"anchor_weight"`
 	// SketchWeight keeps the warm start's pull going, with guidance.
 	SketchWeight float64 `json:"sketch_weight"`
+	// DiscriminatorRate is the discriminators' learning rate; 0 is Rate.
+	DiscriminatorRate float64 `json:"discriminator_rate,omitempty"`
 	// AdversarialBatch is the number of pictures of each kind in a step of a translator; 0 is 1.
 	AdversarialBatch int `json:"adversarial_batch,omitempty"`
 	// Pool is how many past fakes each critic keeps seeing.
@@ -276,6 +278,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
 	case !weight(s.Encoder.Rate):
 		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
+	case !weight(s.DiscriminatorRate):
+		return fmt.Errorf("the discriminators' learning rate %v is not a positive number", s.DiscriminatorRate)
 	case s.AdversarialBatch < 0 || s.AdversarialBatch > largestAdversarialBatch:
 		return fmt.Errorf("adversarial batch of %d pictures is not from 1 to %d", s.AdversarialBatch, largestAdversarialBatch)
 	case s.AdversarialBatch > 1 && s.HasLesionBranch() && !s.drawsDetail():

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -96,4 +97,9 @@ func (c translation) criticLoss(l graphLayers, name string, genuine, fake node) 
 // adversarialRate is flat for the first half of the adversarial steps, and then falls to zero.
 func (c translation) adversarialRate(step int) array {
 	return scalar(c.settings.Rate * schedule(step, c.settings.CycleSteps, 0, 0.5))
+}
+
+// discriminatorRate follows the same course. A generator that starts nearly right outruns a discriminator that learns no faster.
+func (c translation) discriminatorRate(step int) array {
+	return scalar(cmp.Or(c.settings.DiscriminatorRate, c.settings.Rate) * schedule(step, c.settings.CycleSteps, 0, 0.5))
 }

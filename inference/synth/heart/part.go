@@ -102,12 +102,15 @@ func (p Part) IsBlood() bool {
 	return Appendage <= p && p < PartCount && p != VeinWall && p != ArteryWall
 }
 
+// IsSchematic reports a vessel or the appendage, which are drawn by hand.
+func (p Part) IsSchematic() bool { return Appendage <= p && p <= IVC || VeinWall <= p && p < PartCount }
+
 // Label is the part's name in a data set, which says if it was drawn by hand and not taken from the heart model.
 func (p Part) Label() string {
 	if p == Papillary {
 		return p.String() + " (saved as LV cavity)"
 	}
-	if Appendage <= p && p <= IVC || p >= VeinWall {
+	if p.IsSchematic() {
 		return p.String() + " (schematic)"
 	}
 	return p.String()

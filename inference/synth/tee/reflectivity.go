@@ -104,9 +104,7 @@ func (s *Slice) reflectivity(f *fan, p Params, random *rand.Rand) polar {
 }
 
 // isRemote reports a vessel that is seen from the chest wall, where it is only a darker patch in the surroundings.
-func (s *Slice) isRemote(part heart.Part) bool {
-	return s.Transthoracic && (heart.Appendage <= part && part <= heart.IVC || heart.PA < part && part < heart.PartCount)
-}
+func (s *Slice) isRemote(part heart.Part) bool { return s.Transthoracic && part.IsSchematic() }
 
 func (t *patient) muscleAt(c cell) float32 {
 	return t.muscle + (0.7+t.mottle)*t.slow.at(c.x/28, c.y/36) + 3.8*c.grain
