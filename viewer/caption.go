@@ -19,30 +19,28 @@ var (
 // bannerLines is the room that a banner has whatever it says, so that a video's frames have one size.
 const bannerLines = 2
 
-// WithBanner returns a picture above a banner with a warning, which may be empty. The letters shrink until it fits.
-func WithBanner(picture *image.RGBA, warning string) *image.RGBA {
-	size := picture.Rect.Size()
-	scale := penScale(size)
-	height := int((bannerLines*16 + 6) * scale)
-	framed := image.NewRGBA(image.Rect(0, 0, size.X, size.Y+height))
-	draw.Draw(framed, framed.Rect, image.Black, image.Point{}, draw.Src)
-	draw.Draw(framed, picture.Rect, picture, image.Point{}, draw.Src)
+func bannerHeight(scale float64) int { return int((bannerLines*16 + 6) * scale) }
+
+// banner fills the view with a warning, which may be empty. The letters shrink until it fits.
+func (p pen) banner(warning string) {
 	if warning == "" {
-		return framed
+		draw.Draw(p.view, p.view.Rect, image.Black, image.Point{}, draw.Src)
+		return
 	}
-	draw.Draw(framed, image.Rect(0, size.Y, size.X, size.Y+height), image.NewUniform(WarningColor), image.Point{}, draw.Src)
+	draw.Draw(p.view, p.view.Rect, image.NewUniform(WarningColor), image.Point{}, draw.Src)
+	size, scale := p.view.Rect.Size(), p.scale
 	margin := int(3 * scale)
 	for ; ; scale *= 0.9 {
 		face := labelFace(scale)
 		lines, pitch := wrap(warning, face, size.X-4*margin), int(16*scale)
-		if len(lines)*pitch > height-2*margin && scale > 0.3 {
+		if len(lines)*pitch > size.Y-2*margin && scale > 0.3 {
 			continue
 		}
 		for i, line := range lines {
-			writer := font.Drawer{Dst: framed, Src: image.White, Face: face, Dot: fixed.P(2*margin, size.Y+margin+i*pitch+int(12*scale))}
+			writer := font.Drawer{Dst: p.view, Src: image.White, Face: face, Dot: fixed.P(2*margin, margin+i*pitch+int(12*scale))}
 			writer.DrawString(line)
 		}
-		return framed
+		return
 	}
 }
 

@@ -23,10 +23,10 @@ func (l Levels) Dragged(right, down float64) Levels {
 	return l
 }
 
-// Apply returns the frame as it is shown. The result may share the frame's pixels.
-func (l Levels) Apply(f *frame.Frame) *image.RGBA {
+// Apply returns the frame as it is shown, in 8 bits. It may share the frame's pixels.
+func (l Levels) Apply(f *frame.Frame) *frame.Frame {
 	if l == FullLevels {
-		return f.RGBA()
+		return frame.New(f.EightBit())
 	}
 	table := frame.Levels(f, func(level float64) uint8 {
 		shown := min(max((level-l.Centre)/l.Width+0.5, 0), 1)
@@ -35,23 +35,24 @@ func (l Levels) Apply(f *frame.Frame) *image.RGBA {
 		}
 		return uint8(255*shown + 0.5)
 	})
-	shown := image.NewRGBA(f.Bounds())
-	for i := range len(shown.Pix) / 4 {
-		var r, g, b uint8
+	if img, ok := f.Image.(*image.RGBA); ok {
+		shown := image.NewRGBA(f.Bounds())
+		for i := 0; i < len(shown.Pix); i += 4 {
+			from, to := (*[4]uint8)(img.Pix[i:]), (*[4]uint8)(shown.Pix[i:])
+			to[0], to[1], to[2], to[3] = table[from[0]], table[from[1]], table[from[2]], 255
+		}
+		return frame.New(shown)
+	}
+	shown := image.NewGray(f.Bounds())
+	for i := range shown.Pix {
 		switch img := f.Image.(type) {
 		case *image.Gray:
-			r = table[img.Pix[i]]
-			g, b = r, r
+			shown.Pix[i] = table[img.Pix[i]]
 		case *image.Gray16:
-			r = table[int(img.Pix[2*i])<<8|int(img.Pix[2*i+1])]
-			g, b = r, r
-		case *image.RGBA:
-			r, g, b = table[img.Pix[4*i]], table[img.Pix[4*i+1]], table[img.Pix[4*i+2]]
+			shown.Pix[i] = table[int(img.Pix[2*i])<<8|int(img.Pix[2*i+1])]
 		}
-		pixel := shown.Pix[4*i : 4*i+4]
-		pixel[0], pixel[1], pixel[2], pixel[3] = r, g, b, 255
 	}
-	return shown
+	return frame.New(shown)
 }
 
 // Shade draws a plane in greys.

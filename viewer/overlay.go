@@ -123,15 +123,19 @@ func (o Overlay) drawLens(p pen, camera Camera) {
 // Project returns what a view of the given size sees of a picture, on black.
 func Project(picture *image.RGBA, camera Camera, size image.Point) *image.RGBA {
 	view := image.NewRGBA(image.Rectangle{Max: size})
+	project(view, picture, camera)
+	return view
+}
+
+func project(view *image.RGBA, picture image.Image, camera Camera) {
 	draw.Draw(view, view.Rect, image.Black, image.Point{}, draw.Src)
 	pixel := camera.Extent(image.Pt(1, 1))
 	if pixel == (r2.Vec{X: 1, Y: 1}) && camera.Origin == Position(mask.Pixel(camera.Origin)) {
-		draw.Draw(view, picture.Rect.Add(mask.Pixel(camera.Origin)), picture, image.Point{}, draw.Src)
-		return view
+		draw.Draw(view, picture.Bounds().Add(mask.Pixel(camera.Origin)), picture, picture.Bounds().Min, draw.Src)
+		return
 	}
 	toView := f64.Aff3{pixel.X, 0, camera.Origin.X, 0, pixel.Y, camera.Origin.Y}
-	draw.ApproxBiLinear.Transform(view, toView, picture, picture.Rect, draw.Src, nil)
-	return view
+	draw.ApproxBiLinear.Transform(view, toView, picture, picture.Bounds(), draw.Src, nil)
 }
 
 func (p pen) scaleBar(mmPerViewPixel float64) {
@@ -151,23 +155,6 @@ func roundDown(length float64) float64 {
 		}
 	}
 	return power
-}
-
-// Picture lays out panes side by side, each cut to area and with the overlay and its caption, if any, drawn on it.
-// Pixels that are not square are stretched along their longer side.
-func Picture(panes []*image.RGBA, captions []string, area image.Rectangle, aspect float64, overlay Overlay) *image.RGBA {
-	camera := Camera{Zoom: max(1, 1/aspect), Aspect: aspect}.pinned(Position(area.Min), r2.Vec{})
-	size := mask.Pixel(r2.Add(camera.Extent(area.Size()), r2.Vec{X: 0.5, Y: 0.5}))
-	picture := image.NewRGBA(image.Rect(0, 0, len(panes)*size.X, size.Y))
-	for i, pane := range panes {
-		view := Project(pane, camera, size)
-		scale := penScale(size)
-		if overlay.Draw(view, camera, scale); i < len(captions) && captions[i] != "" {
-			pen{view, scale}.text(r2.Vec{X: 4 * scale, Y: 13 * scale}, captions[i], SyntheticColor)
-		}
-		draw.Draw(picture, view.Rect.Add(image.Pt(i*size.X, 0)), view, image.Point{}, draw.Src)
-	}
-	return picture
 }
 
 // penScale keeps lines and letters in proportion on a large picture.

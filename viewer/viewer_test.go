@@ -41,8 +41,8 @@ func TestLevelsAndComparisons(t *testing.T) {
 		got  *image.RGBA
 		want []uint8
 	}{
-		"narrow window": {Levels{Centre: 0.5, Width: 0.2}.Apply(scan), []uint8{0, 0, 255, 255}},
-		"inverted":      {Levels{Centre: 0.5, Width: 1, Invert: true}.Apply(scan), []uint8{255, 153, 102, 0}},
+		"narrow window": {Levels{Centre: 0.5, Width: 0.2}.Apply(scan).RGBA(), []uint8{0, 0, 255, 255}},
+		"inverted":      {Levels{Centre: 0.5, Width: 1, Invert: true}.Apply(scan).RGBA(), []uint8{255, 153, 102, 0}},
 		"wipe":          {Wipe.Panes(scan.RGBA(), translation, 0.25)[0], []uint8{0, 102, 153, 200}},
 		"blend":         {Blend.Panes(scan.RGBA(), translation, 0.5)[0], []uint8{100, 151, 177, 228}},
 		"blend, alone":  {Blend.Panes(scan.RGBA(), nil, 0.5)[0], []uint8{0, 102, 153, 255}},

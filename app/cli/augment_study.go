@@ -57,6 +57,7 @@ func newAugmentStudyCommand() *cobra.Command {
 	flags.IntVar(&job.Steps, "steps", job.Steps, "steps for each U-Net")
 	choiceFlag(cmd, &job.Mix, augment.Mixes(), "mix", "even draws real and synthetic images equally often; staged ends on the real ones alone; union is the paper's")
 	flags.Uint64Var(&job.Seed, "seed", job.Seed, "seed of the split and of training")
+	addAllPlotsFlag(cmd, &job.AllPlots)
 	flags.StringVar(&job.Quiz, "quiz", "", "a quiz on the same sets, whose answers join the ranking")
 	addDeviceFlag(cmd, &job.Device)
 	flags.IntVar(&job.Threads, "threads", 0, "cores to train on; 0 for all")
@@ -64,6 +65,6 @@ func newAugmentStudyCommand() *cobra.Command {
 	flags.BoolVar(&forNNUNet, "nnunet", false, "train nothing, and write the images and splits as an nnU-Net data set")
 	cmd.MarkFlagsMutuallyExclusive("nnunet", "shard", "merge")
 	addMarkdownFlag(cmd)
-	noEffectWith(cmd, "nnunet", "size", "batch", "steps", "mix", "quiz", "device", "threads", "markdown")
+	noEffectWith(cmd, "nnunet", "size", "batch", "steps", "mix", "quiz", "device", "threads", "markdown", "all-plots")
 	return cmd
 }

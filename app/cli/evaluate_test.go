@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -139,6 +140,21 @@ func TestTunedSettingsBecomeAPreset(t *testing.T) {
 	}
 	if left := runJSON(t, "presets", "--delete", "mine")["presets"].([]any); len(left) != 2 {
 		t.Errorf("presets left: %v", left)
+	}
+}
+
+func TestAPlotIsSavedOnceUnlessAllAreAskedFor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv(app.HomeVariable, t.TempDir())
+	succeeds(t, "synth scan --count 3 -o s")
+	for flag, want := range map[string]string{
+		"":             "figure5.png figure5.txt",
+		" --all-plots": "figure5-dark.pdf figure5-dark.png figure5-dark.svg figure5.pdf figure5.png figure5.svg figure5.txt",
+	} {
+		succeeds(t, "evaluate s -o results"+scoring+flag)
+		if saved, _ := fs.Glob(os.DirFS("results/plots"), "figure5*"); strings.Join(saved, " ") != want {
+			t.Errorf("with %q it saved %v", flag, saved)
+		}
 	}
 }
 

@@ -52,6 +52,7 @@ func addJobFlags(cmd *cobra.Command, size int, usualSplit string) *jobFlags {
 		string(protocol.ScanChannel), "channel of a colour scan that is segmented")
 	flags.StringVar(&f.from, "from", "", "the JSON file of an earlier run: take its settings, and check that the scores are the same")
 	flags.StringVar(&f.report.Note, "note", "", "your own words for the top of the report")
+	addAllPlotsFlag(cmd, &f.report.AllPlots)
 	flags.BoolVar(&f.report.NoGallery, "no-gallery", false, "keep the study's images out of the report")
 	addModelFlags(cmd, &f.model)
 	addParamFlags(cmd, &protocol.Params, segmenter.Settings())

@@ -77,6 +77,10 @@ func addPageFlags(cmd *cobra.Command, page *plots.Page) {
 	cmd.Flags().BoolVar(&page.Dark, "dark", false, "draw light on dark, for slides")
 }
 
+func addAllPlotsFlag(cmd *cobra.Command, all *bool) {
+	cmd.Flags().BoolVar(all, "all-plots", false, "save each plot as PNG, SVG and PDF, light and dark (default: one PNG)")
+}
+
 func checkPlot(cmd *cobra.Command, path string, page plots.Page) error {
 	return cmp.Or(report.CheckPlot(path, page), refuseFlagsIf(cmd, !strings.HasSuffix(strings.ToLower(path), ".png"), "on SVG and PDF, which have no pixels", "dpi"))
 }

@@ -111,9 +111,9 @@ func otherTracings(first, second Side) int {
 }
 
 // Save writes the comparison and its plot into a folder.
-func (p *Pairing) Save(ctx context.Context, folder string) error {
+func (p *Pairing) Save(ctx context.Context, folder string, allPlots bool) error {
 	files := report.Bundle{}
 	files.AddJSON(report.ComparisonFile, p)
-	files.AddPlot("comparison", p.Figure(), p.String())
+	files.AddPlot("comparison", p.Figure(), p.String(), allPlots)
 	return files.Save(ctx, folder, "compare-runs")
 }

@@ -141,7 +141,7 @@ func (s *sample) tile(caption string, ground *frame.Frame, traced, found parts) 
 		}
 	}
 	var data bytes.Buffer
-	drawn := viewer.Picture([]*image.RGBA{ground.Resize(size).RGBA()}, nil, image.Rectangle{Max: size}, 1, overlay)
+	drawn := viewer.Sheet{Panes: []image.Image{ground.Resize(size).EightBit()}, Area: image.Rectangle{Max: size}, Aspect: 1, Overlay: overlay}.Picture()
 	err := jpeg.Encode(&data, drawn, &jpeg.Options{Quality: 92})
 	return report.Picture{Caption: caption, MediaType: "image/jpeg", Data: func() ([]byte, error) { return data.Bytes(), err }}
 }

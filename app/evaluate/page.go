@@ -24,13 +24,13 @@ func (r *Result) page(ctx context.Context, files report.Bundle, options ReportOp
 		page.Title += " of " + name
 	}
 	page.Plots = []report.Picture{
-		files.AddPlot("figure5", r.figure5(), "Each dot is a case. "+r.Census()),
-		files.AddPlot("histogram", r.Histograms(Traced, Dice), "Each tick under the bars is a case."),
-		files.AddPlot("bland-altman", r.BlandAltman(Traced, methods[0]), "The method's size minus the reference's, with the mean difference and 1.96 standard deviations around it."),
+		files.AddPlot("figure5", r.figure5(), "Each dot is a case. "+r.Census(), options.AllPlots),
+		files.AddPlot("histogram", r.Histograms(Traced, Dice), "Each tick under the bars is a case.", options.AllPlots),
+		files.AddPlot("bland-altman", r.BlandAltman(Traced, methods[0]), "The method's size minus the reference's, with the mean difference and 1.96 standard deviations around it.", options.AllPlots),
 	}
 	if len(methods) > 1 {
 		paired := Pair(r.Side(methods[0]), r.Side(methods[1]), Traced, Dice)
-		page.Plots = append(page.Plots, files.AddPlot("paired", paired.Figure(), paired.String()))
+		page.Plots = append(page.Plots, files.AddPlot("paired", paired.Figure(), paired.String(), options.AllPlots))
 	}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)

@@ -162,7 +162,7 @@ func (r *Repeatability) Files(ctx context.Context, options ReportOptions) report
 	files.AddCSV("pairs.csv", r.records)
 	page := report.Page{Title: "Repeatability", Paragraphs: append([]string{options.Note, r.Statement()}, r.failures...), Tables: []report.Table{r.table()}}
 	page.Translated = r.Protocol.translates()
-	page.Plots = []report.Picture{files.AddPlot("repeatability", r.figure(), r.Statement())}
+	page.Plots = []report.Picture{files.AddPlot("repeatability", r.figure(), r.Statement(), options.AllPlots)}
 	if !options.NoGallery {
 		page.Gallery = r.gallery(ctx)
 	}

@@ -27,6 +27,8 @@ type ReportOptions struct {
 	NoGallery bool
 	// Masks also saves those that the methods made.
 	Masks bool
+	// AllPlots saves each plot in every format and theme.
+	AllPlots bool
 }
 
 // Save writes Files into a folder.

@@ -176,9 +176,9 @@ func (s *Sweep) Files(ctx context.Context, options ReportOptions) report.Bundle 
 	files.AddCSV("sweep.csv", s.records)
 	page := report.Page{Title: "Sweep", Paragraphs: append([]string{options.Note, s.Census(), s.Conclusion()}, s.failures...), Tables: []report.Table{s.table()}}
 	page.Translated = s.Protocol.translates()
-	page.Plots = []report.Picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement())}
+	page.Plots = []report.Picture{files.AddPlot("heat-map", s.Figure(segmenter.Params{}), s.Statement(), options.AllPlots)}
 	if s.Tuning != nil {
-		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String()))
+		page.Plots = append(page.Plots, files.AddPlot("tuned", s.Tuning.Gain.Figure(), s.Tuning.String(), options.AllPlots))
 	}
 	files["sweep.html"] = page.Write
 	if s.Tuning != nil {

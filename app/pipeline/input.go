@@ -33,14 +33,21 @@ func (in *Input) Contains(p image.Point) bool {
 }
 
 // InFrame puts a picture of the scan area in its place on a black frame.
-func (in *Input) InFrame(picture *frame.Frame) *frame.Frame {
-	picture = area.Blank(picture, in.Footprint)
+func (in *Input) InFrame(picture *frame.Frame) *frame.Frame { return in.inFrame(picture, in.Footprint) }
+
+// inFrame keeps only a part of the picture, unless that is nil.
+func (in *Input) inFrame(picture *frame.Frame, kept *mask.Mask) *frame.Frame {
 	if in.Area == in.Frame.Bounds() {
-		return picture
+		return area.Blank(picture, kept)
 	}
 	full := image.NewRGBA(in.Frame.Bounds())
 	draw.Draw(full, full.Rect, image.Black, image.Point{}, draw.Src)
 	draw.Draw(full, in.Area, picture.EightBit(), image.Point{}, draw.Src)
+	if kept != nil {
+		for run := range kept.Inverse().Runs() {
+			draw.Draw(full, image.Rect(run.X0, run.Y, run.X1, run.Y+1).Add(in.Area.Min), image.Black, image.Point{}, draw.Src)
+		}
+	}
 	return frame.New(full)
 }
 
@@ -106,11 +113,11 @@ func (s *Source) Input(frameIndex int, setup annotation.Setup) (*Input, error) {
 	} else if len(setup.Fill) > 0 {
 		in.Prepared = area.Fill(f, setup.FillMask(s.Size))
 	}
-	in.Prepared = area.Blank(in.Prepared, found.footprint).Crop(in.Area)
-	in.echoes = sync.OnceValue(func() Echoes { return withoutGraphics(in.Prepared) })
 	if found.footprint != nil {
 		in.Footprint = found.footprint.Crop(in.Area)
 	}
+	in.Prepared = area.Blank(in.Prepared.Crop(in.Area), in.Footprint)
+	in.echoes = sync.OnceValue(func() Echoes { return withoutGraphics(in.Prepared) })
 	return in, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"image"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"sonolens/app/annotation"
@@ -14,6 +15,7 @@ import (
 	"sonolens/app/output"
 	"sonolens/inference"
 	"sonolens/viewer"
+	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
 	"sonolens/viewer/scan"
 )
@@ -104,12 +106,45 @@ func (v View) Picture(frameIndex int, keepRoom bool) (*image.RGBA, error) {
 			marks.Layers = supplied
 		}
 	}
-	shown := in.InFrame(frame.New(v.Look.Levels.Apply(in.Prepared))).RGBA()
-	picture := viewer.Picture(v.Look.Comparison.Panes(shown, translated, v.Look.Amount), captions, in.Area, marks.Scale.Aspect(in.Area), marks.Overlay(v.Look))
-	if warning != "" || keepRoom && translation != nil {
-		picture = viewer.WithBanner(picture, warning)
+	releaseAfterLarge(in.Frame)
+	return viewer.Sheet{
+		Panes: v.panes(in, translated), Captions: captions, Area: in.Area, Aspect: marks.Scale.Aspect(in.Area), Overlay: marks.Overlay(v.Look),
+		Warning: warning, KeepsRoom: keepRoom && translation != nil,
+	}.Picture(), nil
+}
+
+// releaseAfterLarge gives back the copies that a very large frame has left behind, which Go would keep beside the next ones.
+func releaseAfterLarge(f *frame.Frame) {
+	const large = 16 << 20
+	if size := f.Size(); size.X*size.Y > large {
+		debug.FreeOSMemory()
 	}
-	return picture, nil
+}
+
+// panes makes a whole frame in colour of the scan only where it is to be mixed with the translation.
+func (v View) panes(in *Input, translated *image.RGBA) []image.Image {
+	shown := v.Look.Levels.Apply(in.Prepared)
+	switch v.Look.Comparison {
+	case viewer.ScanOnly:
+		return []image.Image{in.placed(shown)}
+	case viewer.TranslationOnly:
+		return []image.Image{translated}
+	case viewer.SideBySide:
+		return []image.Image{in.placed(shown), translated}
+	}
+	return []image.Image{v.Look.Comparison.Panes(in.InFrame(shown).RGBA(), translated, v.Look.Amount)[0]}
+}
+
+// placed moves a picture of the scan area to its place in the frame.
+func (in *Input) placed(picture *frame.Frame) image.Image {
+	if picture.Image != in.Prepared.Image {
+		picture = area.Blank(picture, in.Footprint)
+	}
+	if gray, ok := picture.Image.(*image.Gray); ok {
+		return &image.Gray{Pix: gray.Pix, Stride: gray.Stride, Rect: in.Area}
+	}
+	rgba := picture.RGBA()
+	return &image.RGBA{Pix: rgba.Pix, Stride: rgba.Stride, Rect: in.Area}
 }
 
 // TranslationCaption stands on every translation that is shown to someone.

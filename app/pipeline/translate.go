@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 
 	"sonolens/app"
 	"sonolens/inference"
-	"sonolens/viewer/area"
 	"sonolens/viewer/frame"
 )
 
@@ -31,11 +31,16 @@ type Translator interface {
 func Translate(translator Translator, in *Input) (*Translation, error) {
 	start := time.Now()
 	shown := in.ShownTo(translator.Model())
+	releaseAfterLarge(in.Frame)
 	picture, signs, err := translator.Draw(shown.Frame)
 	if err != nil {
 		return nil, err
 	}
-	return &Translation{in.InFrame(area.Blank(picture, shown.Seen)), translator.Model(), time.Since(start), signs}, nil
+	kept := cmp.Or(in.Footprint, shown.Seen)
+	if in.Footprint != nil && shown.Seen != nil {
+		kept = in.Footprint.Clone().Intersect(shown.Seen)
+	}
+	return &Translation{in.inFrame(picture, kept), translator.Model(), time.Since(start), signs}, nil
 }
 
 // SyntheticMark is what the metadata of a model's pictures says.

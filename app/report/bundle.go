@@ -51,22 +51,23 @@ func (b Bundle) AddText(name, text string) {
 // AddJSON adds a value as indented JSON.
 func (b Bundle) AddJSON(name string, value any) { b[name] = output.JSON(value) }
 
-// AddPlot adds a figure in each theme and format, with its caption as text beside it, and returns it for a report.
-func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string) Picture {
+// AddPlot adds a figure as PNG, with its caption as text beside it, and returns it for a report.
+// With all, it adds the figure in each format and theme.
+func (b Bundle) AddPlot(stem string, figure plots.Figure, caption string, all bool) Picture {
 	b.AddText(filepath.Join(plotFolder, stem+".txt"), caption)
-	for suffix, page := range map[string]plots.Page{"": {}, "-dark": {Dark: true}} {
-		for _, format := range plots.Formats() {
-			b[filepath.Join(plotFolder, stem+suffix+"."+string(format))] = func(w io.Writer) error { return figure.Write(w, format, page) }
+	if all {
+		for suffix, page := range map[string]plots.Page{"": {}, "-dark": {Dark: true}} {
+			for _, format := range plots.Formats() {
+				b[filepath.Join(plotFolder, stem+suffix+"."+string(format))] = func(w io.Writer) error { return figure.Write(w, format, page) }
+			}
 		}
 	}
-	name := filepath.Join(plotFolder, stem+".png")
-	draw := b[name]
 	drawn := sync.OnceValues(func() ([]byte, error) {
 		var data bytes.Buffer
-		err := draw(&data)
+		err := figure.Write(&data, plots.PNG, plots.Page{})
 		return data.Bytes(), err
 	})
-	b[name] = func(w io.Writer) error {
+	b[filepath.Join(plotFolder, stem+".png")] = func(w io.Writer) error {
 		data, err := drawn()
 		if err == nil {
 			_, err = w.Write(data)

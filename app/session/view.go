@@ -39,7 +39,7 @@ type levelled struct {
 
 func (l *levelled) of(f *frame.Frame, levels viewer.Levels) *image.RGBA {
 	if l.from != f || l.levels != levels || l.cropped != nil {
-		*l = levelled{f, levels, nil, levels.Apply(f)}
+		*l = levelled{f, levels, nil, levels.Apply(f).RGBA()}
 	}
 	return l.picture
 }
@@ -50,7 +50,7 @@ func (l *levelled) ofScan(in *pipeline.Input, levels viewer.Levels, private bool
 		return l.of(in.Frame, levels)
 	}
 	if l.cropped != in || l.levels != levels {
-		*l = levelled{nil, levels, in, in.InFrame(frame.New(levels.Apply(in.Prepared))).RGBA()}
+		*l = levelled{nil, levels, in, in.InFrame(levels.Apply(in.Prepared)).RGBA()}
 	}
 	return l.picture
 }

@@ -25,6 +25,8 @@ type Job struct {
 	Exclude   imageset.Exclusion
 	// Quiz, if set, is the folder of a quiz on the same synthetic sets.
 	Quiz string
+	// AllPlots saves the plot in every format and theme.
+	AllPlots bool
 
 	train.Hardware
 	// Shard, unless it is zero, is the part of the U-Nets to train. The run then ends with batch.ErrShardDone.

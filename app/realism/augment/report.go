@@ -130,7 +130,7 @@ func (p *plan) files(r *Result, done map[cell]scores) report.Bundle {
 	files.AddText("table4.md", report.Markdown(r))
 	files.AddCSV("splits.csv", slices.Values(p.splitRecords()))
 	files.AddCSV("scores.csv", slices.Values(p.scoreRecords(done)))
-	files.AddPlot("dice", r.Figure(), r.Statement())
+	files.AddPlot("dice", r.Figure(), r.Statement(), p.AllPlots)
 	return files
 }
 

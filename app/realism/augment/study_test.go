@@ -116,7 +116,7 @@ func TestTheTableHasDeltasAndTheRankingHasTheQuiz(t *testing.T) {
 			t.Errorf("no %q in %s", want, text)
 		}
 	}
-	if _, err := os.Stat(filepath.Join(job.Output, "plots", "dice.svg")); err != nil || result.Best().Name != "real-100+made-staged-fold-1" {
+	if _, err := os.Stat(filepath.Join(job.Output, "plots", "dice.png")); err != nil || result.Best().Name != "real-100+made-staged-fold-1" {
 		t.Error(result.Best(), err)
 	}
 }

@@ -37,35 +37,29 @@ func (p *encoderPool) Get() *png.EncoderBuffer {
 
 // EncodePNG writes img with one text chunk for each entry of text.
 func EncodePNG(w io.Writer, img image.Image, text map[string]string) error {
-	var encoded bytes.Buffer
-	if err := encodePixels(&encoded, img); err != nil {
-		return err
-	}
-	head := slices.Clone(encoded.Next(pngHeaderEnd))
+	var chunks []byte
 	for _, key := range slices.Sorted(maps.Keys(text)) {
 		if key == "" || len(key) > 79 || !isASCII(key) {
 			return fmt.Errorf("%q cannot be a PNG text key", key)
 		}
 		if isASCII(text[key]) {
-			head = appendChunk(head, "tEXt", key+"\x00"+text[key])
+			chunks = appendChunk(chunks, "tEXt", key+"\x00"+text[key])
 		} else {
-			head = appendChunk(head, "iTXt", key+"\x00"+plainUTF8+text[key])
+			chunks = appendChunk(chunks, "iTXt", key+"\x00"+plainUTF8+text[key])
 		}
 	}
-	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(head), &encoded))
+	if rgba, ok := img.(*image.RGBA); ok && !rgba.Rect.Empty() && rgba.Opaque() {
+		return encodeColour(w, rgba, chunks)
+	}
+	if paletted, ok := img.(*image.Paletted); ok {
+		img = withByteIndices(paletted)
+	}
+	var encoded bytes.Buffer
+	if err := pngEncoder.Encode(&encoded, img); err != nil {
+		return err
+	}
+	_, err := io.Copy(w, io.MultiReader(bytes.NewReader(slices.Concat(encoded.Next(pngHeaderEnd), chunks)), &encoded))
 	return err
-}
-
-func encodePixels(file *bytes.Buffer, img image.Image) error {
-	switch img := img.(type) {
-	case *image.Paletted:
-		return pngEncoder.Encode(file, withByteIndices(img))
-	case *image.RGBA:
-		if !img.Rect.Empty() && img.Opaque() {
-			return encodeColour(file, img)
-		}
-	}
-	return pngEncoder.Encode(file, img)
 }
 
 // withByteIndices lengthens a short palette, whose indices the library would pack into bits one pixel at a time.
@@ -80,10 +74,11 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r > unicode.MaxASCII })
 }
 
-func appendChunk(file []byte, kind, data string) []byte {
+func appendChunk[Data string | []byte](file []byte, kind string, data Data) []byte {
 	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
-	file = append(file, kind+data...)
-	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE([]byte(kind+data)))
+	start := len(file)
+	file = append(append(file, kind...), data...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }
 
 // pngMetadata reads the chunks before the pixels.

@@ -1,10 +1,12 @@
 package picture
 
 import (
-	"bytes"
+	"bufio"
 	"compress/zlib"
 	"encoding/binary"
+	"errors"
 	"image"
+	"io"
 	"sync"
 )
 
@@ -15,16 +17,18 @@ var compressors = sync.Pool{New: func() any {
 
 // encodeColour writes an opaque picture with each pixel as its difference from the one on its left.
 // The library tries all five filters on every row, which takes longer than a translation and saves little.
-func encodeColour(file *bytes.Buffer, img *image.RGBA) error {
+func encodeColour(w io.Writer, img *image.RGBA, textChunks []byte) error {
 	const depth, trueColour, subFilter = 8, 2, 1
 	size := img.Rect.Size()
 	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(size.X)), uint32(size.Y))
-	file.Write(appendChunk([]byte(pngMagic), "IHDR", string(append(header, depth, trueColour, 0, 0, 0))))
-
-	var pixels bytes.Buffer
+	head := appendChunk([]byte(pngMagic), "IHDR", string(append(header, depth, trueColour, 0, 0, 0)))
+	if _, err := w.Write(append(head, textChunks...)); err != nil {
+		return err
+	}
+	pixels := bufio.NewWriterSize(&dataChunks{w: w}, 1<<16)
 	compressor := compressors.Get().(*zlib.Writer)
 	defer compressors.Put(compressor)
-	compressor.Reset(&pixels)
+	compressor.Reset(pixels)
 	filtered := make([]byte, 1+3*size.X)
 	filtered[0] = subFilter
 	for y := range size.Y {
@@ -39,9 +43,21 @@ func encodeColour(file *bytes.Buffer, img *image.RGBA) error {
 			return err
 		}
 	}
-	if err := compressor.Close(); err != nil {
+	if err := errors.Join(compressor.Close(), pixels.Flush()); err != nil {
 		return err
 	}
-	file.Write(appendChunk(appendChunk(nil, "IDAT", pixels.String()), "IEND", ""))
-	return nil
+	_, err := w.Write(appendChunk(nil, "IEND", ""))
+	return err
+}
+
+// dataChunks makes a chunk of each write, so that a large picture's file is never held in memory.
+type dataChunks struct {
+	w     io.Writer
+	chunk []byte
+}
+
+func (d *dataChunks) Write(data []byte) (int, error) {
+	d.chunk = appendChunk(d.chunk[:0], "IDAT", data)
+	_, err := d.w.Write(d.chunk)
+	return len(data), err
 }
