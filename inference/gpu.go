@@ -16,11 +16,12 @@ type gpuBackend struct {
 	name       string
 	enable     func(*ort.SessionOptions, *Model) error
 	onlyByName bool
+	concurrent bool // it takes several runs at once
 }
 
 // gpuBackends lists a system's, best first.
 func gpuBackends(system string, device Device) []gpuBackend {
-	cuda := gpuBackend{name: "CUDA", enable: enableCUDA}
+	cuda := gpuBackend{name: "CUDA", enable: enableCUDA, concurrent: true}
 	// It compiles for minutes, and again for each larger picture, so it is never chosen unasked.
 	tensorRT := gpuBackend{name: "TensorRT", enable: enableTensorRT, onlyByName: true}
 	switch system {
@@ -36,7 +37,7 @@ func gpuBackends(system string, device Device) []gpuBackend {
 
 func (b gpuBackend) device() Device { return Device(strings.ToLower(b.name)) }
 
-func (b gpuBackend) load(m *Model) (session, error) {
+func (b gpuBackend) load(m *Model, lanes int) (session, error) {
 	if m.Precision == Int8 { // ONNX Runtime would quietly send its convolutions back to the CPU
 		return nil, errors.New("an int8 model is for the CPU")
 	}
@@ -44,7 +45,11 @@ func (b gpuBackend) load(m *Model) (session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newSession(m, gpuGate, func(options *ort.SessionOptions) error { return b.enable(options, m) })
+	g := gpuGate
+	if b.concurrent { // launching a run's kernels takes longer than the GPU needs for them
+		g = newGate(lanes)
+	}
+	return newSession(m, g, func(options *ort.SessionOptions) error { return b.enable(options, m) })
 }
 
 func enableCUDA(options *ort.SessionOptions, _ *Model) error {
@@ -56,6 +61,7 @@ func enableCUDA(options *ort.SessionOptions, _ *Model) error {
 	err = cuda.Update(map[string]string{
 		"cudnn_conv_algo_search": "HEURISTIC",        // the default times every algorithm again for each size of scan
 		"arena_extend_strategy":  "kSameAsRequested", // the default doubles its memory, which several networks share
+		"prefer_nhwc":            "1",                // as tensor cores want it
 	})
 	if err == nil {
 		err = options.AppendExecutionProviderCUDA(cuda)

@@ -75,14 +75,14 @@ const cpuName = "CPU"
 
 // providersFor lists the providers to try, best first.
 func providersFor(options Options) (providers []provider) {
-	device := cmp.Or(options.Device, Auto)
+	device, lanes := cmp.Or(options.Device, Auto), max(options.Lanes, 1)
 	for _, backend := range gpuBackends(runtime.GOOS, device) {
 		if device == backend.device() || !backend.onlyByName && (device == Auto || device == GPU) {
-			providers = append(providers, provider{backend.name, backend.load})
+			providers = append(providers, provider{backend.name, func(m *Model) (session, error) { return backend.load(m, lanes) }})
 		}
 	}
 	if device == Auto || device == CPU {
-		providers = append(providers, cpuProvider(max(options.Lanes, 1)))
+		providers = append(providers, cpuProvider(lanes))
 	}
 	return watched(providers, device)
 }

@@ -16,7 +16,7 @@ type Options struct {
 	// Decoder goes with a SAM's encoder. If it is empty, it is sought beside that.
 	Decoder string
 
-	// Lanes is how many runs share out the CPU's cores. One lane, the default, gives the quickest single run.
+	// Lanes is how many runs share out the CPU's cores, or a CUDA device. One lane, the default, gives the quickest single run.
 	Lanes int
 	// Unrounded makes the CPU compute a transformer in float32, as a GPU does. That takes twice as long, and is for a reference.
 	Unrounded bool

@@ -37,7 +37,7 @@ func (g gate) enter(pixels int64) (leave func()) {
 	return func() { g.free.Release(share) }
 }
 
-// gpuGate serves every GPU session: they share one device, which DirectML and WebGPU let one thread use at a time.
+// gpuGate serves the GPU sessions that share a device which only one thread may use at a time, as with DirectML and WebGPU.
 var gpuGate = newGate(1)
 
 type ortSession struct {

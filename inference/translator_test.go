@@ -184,7 +184,7 @@ func TestWebGPUDoesNotSlipOntoTheSoftwareDriverBesideAGPU(t *testing.T) {
 	// No driver serves this card, as if it were too old for WebGPU.
 	adapters := append(VulkanAdapters(), Adapter{Name: "old card"})
 	webGPU := gpuBackend{name: "WebGPU", enable: func(options *ort.SessionOptions, _ *Model) error { return enableWebGPU(options, adapters, false) }}
-	r := placed(t, Options{Model: onnxtest.Negative(t)}, provider{webGPU.name, webGPU.load}, cpuProvider(1))
+	r := placed(t, Options{Model: onnxtest.Negative(t)}, provider{webGPU.name, func(m *Model) (session, error) { return webGPU.load(m, 1) }}, cpuProvider(1))
 	if placement := r.Placement(); placement.OnGPU() || !strings.Contains(placement.Why(), "adapter") {
 		t.Errorf("auto chose %+v", placement)
 	}

@@ -41,7 +41,7 @@ func TestAFlagWithNoEffectIsRefused(t *testing.T) {
 		"synth tee -o o --device=cpu", "synth tee -o o --renderer speckle --grain=0.1", "augment-study STUDY STUDY -o o --nnunet --steps=9",
 		"model optimize tissue --calibrate STUDY -o f.onnx --precision int8 --device=gpu", "STUDY --json",
 		"train unet STUDY -o o --freeze=1", "train unet STUDY -o o --encoder e --batch-norm", "train unet STUDY -o o --augment=false --mix",
-		"train cyclegan STUDY -o o --guided=false --batch=2", "train cyclegan STUDY -o o --cycle-steps 0 --pool=2",
+		"train cyclegan STUDY -o o --guided=false --acoustic=false --batch=2", "train cyclegan STUDY -o o --self-training=2", "train cyclegan STUDY -o o --cycle-steps 0 --pool=2",
 	} {
 		args := strings.Fields(line)
 		flag, _, _ := strings.Cut(args[len(args)-1], "=")

@@ -1,14 +1,14 @@
 package models
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image"
+	"os"
+	"path/filepath"
 
 	"sonolens/app/pipeline"
 	"sonolens/inference"
-	"sonolens/inference/optimize"
 	"sonolens/inference/synth"
 	"sonolens/inference/train"
 	"sonolens/segmenter/mask"
@@ -37,7 +37,7 @@ func reference() inference.Options { return inference.Options{Device: inference.
 // It reports each measurement at once and the quick ones first, since a driver may crash or hang.
 func Check(ctx context.Context, device inference.Device, report func(Measurement)) error {
 	const count = 3
-	probe, err := inference.OpenTranslator(inference.Options{Model: "cyclegan", Device: device})
+	probe, err := inference.OpenTranslator(inference.Options{Model: "tissue-reverse", Device: device})
 	if err != nil {
 		return err
 	}
@@ -47,12 +47,23 @@ func Check(ctx context.Context, device inference.Device, report func(Measurement
 		scan, lesion := synth.SimulateScan(synth.BenignScan, image.Pt(800, 600), seed)
 		c.scans, c.lesions = append(c.scans, frame.New(scan)), append(c.lesions, lesion)
 	}
+	folder, err := os.MkdirTemp("", "sonolens-check")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	papers, optimised := filepath.Join(folder, "paper.onnx"), filepath.Join(folder, "optimised.onnx")
 	for _, step := range []struct {
 		name    string
-		measure func(context.Context) (string, error)
+		measure measure
 	}{
-		{"cyclegan", c.builtIn("cyclegan")}, {inference.DefaultModel, c.builtIn(inference.DefaultModel)},
-		{"click", c.click}, {"cine", c.cine}, {"training", c.training}, {"paper's generator", c.papersGenerator},
+		{"cyclegan", c.oneAtATime("cyclegan", "cyclegan")}, {inference.DefaultModel, c.oneAtATime(inference.DefaultModel, inference.DefaultModel)},
+		{"study", c.severalAtOnce(inference.DefaultModel, inference.DefaultModel, c.ofManySizes())},
+		{"click", c.click}, {"cine", c.cine}, {"training", c.training},
+		{"paper's generator", after(func(context.Context) error { return c.writePapersGenerator(papers) }, c.oneAtATime(papers, papers))},
+		{"paper's generator, in a batch", c.severalAtOnce(papers, papers, c.squares())},
+		{"paper's generator, optimised", after(func(ctx context.Context) error { return c.optimise(ctx, papers, optimised) }, c.oneAtATime(optimised, papers))},
+		{"paper's generator, optimised, in a batch", c.severalAtOnce(optimised, papers, c.squares())},
 	} {
 		result, err := step.measure(ctx)
 		if ctx.Err() != nil {
@@ -65,46 +76,15 @@ func Check(ctx context.Context, device inference.Device, report func(Measurement
 	return nil
 }
 
-func (c deviceCheck) builtIn(name string) func(context.Context) (string, error) {
+type measure func(context.Context) (string, error)
+
+func after(prepare func(context.Context) error, m measure) measure {
 	return func(ctx context.Context) (string, error) {
-		content, err := inference.ReadModel(name)
-		if err != nil {
+		if err := prepare(ctx); err != nil {
 			return "", err
 		}
-		return c.translator(ctx, content)
+		return m(ctx)
 	}
-}
-
-// translator is timed on scans of its own size, as PyTorch is.
-func (c deviceCheck) translator(ctx context.Context, content []byte) (string, error) {
-	var scans []*frame.Frame
-	for _, scan := range c.scans {
-		scans = append(scans, scan.Resize(image.Pt(256, 256)))
-	}
-	with := func(options inference.Options) opener {
-		return func() (*inference.Translator, error) { return inference.OpenContent(content, options) }
-	}
-	comparison, err := compare(ctx, with(inference.Options{Device: c.device}), with(reference()), scans)
-	if err == nil && comparison.WorstPSNR < optimize.LeastPSNR {
-		err = fmt.Errorf("its pictures are not the CPU's: %s", comparison)
-	}
-	return comparison.String(), err
-}
-
-// papersGenerator has random weights, which take as long as trained ones.
-func (c deviceCheck) papersGenerator(ctx context.Context) (string, error) {
-	settings := train.DefaultSettings()
-	settings.Architecture, settings.Guided, settings.WarmSteps, settings.CycleSteps = train.ResNet, false, 0, 0
-	trainer, err := train.New(settings, []train.Example{train.NewScan(c.scans[0], nil, settings.Size)}, nil, train.Hardware{Device: inference.CPU})
-	if err != nil {
-		return "", err
-	}
-	defer trainer.Close()
-	var content bytes.Buffer
-	if err := trainer.Export(&content, train.ToTissue, ""); err != nil {
-		return "", err
-	}
-	return c.translator(ctx, content.Bytes())
 }
 
 func (c deviceCheck) click(ctx context.Context) (string, error) {

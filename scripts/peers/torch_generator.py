@@ -57,9 +57,10 @@ def main() -> None:
     parser.add_argument("onnx", nargs="?")
     parser.add_argument("--rate", action="store_true")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--batch", type=int, default=1)
     options = parser.parse_args()
     torch.manual_seed(1)
-    network, image = generator(), torch.rand(1, 3, 256, 256) * 2 - 1
+    network, image = generator(), torch.rand(options.batch, 3, 256, 256) * 2 - 1
     if options.device == "cuda" and not torch.cuda.is_available():
         sys.exit("This PyTorch finds no CUDA device.")
     if options.onnx:
@@ -77,7 +78,7 @@ def main() -> None:
             done, start = 0, time.perf_counter()
             while time.perf_counter() - start < 3:
                 forward()
-                done += 1
+                done += options.batch
             rate = done / (time.perf_counter() - start)
             print(f"{rate:.1f} pictures a second, eager, version {torch.__version__}.")
             return
