@@ -1,17 +1,26 @@
 """The paper's generator in PyTorch, with seeded weights, for the translation benchmark.
 
-Exports it to the ONNX file that is named, and prints "ready". Then, for each number on
-stdin, it prints the seconds that so many forward passes of one 256x256 image take.
+Exports it to the ONNX file that is named, and prints "ready". Then, for each line on
+stdin with a mode and a number, it prints the seconds that so many warm forward passes
+of one 256x256 image take.
 With --rate it only prints how many it makes in a second.
 """
 
 import argparse
+import copy
 import sys
 import time
 import warnings
 
 import torch
 from torch import Tensor, nn
+
+MODES = {
+    "eager": (torch.float32, torch.contiguous_format),
+    "channels-last": (torch.float32, torch.channels_last),
+    "bfloat16": (torch.bfloat16, torch.contiguous_format),
+    "bfloat16-channels-last": (torch.bfloat16, torch.channels_last),
+}
 
 
 def mirrored(channels_in: int, channels_out: int, kernel: int) -> nn.Sequential:
@@ -84,9 +93,14 @@ def main() -> None:
             return
         print("ready", flush=True)
         for line in sys.stdin:
+            mode, passes = line.split()
+            kind, layout = MODES[mode]
+            converted = copy.deepcopy(network).to(kind, memory_format=layout)
+            given = image.to(kind, memory_format=layout)
+            converted(given.to(options.device)).cpu()
             start = time.perf_counter()
-            for _ in range(int(line)):
-                forward()
+            for _ in range(int(passes)):
+                converted(given.to(options.device)).cpu()
             print(time.perf_counter() - start, flush=True)
 
 
