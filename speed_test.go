@@ -35,25 +35,38 @@ var timedCommands = []struct {
 	{"convert", "convert scan.png OUT.png", 11},
 	{"segment-gac", "segment scan.png --method gac --seed SEED -o OUT.png", 31},
 	{"segment-assist", "segment scan.png --method assist --seed SEED -o OUT.png", 5},
+	{"segment-automatic", "segment scan.png --method automatic -o OUT.png", 3},
+	{"segment-translation", "segment scan.png --method translation --seed SEED -o OUT.png", 3},
 	{"translate-one", "translate scan.png -o OUT", 5},
 	{"render", "render scan.png -o OUT.png", 3},
 	{"measure", "measure scan.png", 5},
 	{"compare", "compare scan_mask.png scan_mask.png", 5},
 	{"edit", "edit scan.png smooth", 5},
 	{"carry", "carry cine.dcm --from 0 --to LAST", 1},
+	{"areas", "areas cine.dcm --plot OUT.png", 1},
 	{"render-cine", "render cine.dcm -o OUT.mp4", 1},
+	{"study", "study study", 3},
+	{"report", "report study -o OUT.pdf", 1},
 	{"translate", "translate study -o OUT", 1},
 	{"trust", "trust study", 1},
-	{"evaluate", "evaluate study -o OUT", 1},
+	{"evaluate", "evaluate study -o scores", 1},
+	{"evaluate-clicks", "evaluate study --method assistant --corrections 2 --save-masks -o clicks", 1},
+	{"plot", "plot scores -o OUT.pdf", 3},
+	{"compare-runs", "compare-runs scores clicks", 3},
 	{"sweep", "sweep study -o OUT", 1},
 	{"prelabel", "prelabel study --with-masks", 1},
 	{"review", "review study", 5},
 	{"export", "export study --format coco -o coco", 1},
+	{"export-yolo", "export study --format yolo -o OUT", 1},
 	{"import", "import study coco --format coco --annotator second", 1},
 	{"import-again", "import study coco --format coco --annotator third", 1},
 	{"agreement", "agreement study", 1},
-	{"synth-scan", "synth scan --count CASES -o OUT", 1},
+	{"review-done", "review study --state done", 1},
+	{"learn", "learn study --steps 5", 1},
+	{"synth-scan", "synth scan --count CASES -o simulated", 1},
+	{"distance", "distance study simulated", 1},
 	{"synth-tee", "synth tee --view me-4ch --count CASES -o OUT", 1},
+	{"synth-tee-cine", "synth tee --view me-4ch --count 1 --frames FRAMES -o OUT", 1},
 }
 
 // workbench is a folder of inputs for the built program.
@@ -79,7 +92,8 @@ func newWorkbench(b *testing.B, scale int) workbench {
 	}
 	seed := w.copyScan(b, busi.Cases[1], scale)
 	apptest.WritePNG(b, w.path("cine_mask.png"), apptest.Cine(b, w.path("cine.dcm"), frames)[0].Gray())
-	w.words = strings.NewReplacer("SEED", fmt.Sprintf("%d,%d", seed.X, seed.Y), "LAST", strconv.Itoa(frames-1), "CASES", strconv.Itoa(cases))
+	w.words = strings.NewReplacer("SEED", fmt.Sprintf("%d,%d", seed.X, seed.Y), "LAST", strconv.Itoa(frames-1), "FRAMES", strconv.Itoa(frames),
+		"CASES", strconv.Itoa(cases))
 	return w
 }
 

@@ -28,67 +28,38 @@ func newKernel(sigma float64) kernel {
 	return taps
 }
 
-// shifted returns the pixels that lie so many steps along the filter's axis from those of a row.
-type shifted func(steps int) []float64
-
-// pair is the pixels at one distance on either side of a row's, with their weight.
-type pair struct {
-	before, after []float64
-	tap
+// axis says where the pixels of a row's first value lie, along the direction of a filter.
+type axis struct {
+	first, step  int // the index of the first pixel, and from one to the next
+	centre, last int // counted in steps; beyond the first and the last, the edge repeats
 }
 
-// pair has no weight below distance 1, which fills up the last three.
-func (k kernel) pair(pixels shifted, distance int) pair {
-	if distance < 1 {
-		return pair{before: pixels(0), after: pixels(0)}
-	}
-	return pair{pixels(-distance), pixels(distance), k[distance]}
-}
+func (a axis) index(distance int) int { return a.first + min(max(a.centre+distance, 0), a.last)*a.step }
 
-// blur and derive sum in SciPy's order: the centre, then pairs from the outside in, each
-// combined before it is weighted. That keeps a flat area's gradient exactly 0.
-// They take three pairs at a time, which is what the processor's registers hold.
-func (k kernel) blur(dst []float64, pixels shifted) {
-	for x, centre := range pixels(0)[:len(dst)] {
-		dst[x] = centre * k[0].blur
+// filter writes a row's blur and its derivative; either may be nil. It sums in SciPy's order: the centre, then pairs
+// from the outside in, each combined before it is weighted. That keeps a flat area's gradient exactly 0.
+func (g *gradientScratch) filter(blurred, derived, pixels []float64, along axis, k kernel) {
+	g.pairs = resized(g.pairs, len(k)-1)
+	for i := range g.pairs {
+		distance := len(k) - 1 - i
+		g.pairs[i] = pair{along.index(-distance), along.index(distance), k[distance].blur}
 	}
-	for distance := len(k) - 1; distance > 0; distance -= 3 {
-		addSums(dst, k.pair(pixels, distance), k.pair(pixels, distance-1), k.pair(pixels, distance-2))
+	for x, centre := range pixels[along.index(0):][:len(blurred)] {
+		blurred[x] = centre * k[0].blur
 	}
-}
-
-func (k kernel) derive(dst []float64, pixels shifted) {
-	clear(dst)
-	for distance := len(k) - 1; distance > 0; distance -= 3 {
-		addDifferences(dst, k.pair(pixels, distance), k.pair(pixels, distance-1), k.pair(pixels, distance-2))
+	addPairs(blurred, pixels, g.pairs, 1)
+	for i := range g.pairs {
+		g.pairs[i].weight = k[len(k)-1-i].slope
 	}
-}
-
-// cut lets the compiler drop the bounds checks of a loop over n pixels.
-func (p *pair) cut(n int) (before, after []float64) { return p.before[:n], p.after[:n] }
-
-func addSums(dst []float64, a, b, c pair) {
-	a0, a1 := a.cut(len(dst))
-	b0, b1 := b.cut(len(dst))
-	c0, c1 := c.cut(len(dst))
-	wa, wb, wc := a.blur, b.blur, c.blur
-	for x, sum := range dst {
-		dst[x] = sum + float64((a1[x]+a0[x])*wa) + float64((b1[x]+b0[x])*wb) + float64((c1[x]+c0[x])*wc)
-	}
-}
-
-func addDifferences(dst []float64, a, b, c pair) {
-	a0, a1 := a.cut(len(dst))
-	b0, b1 := b.cut(len(dst))
-	c0, c1 := c.cut(len(dst))
-	wa, wb, wc := a.slope, b.slope, c.slope
-	for x, sum := range dst {
-		dst[x] = sum + float64((a1[x]-a0[x])*wa) + float64((b1[x]-b0[x])*wb) + float64((c1[x]-c0[x])*wc)
-	}
+	clear(derived)
+	addPairs(derived, pixels, g.pairs, -1)
 }
 
 // gradientScratch holds one goroutine's buffers.
-type gradientScratch struct{ blurred, derived, gx, gy []float64 }
+type gradientScratch struct {
+	blurred, derived, gx, gy []float64
+	pairs                    []pair
+}
 
 // magnitude returns the Gaussian gradient magnitude of row y, from column x0 up to x1.
 // Beyond the plane its edge repeats. The result holds until the next call.
@@ -97,15 +68,14 @@ func (g *gradientScratch) magnitude(plane *frame.Plane, y, x0, x1 int, k kernel)
 	left, width := x0-radius, x1-x0+2*radius
 	first, end := max(-left, 0), min(plane.W-left, width) // the part of that inside the plane
 	g.blurred, g.derived = resized(g.blurred, width), resized(g.derived, width)
-	rows := func(steps int) []float64 { return plane.Pix[min(max(y+steps, 0), plane.H-1)*plane.W+left+first:] }
-	k.blur(g.blurred[first:end], rows)
-	k.derive(g.derived[first:end], rows)
+	g.filter(g.blurred[first:end], g.derived[first:end], plane.Pix, axis{first: left + first, step: plane.W, centre: y, last: plane.H - 1}, k)
 	repeatEnds(g.blurred, first, end)
 	repeatEnds(g.derived, first, end)
 
 	g.gx, g.gy = resized(g.gx, x1-x0), resized(g.gy, x1-x0)
-	k.blur(g.gy, func(steps int) []float64 { return g.derived[radius+steps:] })
-	k.derive(g.gx, func(steps int) []float64 { return g.blurred[radius+steps:] })
+	across := axis{step: 1, centre: radius, last: 2 * radius}
+	g.filter(g.gy, nil, g.derived, across, k)
+	g.filter(nil, g.gx, g.blurred, across, k)
 	for x, gx := range g.gx {
 		g.gx[x] = math.Sqrt(float64(g.gy[x]*g.gy[x]) + float64(gx*gx))
 	}

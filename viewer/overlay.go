@@ -68,12 +68,19 @@ func (o Overlay) Draw(view *image.RGBA, camera Camera, scale float64) {
 }
 
 func (p pen) shape(shape Shape, camera Camera) {
-	shown := mask.New(p.view.Rect.Dx(), p.view.Rect.Dy())
 	nearest := func(corner image.Point) image.Point {
 		return mask.Pixel(r2.Add(camera.ToView(Position(corner)), r2.Vec{X: 0.5, Y: 0.5}))
 	}
+	inView := func(r image.Rectangle) image.Rectangle { return image.Rectangle{Min: nearest(r.Min), Max: nearest(r.Max)} }
+	// Only the shape's own part of the view is worked on, with room for its halo.
+	part := inView(shape.Mask.Bounds()).Inset(-1).Intersect(p.view.Rect)
+	if part.Empty() {
+		return
+	}
+	p.view = partOf(p.view, part)
+	shown := mask.New(part.Dx(), part.Dy())
 	for run := range shape.Mask.Runs() {
-		shown.Rectangle(image.Rectangle{Min: nearest(image.Pt(run.X0, run.Y)), Max: nearest(image.Pt(run.X1, run.Y+1))}, true)
+		shown.Rectangle(inView(image.Rect(run.X0, run.Y, run.X1, run.Y+1)).Sub(part.Min), true)
 	}
 	if shape.Fill.A > 0 {
 		p.paint(shown, shape.Fill)

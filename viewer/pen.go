@@ -26,7 +26,7 @@ type pen struct {
 }
 
 func (p pen) paint(m *mask.Mask, c color.NRGBA) {
-	blank, tinted := make([]uint8, p.view.Stride), make([]uint8, p.view.Stride)
+	blank, tinted := make([]uint8, 4*m.W), make([]uint8, 4*m.W)
 	over(tinted, c)
 	for run := range m.Runs() {
 		// Most of a fill lies on an empty overlay, where a copy does.
