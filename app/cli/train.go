@@ -101,7 +101,7 @@ func checkTrainingFlags(cmd *cobra.Command, job training.Job, augment bool) erro
 		refuseFlagsIf(cmd, !s.NeedsMasks(), "without guidance by masks", "include-unaccepted"),
 		refuseFlagsIf(cmd, !s.Acoustic, "without the acoustic loss", "self-training"),
 		refuseFlagsIf(cmd, !augment, "with --augment=false", "mirror", "mix"),
-		refuseFlagsIf(cmd, s.CycleSteps == 0, "without adversarial steps", "rate", "discriminator-rate", "adversarial", "cycle-weight", "anchor", "anchor-weight", "pool", "nce-weight"))
+		refuseFlagsIf(cmd, s.CycleSteps == 0, "without adversarial steps", "rate", "discriminator-rate", "adversarial", "cycle-weight", "anchor", "anchor-weight", "pool", "nce-weight", "feature-weight"))
 }
 
 // applyTrainingPreset puts a preset's settings under the flags that were given, wherever on the line they stood.

@@ -32,6 +32,7 @@ func addCycleGANFlags(cmd *cobra.Command, job *training.Job) {
 	flags.Float64Var(&s.CycleWeight, "cycle-weight", s.CycleWeight, "weight of the cycle loss")
 	flags.StringVar((*string)(&s.Anchor), "anchor", string(s.Anchor), "the paper's opposite loss, or CycleGAN's identity")
 	flags.Float64Var(&s.AnchorWeight, "anchor-weight", s.AnchorWeight, "weight of the opposite or identity loss")
+	flags.Float64Var(&s.FeatureWeight, "feature-weight", 0, "weight of a second discriminator, on the features of --encoder")
 	flags.Float64Var(&s.SketchWeight, "sketch-weight", s.SketchWeight, "weight of the pull towards the scan's own layers")
 	flags.IntVar(&s.Pool, "pool", s.Pool, "past fakes kept for each discriminator")
 }

@@ -26,6 +26,9 @@ func (c translation) cyclePhase() phase {
 	})
 	critics := c.store.program(func(p *program, in []node) []node {
 		tissue := c.criticLoss(graphLayers{p}, tissueCriticNet, in[0], in[1])
+		if c.settings.FeatureWeight > 0 {
+			tissue = graph.Add(tissue, c.featureCriticLoss(graphLayers{p}, in[0], in[1]))
+		}
 		scan := c.criticLoss(graphLayers{p}, scanCriticNet, graphLayers{p}.toSquare(in[2], c.settings.Size), in[3])
 		p.minimize(graph.Add(tissue, scan), update, clock{in[4], in[5]}, tissueCriticNet, scanCriticNet)
 		return []node{tissue, scan}
@@ -33,6 +36,9 @@ func (c translation) cyclePhase() phase {
 	losses := []string{"tissue_critic", "scan_critic", "to_tissue", "to_scan", "cycle", string(c.settings.Anchor)}
 	if c.settings.HasLesionBranch() {
 		losses = append(losses, "sketch")
+	}
+	if c.settings.FeatureWeight > 0 {
+		losses = append(losses, "features")
 	}
 	steps, draw := c.settings.CycleSteps, c.drawBoth(name)
 	pooled := (c.settings.Pool + c.settings.adversarialBatch() - 1) / c.settings.adversarialBatch()
@@ -78,6 +84,9 @@ func (c translation) generatorLoss(l graphLayers, drawn, scanLesions, tissue, ti
 		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
 		coarse := func(x node) node { return l.halve(l.halve(x)) }
 		term(s.SketchWeight, meanAbsoluteError(coarse(drawings), coarse(c.palette.sketch(scan))))
+	}
+	if s.FeatureWeight > 0 {
+		term(s.FeatureWeight, adversarialLoss(s.Adversarial, featureCritic(l, s, fakeTissue), 1))
 	}
 	return total, outputs
 }

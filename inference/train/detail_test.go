@@ -88,3 +88,20 @@ func TestTheFullResolutionGeneratorLearnsInBatches(t *testing.T) {
 		t.Errorf("took %d steps", len(records))
 	}
 }
+
+func TestTheFeatureDiscriminatorTeachesTheGeneratorAndLeavesTheEncoder(t *testing.T) {
+	learned := func(weight float64) map[string]array {
+		s := tinySettings()
+		s.LesionSteps, s.WarmSteps, s.CycleSteps, s.FeatureWeight = 0, 0, 2, weight
+		trainer := withEncoder(t, s)
+		finish(trainer)
+		return must(trainer.Checkpoint()).Variables
+	}
+	with, without := learned(10), learned(0)
+	const generator, encoder = toTissueNet + "/head/kernel", lesionNet + tunedPart + "blocks.1.mlp.fc1.weight"
+	for name, changes := range map[string]bool{generator: true, encoder: false} {
+		if difference := largestDifference(with[name].Data, without[name].Data); len(with[name].Data) == 0 || (difference > 0) != changes {
+			t.Errorf("%s differs by %v", name, difference)
+		}
+	}
+}

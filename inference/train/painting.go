@@ -12,8 +12,8 @@ import (
 var (
 	fatColour, glandColour, muscleColour = rgb{200, 128, 84}, rgb{198, 122, 110}, rgb{138, 50, 50}
 	silentColour, glintColour            = rgb{58, 40, 44}, rgb{255, 244, 240}
-	solidColour, shadedColour            = rgb{226, 200, 176}, rgb{186, 175, 172}
-	fluidColour                          = rgb{138, 150, 174}
+	solidColour, shadedColour            = rgb{228, 202, 175}, rgb{188, 179, 172}
+	fluidColour, calciumColour           = rgb{138, 152, 172}, rgb{255, 253, 205}
 
 	// The mean colours of those pictures. For other targets, a painting's colours are scaled by theirs.
 	usualPalette = palette{healthy: rgb{0.66, 0.37, 0.33}, lesion: rgb{0.8, 0.725, 0.672}}
@@ -92,6 +92,7 @@ type echoes struct {
 	grain, fibres            node // speckle, and what of it lines up; as strong in dark places as in bright ones
 	strands, lobes           node // contrast over a few pixels, and over a few millimetres
 	upwards, sideways        node // the slopes of a surface whose height is all of these
+	depth                    node // from the top to the bottom
 	silent                   node // 1 where nothing came back but noise
 }
 
@@ -126,7 +127,8 @@ func takeApart(l graphLayers, scan node) echoes {
 	height := plus(0, times(0.6, e.fibres), times(0.08, e.grain), times(1.3, e.strands), times(7*float64(side)/512, e.lobes))
 	e.upwards, e.sideways = stepAlong(height, 2), stepAlong(height, 3)
 	structure := graph.Sqrt(l.broadly(graph.Square(graph.Sub(layered, e.near)), 12, 12))
-	e.silent = rising(8, times(-45, e.near), times(-750, structure))
+	e.depth = graph.ConstTensor(scan.Graph(), depths(side).tensor())
+	e.silent = rising(8, times(2.5, e.depth), times(-45, e.near), times(-750, structure))
 	return e
 }
 
@@ -153,16 +155,14 @@ func (p paint) shaded(amount node, shares rgb) paint {
 // It is lit from above. Whatever is nearly black stays dark, so that a lesion that was missed is still seen, and still stops a contour.
 func (e echoes) healthy() paint {
 	l := e.l
-	_, _, side, _ := dims(e.near)
-	depth := graph.ConstTensor(e.near.Graph(), depths(side).tensor())
 	usual := plus(-0.025, times(0.5, l.broadly(e.near, 90, 40)), times(0.5, e.mean))
 	gland := rising(-0.3, graph.Div(graph.Sub(e.near, usual), plus(0.014, times(0.18, e.mean))))
 	tone := squashed(times(0.7, e.fibres), times(0.38, e.strands), times(0.42, e.lobes), times(0.6, e.upwards))
 	crease := rising(-2.6, times(-1.2, e.fibres), times(-1.6, e.strands), times(-2.6, e.lobes))
 	glint := graph.Sigmoid(times(11, plus(-0.72, times(0.75, squashed(times(1.5, e.upwards))), times(-1.1, graph.Abs(e.sideways)),
 		times(0.25, e.fibres), times(0.3, e.grain), times(0.12, e.strands), times(0.1, e.lobes))))
-	return paint{pigment(depth, fatColour, 1.0/math.MaxUint8)}.
-		towards(muscleColour, rising(1.2, times(5, depth), e.lobes)).towards(glandColour, gland).
+	return paint{pigment(e.depth, fatColour, 1.0/math.MaxUint8)}.
+		towards(muscleColour, rising(1.2, times(5, e.depth), e.lobes)).towards(glandColour, gland).
 		shaded(tone, rgb{0.22, 0.4, 0.3}).shaded(crease, rgb{-0.42, -0.62, -0.5}).
 		shaded(rising(2.5, times(-11, graph.Div(e.near, e.mean))), rgb{-0.35, -0.5, -0.35}).
 		towards(glintColour, times(0.9, glint)).towards(silentColour, e.silent)
@@ -184,7 +184,7 @@ func (e echoes) lesion() paint {
 		graph.Mul(solid, plus(0.25, times(0.12, e.fibres), times(0.2, e.strands), times(0.3, e.upwards))))
 	calcified := rising(-4.5, times(50, graph.Sub(e.sharp, e.soft)))
 	return paint{pigment(fluid, shadedColour, 1.0/math.MaxUint8)}.towards(fluidColour, fluid).towards(solidColour, solid).
-		shaded(structure, rgb{0.12, 0.165, 0.085}).towards(glintColour, calcified)
+		shaded(structure, rgb{0.12, 0.16, 0.06}).towards(calciumColour, calcified)
 }
 
 // painting is what the full-resolution generator should draw, from -1 to 1.

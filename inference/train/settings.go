@@ -100,6 +100,8 @@ type Settings struct {
 	DiscriminatorRate float64 `json:"discriminator_rate,omitempty"`
 	// AdversarialBatch is the number of pictures of each kind in a step of a translator; 0 is 1.
 	AdversarialBatch int `json:"adversarial_batch,omitempty"`
+	// FeatureWeight is that of a second discriminator of tissue, on the encoder's features. With 0 there is none.
+	FeatureWeight float64 `json:"feature_weight,omitempty"`
 	// Pool is how many past fakes each critic keeps seeing.
 	Pool int `json:"pool"`
 	// NCEWeight is CUT's: that of the mean of its two PatchNCE losses.
@@ -270,12 +272,14 @@ func (s Settings) Validate() error {
 		return errors.New("a number of steps cannot be negative")
 	case !weight(s.Rate) || s.Rate == 0:
 		return fmt.Errorf("learning rate %v is not a positive number", s.Rate)
-	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight) || !weight(s.NCEWeight):
+	case !weight(s.CycleWeight) || !weight(s.AnchorWeight) || !weight(s.SketchWeight) || !weight(s.NCEWeight) || !weight(s.FeatureWeight):
 		return errors.New("a loss weight must be a number of at least 0")
 	case s.Encoder.Used() && !s.Outlines():
 		return errors.New("an encoder is for a network that outlines: a segmenter, or the lesion branch of a CycleGAN")
 	case s.Encoder.Used() && (s.Encoder.Frozen < 0 || s.Encoder.Frozen >= s.Encoder.Blocks):
 		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
+	case s.FeatureWeight > 0 && !(s.Encoder.Used() && s.HasLesionBranch()):
+		return errors.New("a discriminator on features needs a lesion branch with an encoder")
 	case !weight(s.Encoder.Rate):
 		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
 	case !weight(s.DiscriminatorRate):
