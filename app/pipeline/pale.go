@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"math"
+
 	"sonolens/segmenter/mask"
 	"sonolens/segmenter/metrics"
 	"sonolens/viewer/frame"
@@ -16,7 +18,9 @@ func LesionColored(translation *Translation) *mask.Mask {
 	return mask.FromFunc(size.X, size.Y, func(x, y int) bool { return blue.Pix[y*size.X+x] >= lesionBlue })
 }
 
-// PaleMasses finds the patches that a translation paints as lesion.
+// PaleMasses finds the patches that a translation paints as lesion. Glints are as pale, but they are lines, under a fiftieth of the scan thick.
 func PaleMasses(in *Input, translation *Translation) *mask.Mask {
-	return metrics.Masses(LesionColored(translation).Smooth(2).FillHoles(), in.Area.Dx()*in.Area.Dy())
+	area := in.Area.Dx() * in.Area.Dy()
+	glintRadius := int(math.Sqrt(float64(area)) / 100)
+	return metrics.Masses(LesionColored(translation).Smooth(2).Shrink(glintRadius).Grow(glintRadius).FillHoles(), area)
 }
