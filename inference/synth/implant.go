@@ -111,8 +111,11 @@ func (l implant) margin(shape []float32) (cover, rim []float32) {
 	if l.ragged {
 		roughness, softness = l.between(0.1, 0.33), l.between(0.05, 0.18)
 	}
-	// People trace a little outside what is dark.
-	outline := 0.5 + 0.1 + 0.3*roughness
+	// People trace a smooth lesion at its edge, and a ragged one well outside what is dark.
+	outline := 0.47 + 0.3*roughness
+	if l.ragged {
+		outline = 0.6 + 0.3*roughness
+	}
 	lobe := 0.02*scale + l.between(0.15, 0.4)*l.radius
 	cover, rim = make([]float32, len(shape)), blurred(shape, l.side, reach)
 	for i, level := range rim {

@@ -125,7 +125,7 @@ func newGuess(plain, mirrored array, hasLesion bool) guess {
 		}
 		return total
 	}
-	pieces := mean.above(highest * float32(0.35)).FillHoles().Pieces()
+	pieces := mean.above(0.45 * highest).FillHoles().Pieces()
 	if len(pieces) == 0 {
 		return g
 	}
