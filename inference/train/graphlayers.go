@@ -13,19 +13,36 @@ func dims(x node) (batch, channels, height, width int) {
 	return d[0], d[1], d[2], d[3]
 }
 
-// withGradient returns forward(inputs), whose gradients by each input come from backward.
-// GoMLX's hook covers a single edge, so one on the result catches the incoming gradient
+// withGradients returns forward(inputs), whose gradients by each input come from backward. The loss must depend on every result.
+// GoMLX's hook covers a single edge, so one on each result catches the incoming gradient
 // and one on each input swaps in ours. The stock gradients between them are never computed.
-func withGradient(inputs []node, forward func(inputs []node) node, backward func(incoming node) []node) node {
-	var gradients []node
+func withGradients(inputs []node, forward, backward func([]node) []node) []node {
+	var incoming, gradients []node
 	hooked := make([]node, len(inputs))
 	for i, input := range inputs {
-		hooked[i] = graph.IdentityWithCustomGradient(input, func(_, _ node) node { return gradients[i] })
+		hooked[i] = graph.IdentityWithCustomGradient(input, func(_, _ node) node {
+			if gradients == nil {
+				gradients = backward(incoming)
+			}
+			return gradients[i]
+		})
 	}
-	return graph.IdentityWithCustomGradient(forward(hooked), func(_, incoming node) node {
-		gradients = backward(incoming)
-		return incoming
-	})
+	results := forward(hooked)
+	incoming, hooked = make([]node, len(results)), make([]node, len(results))
+	for i, result := range results {
+		hooked[i] = graph.IdentityWithCustomGradient(result, func(_, gradient node) node {
+			incoming[i], gradients = gradient, nil
+			return gradient
+		})
+	}
+	return hooked
+}
+
+// withGradient is withGradients for one result.
+func withGradient(inputs []node, forward func(inputs []node) node, backward func(incoming node) []node) node {
+	return withGradients(inputs,
+		func(in []node) []node { return []node{forward(in)} },
+		func(incoming []node) []node { return backward(incoming[0]) })[0]
 }
 
 func (l graphLayers) conv(name string, x node, spec convSpec) node {
@@ -36,7 +53,7 @@ func (l graphLayers) conv(name string, x node, spec convSpec) node {
 		return y
 	}
 	c := l.channelwise(y)
-	return c.picture(graph.Add(c.values, c.spread(l.variable(name+"/bias", initial{}, spec.channels))))
+	return c.picture(with(graph.Add, c.values, c.spread(l.variable(name+"/bias", initial{}, spec.channels))))
 }
 
 // convolved chooses the quickest way to convolve on the device.
@@ -46,8 +63,8 @@ func (l graphLayers) convolved(x, kernel node, spec convSpec) node {
 	case l.store.onCPU() && suitsTiles(x, spec):
 		return l.fromPixels(convolveByTiles(l.byPixel(x), kernel, spec.padding))
 	case l.isByPixel(x) && spec.kernel == 1 && spec.stride == 1 && spec.padding == 0:
-		y := linear(graph.Reshape(l.byPixel(x), -1, inputs), graph.Reshape(kernel, -1, inputs))
-		return l.fromPixels(graph.Reshape(y, height, width, batch, spec.channels))
+		y := linear(graph.Reshape(l.byPixel(x).whole(), -1, inputs), graph.Reshape(kernel, -1, inputs))
+		return l.fromPixels(extent{height, width, batch, spec.channels}.split(y))
 	}
 	return convolve(x, kernel, spec.stride, spec.padding)
 }
@@ -71,7 +88,7 @@ func (l graphLayers) relu(x node, slope float64) node {
 		return rectify(x, slope)
 	}
 	c := l.channelwise(x)
-	return c.picture(rectify(c.values, slope))
+	return c.picture(each(c.values, func(band node) node { return rectify(band, slope) }))
 }
 
 // rectify finds its slopes by a product and a clamp, which ONNX Runtime vectorises; a selection or a sign it does not.
@@ -87,7 +104,9 @@ func (graphLayers) mul(a, b node) node  { return graph.Mul(a, b) }
 
 func (l graphLayers) add(a, b node) node {
 	if (l.isByPixel(a) || l.isByPixel(b)) && a.Shape().Equal(b.Shape()) {
-		return l.fromPixels(graph.Add(l.byPixel(a), l.byPixel(b)))
+		sum := l.byPixel(a)
+		sum.bands = eachPair(sum.bands, l.byPixel(b).bands, graph.Add)
+		return l.fromPixels(sum)
 	}
 	return graph.Add(a, b)
 }
@@ -116,10 +135,12 @@ func (graphLayers) unpair(x node) (a, b node) {
 func (graphLayers) mirror(x node) node { return graph.Reverse(x, 3) }
 
 func (l graphLayers) reflect(x node, pixels int) node {
-	if l.isByPixel(x) {
-		return l.fromPixels(reflectAlong(l.byPixel(x), pixels, 0, 1))
+	if !l.isByPixel(x) {
+		return reflectAlong(x, pixels, 2, 3)
 	}
-	return reflectAlong(x, pixels, 2, 3)
+	b := l.byPixel(x)
+	padded := extent{b.height + 2*pixels, b.width + 2*pixels, b.batch, b.channels}
+	return l.fromPixels(padded.split(reflectAlong(graph.Reshape(b.whole(), b.height, b.width, -1), pixels, 0, 1)))
 }
 
 func reflectAlong(x node, pixels int, axes ...int) node {

@@ -14,7 +14,8 @@ func (l graphLayers) batchNormConv(name string, x node, spec convSpec) node {
 	if l.step == nil {
 		gain := graph.Div(kept("/scale", initial{mean: 1}), graph.Sqrt(graph.AddScalar(keptVariance, normEpsilon)))
 		c := l.channelwise(x)
-		return c.picture(graph.Add(graph.Mul(graph.Sub(c.values, c.spread(keptMean)), c.spread(gain)), c.spread(kept("/shift", initial{}))))
+		scaled := with(graph.Mul, with(graph.Sub, c.values, c.spread(keptMean)), c.spread(gain))
+		return c.picture(with(graph.Add, scaled, c.spread(kept("/shift", initial{}))))
 	}
 	y, mean, variance := l.normalise(name, x, true)
 	const rememberedSteps = 50
@@ -30,43 +31,36 @@ func towards(from, to, share node) node {
 	return graph.Add(from, graph.Mul(graph.Sub(to, from), share))
 }
 
-// channelwise is a picture's values, laid out for arithmetic with a value for each channel.
+// channelwise is a picture's values, in one part or in bands, laid out for arithmetic with a value for each channel.
 type channelwise struct {
-	values  node
-	picture func(values node) node
+	values  []node
+	picture func(values []node) node
 	// spread makes an operand of a value for each channel.
 	spread func(perChannel node) node
 	// mean is an operand with each channel's mean, in each picture or over the batch.
-	mean func(values node, overBatch bool) node
+	mean func(values []node, overBatch bool) node
+}
+
+// with applies an operator to each part of a picture and one operand.
+func with(operator func(a, b node) node, values []node, operand node) []node {
+	return each(values, func(part node) node { return operator(part, operand) })
 }
 
 func (l graphLayers) channelwise(x node) channelwise {
-	batch, channels, _, _ := dims(x)
-	if !l.isByPixel(x) {
-		return channelwise{
-			values:  x,
-			picture: func(values node) node { return values },
-			spread:  func(perChannel node) node { return graph.Reshape(perChannel, 1, channels, 1, 1) },
-			mean: func(values node, overBatch bool) node {
-				means := meanOverPicture(values)
-				if overBatch {
-					return graph.ReduceAndKeep(means, graph.ReduceMean, 0)
-				}
-				return means
-			},
-		}
+	if l.isByPixel(x) {
+		b := l.byPixel(x)
+		return channelwise{b.bands, func(bands []node) node { return l.fromPixels(banded{b.extent, bands}) }, b.spread, b.mean}
 	}
-	x = l.byPixel(x)
-	rows := longRows(x)
 	return channelwise{
-		values:  rows,
-		picture: func(values node) node { return l.fromPixels(graph.ReshapeWithShape(values, x.Shape())) },
-		spread:  func(perChannel node) node { return alongRow(perChannel, rows) },
-		mean: func(values node, overBatch bool) node {
+		values:  []node{x},
+		picture: func(values []node) node { return values[0] },
+		spread:  func(perChannel node) node { return graph.Reshape(perChannel, 1, -1, 1, 1) },
+		mean: func(values []node, overBatch bool) node {
+			means := meanOverPicture(values[0])
 			if overBatch {
-				return meanOfEvery(channels, values)
+				return graph.ReduceAndKeep(means, graph.ReduceMean, 0)
 			}
-			return meanOfEvery(batch*channels, values)
+			return means
 		},
 	}
 }
@@ -76,26 +70,28 @@ func (l graphLayers) channelwise(x node) channelwise {
 func (l graphLayers) normalise(name string, x node, overBatch bool) (y, mean, variance node) {
 	_, channels, _, _ := dims(x)
 	c := l.channelwise(x)
-	average := func(values node) node { return c.mean(values, overBatch) }
+	average := func(values []node) node { return c.mean(values, overBatch) }
 	total := func(means node) node {
 		return graph.MulScalar(graph.ReduceSum(graph.Reshape(means, -1, channels), 0), x.Shape().Size()/means.Shape().Size())
 	}
-	var centred, deviation, gain node
-	inputs := []node{c.values, l.variable(name+"/scale", initial{mean: 1}, channels), l.variable(name+"/shift", initial{}, channels)}
-	y = withGradient(inputs, func(in []node) node {
-		mean = average(in[0])
-		centred = graph.Sub(in[0], mean)
-		variance = average(graph.Mul(centred, centred))
+	var centred []node
+	var deviation, gain node
+	weights := []node{l.variable(name+"/scale", initial{mean: 1}, channels), l.variable(name+"/shift", initial{}, channels)}
+	normalised := withGradients(append(weights, c.values...), func(in []node) []node {
+		scale, shift, values := in[0], in[1], in[2:]
+		mean = average(values)
+		centred = with(graph.Sub, values, mean)
+		variance = average(eachPair(centred, centred, graph.Mul))
 		// Not Rsqrt: ONNX Runtime 1.31 breaks the graph when it fuses that with a product.
 		deviation = graph.Sqrt(graph.AddScalar(variance, normEpsilon))
-		gain = graph.Div(c.spread(in[1]), deviation)
-		return graph.Add(graph.Mul(centred, gain), c.spread(in[2]))
-	}, func(incoming node) []node {
+		gain = graph.Div(c.spread(scale), deviation)
+		return with(graph.Add, with(graph.Mul, centred, gain), c.spread(shift))
+	}, func(incoming []node) []node {
 		level := average(incoming)
-		correlation := graph.Div(average(graph.Mul(incoming, centred)), deviation)
-		explained := graph.Add(graph.Mul(centred, graph.Div(correlation, deviation)), level)
-		return []node{graph.Mul(graph.Sub(incoming, explained), gain), total(correlation), total(level)}
+		correlation := graph.Div(average(eachPair(incoming, centred, graph.Mul)), deviation)
+		explained := with(graph.Add, with(graph.Mul, centred, graph.Div(correlation, deviation)), level)
+		return append([]node{total(correlation), total(level)}, with(graph.Mul, eachPair(incoming, explained, graph.Sub), gain)...)
 	})
 	first := func(means node) node { return graph.Slice(graph.Reshape(means, -1), graph.AxisRange(0, channels)) }
-	return c.picture(y), first(mean), first(variance)
+	return c.picture(normalised), first(mean), first(variance)
 }

@@ -7,43 +7,107 @@ import (
 )
 
 // On the CPU, pictures pass from layer to layer by pixel: as row, column, batch, channel. A convolution is then a
-// product of matrices, and moving pixels about is copying long runs. Layers still take and return the usual order,
-// but note which value by pixel each result came from. The next layer goes on from that, and the transposition
-// that nothing reads is never computed.
+// product of matrices, and moving pixels about is copying long runs. They are also cut into bands of rows, each of which
+// goes through a run of operators while it is in the processor's cache.
+//
+// Layers still take and return the usual order, but note which bands each result came from. The next layer goes on
+// from those, and the transposition that nothing reads is never computed.
 
-// byPixel returns a picture as row, column, batch, channel.
-func (p *program) byPixel(x node) node {
-	if held := p.heldByPixel[x]; held != nil {
+// extent is a picture's size. It decides the bands, so pictures of one extent have the same ones.
+type extent struct{ height, width, batch, channels int }
+
+// banded is a picture by pixel. Each band is a matrix with a row for each pixel.
+type banded struct {
+	extent
+	bands []node
+}
+
+func (p *program) byPixel(x node) banded {
+	if held, ok := p.heldByPixel[x]; ok {
 		return held
 	}
 	batch, channels, height, width := dims(x)
-	return graph.Reshape(swap(x, batch*channels, height*width, 1), height, width, batch, channels)
+	return extent{height, width, batch, channels}.split(swap(x, batch*channels, height*width, 1))
 }
 
 // fromPixels undoes byPixel.
-func (p *program) fromPixels(y node) node {
-	height, width, batch, channels := dims(y)
-	x := graph.Reshape(swap(y, height*width, batch*channels, 1), batch, channels, height, width)
+func (p *program) fromPixels(y banded) node {
+	x := graph.Reshape(swap(y.whole(), y.height*y.width, y.batch*y.channels, 1), y.batch, y.channels, y.height, y.width)
 	p.heldByPixel[x] = y
 	return x
 }
 
 // isByPixel allows for no program, since layers without weights need none.
-func (p *program) isByPixel(x node) bool { return p != nil && p.heldByPixel[x] != nil }
+func (p *program) isByPixel(x node) bool { return p != nil && p.heldByPixel[x].bands != nil }
 
-// pixelRows has a row for each pixel of a picture by pixel.
-func pixelRows(x node) node {
-	height, width, _, _ := dims(x)
-	return graph.Reshape(x, height*width, -1)
+// whole joins the bands, and split undoes that.
+func (b banded) whole() node { return graph.Concatenate(b.bands, 0) }
+
+func (e extent) split(values node) banded {
+	rows := graph.Reshape(values, e.height*e.width, e.batch*e.channels)
+	return banded{e, withGradients([]node{rows}, func(in []node) []node {
+		return each(e.tileBands(), func(band squares) node {
+			return graph.SliceAxis(in[0], 0, graph.AxisRange(band.top*e.width, e.bottom(band)*e.width))
+		})
+	}, func(incoming []node) []node { return []node{graph.Concatenate(incoming, 0)} })}
 }
 
-// pick returns the rows of a matrix at some places. The place after the last row gives zeros.
-func pick(rows node, places []int64) node {
-	g, count := rows.Graph(), rows.Shape().Dimensions[0]
-	if slices.Contains(places, int64(count)) {
-		rows = graph.Concatenate([]node{rows, graph.ConstTensor(g, newArray(1, rows.Shape().Dimensions[1]).tensor())}, 0)
+// bottom is the row after a band's last.
+func (e extent) bottom(band squares) int { return min(band.top+band.down*band.stride, e.height) }
+
+func each[T any](all []T, f func(T) node) []node {
+	results := make([]node, len(all))
+	for i, one := range all {
+		results[i] = f(one)
 	}
-	return graph.Gather(rows, graph.Reshape(graph.Const(g, places), -1, 1))
+	return results
+}
+
+// eachPair applies an operator to the bands of two pictures of one extent.
+func eachPair(a, b []node, f func(a, b node) node) []node {
+	results := make([]node, len(a))
+	for i := range a {
+		results[i] = f(a[i], b[i])
+	}
+	return results
+}
+
+// outside is the place of a pixel beyond a picture's edge.
+const outside = -1
+
+// pick has a row for each of some pixels, which are counted row by row. One that is outside gives zeros.
+func (b banded) pick(places []int) node {
+	from, to := b.height*b.width, 0
+	for _, place := range places {
+		if place != outside {
+			from, to = min(from, place), max(to, place+1)
+		}
+	}
+	var parts []node
+	start := 0
+	for _, band := range b.bands {
+		count := band.Shape().Dimensions[0]
+		if first, end := max(from-start, 0), min(to-start, count); end-first == count {
+			parts = append(parts, band)
+		} else if first < end {
+			parts = append(parts, graph.SliceAxis(band, 0, graph.AxisRange(first, end)))
+		}
+		start += count
+	}
+	if slices.Contains(places, outside) {
+		parts = append(parts, graph.ConstTensor(b.bands[0].Graph(), newArray(1, b.batch*b.channels).tensor()))
+	}
+	rows := make([]int64, len(places))
+	for i, place := range places {
+		if rows[i] = int64(place - from); place == outside {
+			rows[i] = int64(to - from)
+		}
+	}
+	return gatherRows(graph.Concatenate(parts, 0), rows)
+}
+
+func gatherRows(matrix node, rows []int64) node {
+	return graph.Gather(matrix, graph.Reshape(graph.Const(matrix.Graph(), rows), -1, 1))
 }
 
 // squares are down×across squares of a side, a stride apart. The first begins at a row and a column, which may be negative.
@@ -66,78 +130,86 @@ func (s squares) bands(count int) (bands []squares) {
 }
 
 // cut has a row for each place in a square, which lists that pixel of every square. Outside the picture are zeros.
-func (s squares) cut(x node) node {
-	height, width, _, _ := dims(x)
-	var places []int64
+func (b banded) cut(s squares) node {
+	var places []int
 	for within := range s.side * s.side {
 		for square := range s.down * s.across {
 			row := s.top + square/s.across*s.stride + within/s.side
 			column := s.left + square%s.across*s.stride + within%s.side
-			if row < 0 || row >= height || column < 0 || column >= width {
-				row, column = height, 0
+			if row < 0 || row >= b.height || column < 0 || column >= b.width {
+				places = append(places, outside)
+			} else {
+				places = append(places, row*b.width+column)
 			}
-			places = append(places, int64(row*width+column))
 		}
 	}
-	return graph.Reshape(pick(pixelRows(x), places), s.side*s.side, -1)
+	return graph.Reshape(b.pick(places), s.side*s.side, -1)
 }
 
-// join undoes cut, for tiles. It returns the rows that they cover in a picture of this size.
-func (s squares) join(tiles node, height, width, batch int) node {
-	height = min(height-s.top, s.down*s.side)
-	count := s.down * s.across
-	places := make([]int64, height*width)
-	for i := range places {
-		row, column := i/width, i%width
-		places[i] = int64((row%s.side*s.side+column%s.side)*count + row/s.side*s.across + column/s.side)
+// join makes a band of its tiles, as cut gives them.
+func (e extent) join(band squares, tiles node) node {
+	side, count := band.side, band.down*band.across
+	rows := make([]int64, (e.bottom(band)-band.top)*e.width)
+	for i := range rows {
+		row, column := i/e.width, i%e.width
+		rows[i] = int64((row%side*side+column%side)*count + row/side*band.across + column/side)
 	}
-	return graph.Reshape(pick(graph.Reshape(tiles, s.side*s.side*count, -1), places), height, width, batch, -1)
+	return gatherRows(graph.Reshape(tiles, side*side*count, -1), rows)
 }
 
-// sumPixelBlocks and repeatPixelBlocks are sumBlocks and repeatBlocks for pictures by pixel.
-func sumPixelBlocks(x node, weight float64) node {
-	height, width, batch, channels := dims(x)
-	weights := graph.Const(x.Graph(), [][]float32{slices.Repeat([]float32{float32(weight)}, 4)})
-	return graph.Reshape(graph.MatMul(weights, tilesOf(height, width, 2).cut(x)), height/2, width/2, batch, channels)
+// sumBlocks and repeatBlocks do what the functions of those names do in the usual order.
+func (b banded) sumBlocks(weight float64) banded {
+	half := extent{b.height / 2, b.width / 2, b.batch, b.channels}
+	weights := graph.Const(b.bands[0].Graph(), [][]float32{slices.Repeat([]float32{float32(weight)}, 4)})
+	return banded{half, each(half.tileBands(), func(band squares) node {
+		blocks := squares{top: 2 * band.top, down: half.bottom(band) - band.top, across: half.width, side: 2, stride: 2}
+		return graph.Reshape(graph.MatMul(weights, b.cut(blocks)), -1, b.batch*b.channels)
+	})}
 }
 
-func repeatPixelBlocks(x node, weight float64) node {
-	height, width, batch, channels := dims(x)
-	places := make([]int64, 4*height*width)
-	for i := range places {
-		places[i] = int64(i/(4*width)*width + i%(2*width)/2)
-	}
+func (b banded) repeatBlocks(weight float64) banded {
+	twice := extent{2 * b.height, 2 * b.width, b.batch, b.channels}
 	if weight != 1 {
-		x = graph.MulScalar(x, weight)
+		b.bands = each(b.bands, func(band node) node { return graph.MulScalar(band, weight) })
 	}
-	return graph.Reshape(pick(pixelRows(x), places), 2*height, 2*width, batch, channels)
+	return banded{twice, each(twice.tileBands(), func(band squares) node {
+		var places []int
+		for i := band.top * twice.width; i < twice.bottom(band)*twice.width; i++ {
+			places = append(places, i/twice.width/2*b.width+i%twice.width/2)
+		}
+		return b.pick(places)
+	})}
 }
 
-// longRows lays a picture by pixel out as a matrix with a few whole pixels in each row.
-// ONNX Runtime spreads a value for each channel quickly only over long rows.
-func longRows(x node) node {
-	const longEnough = 256
-	height, width, batch, channels := dims(x)
-	rows := height * width
-	for length := batch * channels; length < longEnough && rows%2 == 0; length *= 2 {
-		rows /= 2
-	}
-	return graph.Reshape(x, rows, -1)
+func (b banded) withAdjoint(weight float64, forward, adjoint func(banded, float64) banded) banded {
+	var y banded
+	bands := withGradients(b.bands, func(in []node) []node {
+		y = forward(banded{b.extent, in}, weight)
+		return y.bands
+	}, func(incoming []node) []node { return adjoint(banded{y.extent, incoming}, weight).bands })
+	return banded{y.extent, bands}
 }
 
-// alongRow repeats values until they fill one of a matrix's rows.
-func alongRow(values, rows node) node {
-	count, length := values.Shape().Size(), rows.Shape().Dimensions[1]
+// spread repeats values for each channel, or for each picture's channel, until they fill a pixel's row.
+func (e extent) spread(values node) node {
+	count, length := values.Shape().Size(), e.batch*e.channels
 	return graph.Reshape(graph.BroadcastToDims(graph.Reshape(values, 1, count), length/count, count), 1, length)
 }
 
-// meanOfEvery averages the values of a matrix that lie a period apart, and fills a row with the means.
-func meanOfEvery(period int, rows node) node {
-	// A product, since ONNX Runtime vectorises a sum down the columns of large matrices only.
-	share := float32(period) / float32(rows.Shape().Size())
-	means := graph.MatMul(graph.Const(rows.Graph(), [][]float32{slices.Repeat([]float32{share}, rows.Shape().Dimensions[0])}), rows)
-	if means.Shape().Size() == period {
-		return means
+// mean is a row with each channel's mean over a picture's bands, in each picture or over the batch.
+func (e extent) mean(bands []node, overBatch bool) node {
+	var means node
+	for i, band := range bands {
+		// A product, since ONNX Runtime vectorises a sum down the columns of large matrices only.
+		shares := slices.Repeat([]float32{1 / float32(e.height*e.width)}, band.Shape().Dimensions[0])
+		part := graph.MatMul(graph.Const(band.Graph(), [][]float32{shares}), band)
+		if i > 0 {
+			part = graph.Add(means, part)
+		}
+		means = part
 	}
-	return alongRow(graph.ReduceSum(graph.Reshape(means, -1, period), 0), rows)
+	if overBatch {
+		return e.spread(graph.ReduceMean(graph.Reshape(means, e.batch, e.channels), 0))
+	}
+	return means
 }

@@ -50,14 +50,14 @@ func withAdjoint(x node, weight float64, forward, adjoint func(node, float64) no
 
 func (l graphLayers) halve(x node) node {
 	if l.isByPixel(x) {
-		return l.fromPixels(withAdjoint(l.byPixel(x), 0.25, sumPixelBlocks, repeatPixelBlocks))
+		return l.fromPixels(l.byPixel(x).withAdjoint(0.25, banded.sumBlocks, banded.repeatBlocks))
 	}
 	return withAdjoint(x, 0.25, sumBlocks, repeatBlocks)
 }
 
 func (l graphLayers) double(x node) node {
 	if l.isByPixel(x) {
-		return l.fromPixels(withAdjoint(l.byPixel(x), 1, repeatPixelBlocks, sumPixelBlocks))
+		return l.fromPixels(l.byPixel(x).withAdjoint(1, banded.repeatBlocks, banded.sumBlocks))
 	}
 	return withAdjoint(x, 1, repeatBlocks, sumBlocks)
 }

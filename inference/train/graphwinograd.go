@@ -19,31 +19,26 @@ func suitsTiles(x node, spec convSpec) bool {
 // reach is how much longer a patch of inputs is than its tile of outputs.
 const reach = winograd.KernelSide - 1
 
-// convolveByTiles is convolve for a picture by pixel, a 3×3 kernel and no stride, by Winograd's method.
-func convolveByTiles(x, kernel node, padding int) node {
-	height, width, batch, inputs := dims(x)
-	channels := max(inputs, kernel.Shape().Dimensions[0])
-	return withGradient([]node{x, kernel}, func(in []node) node {
-		return newTiling(height+2*padding-reach, width+2*padding-reach, batch, channels).forward(in[0], in[1], padding)
-	}, func(incoming node) []node {
-		return newTiling(height, width, batch, channels).backward(incoming, x, kernel, reach-padding)
-	})
+// convolveByTiles is convolve for a 3×3 kernel and no stride, by Winograd's method.
+func convolveByTiles(x banded, kernel node, padding int) banded {
+	y := extent{x.height + 2*padding - reach, x.width + 2*padding - reach, x.batch, kernel.Shape().Dimensions[0]}
+	return banded{y, withGradients(append([]node{kernel}, x.bands...), func(in []node) []node {
+		return y.tiling().forward(banded{x.extent, in[1:]}, in[0], padding)
+	}, func(incoming []node) []node {
+		byKernel, byInput := x.tiling().backward(banded{y, incoming}, x, kernel, reach-padding)
+		return append([]node{byKernel}, byInput...)
+	})}
 }
 
-// tiling is Winograd's method for an output of one size.
-type tiling struct {
-	winograd.Transforms
-	height, width, batch int
-	area                 int       // of a patch
-	bands                []squares // the tiles, in parts that are small enough to be worked on within the processor's cache
-}
+func patchArea(tile int) int { return winograd.PatchSide(tile) * winograd.PatchSide(tile) }
 
-func newTiling(height, width, batch, channels int) tiling {
-	const smallest, kernelCost = 2, 80 // transforming a kernel takes as long as so many tiles
-	area := func(side int) int { return winograd.PatchSide(side) * winograd.PatchSide(side) }
+// tileSide is that which takes the fewest multiplications to make a picture.
+func (e extent) tileSide() int {
+	const smallest = 2
+	kernelCost := e.channels / 4 // transforming a kernel and fetching it take as long as about so many tiles
 	cost := func(side int) int {
-		tiles := tilesOf(height, width, side)
-		return area(side) * (tiles.down*tiles.across*batch + kernelCost)
+		tiles := tilesOf(e.height, e.width, side)
+		return patchArea(side) * (tiles.down*tiles.across*e.batch + kernelCost)
 	}
 	side := smallest
 	for larger := smallest + 1; larger <= winograd.LargestTile; larger++ {
@@ -51,51 +46,64 @@ func newTiling(height, width, batch, channels int) tiling {
 			side = larger
 		}
 	}
-	// Every band reads the whole kernel, so one with many channels needs many tiles to pay for that.
+	return side
+}
+
+// tileBands are a picture's tiles, in parts that are small enough to be worked on within the processor's cache.
+func (e extent) tileBands() []squares {
 	const cachedValues = 100_000
-	all, fewestTiles := tilesOf(height, width, side), max(cachedValues/(area(side)*channels), 2*channels)
-	return tiling{winograd.For(side), height, width, batch, area(side), all.bands(all.down * all.across * batch / fewestTiles)}
+	all := tilesOf(e.height, e.width, e.tileSide())
+	// Every band reads the whole kernel, so one with many channels needs many tiles to pay for that.
+	fewestTiles := max(cachedValues/(patchArea(all.side)*e.channels), 2*e.channels)
+	return all.bands(all.down * all.across * e.batch / fewestTiles)
 }
 
-func (t tiling) forward(x, kernel node, padding int) node {
-	kernels := t.kernels(kernel, t.kernelTransform(x.Graph()))
-	var parts []node
-	for _, band := range t.bands {
-		parts = append(parts, t.pixels(band, eachProduct(t.patches(band, x, padding), 2, kernels, 2)))
-	}
-	return graph.Concatenate(parts, 0)
+// tiling is Winograd's method for making a picture of one extent.
+type tiling struct {
+	winograd.Transforms
+	extent
+	area int // of a patch
 }
 
-// backward returns the gradients by the input and by the kernel. The first is a convolution of the incoming gradient
-// with the kernel turned by half a circle, and the second is that convolution's gradient by its kernel, given the input.
-func (t tiling) backward(incoming, x, kernel node, padding int) []node {
+func (e extent) tiling() tiling {
+	return tiling{winograd.For(e.tileSide()), e, patchArea(e.tileSide())}
+}
+
+func (t tiling) forward(x banded, kernel node, padding int) []node {
+	kernels := t.kernels(kernel, t.kernelTransform(kernel.Graph()))
+	return each(t.tileBands(), func(band squares) node {
+		return t.join(band, downAndAcross(t.Tile, eachProduct(t.patches(band, x, padding), 2, kernels, 2)))
+	})
+}
+
+// backward returns the gradients by the kernel and by the input. The second is a convolution of the incoming gradient
+// with the kernel turned by half a circle, and the first is that convolution's gradient by its kernel, given the input.
+func (t tiling) backward(incoming, x banded, kernel node, padding int) (byKernel node, byInput []node) {
 	outputs, inputs, _, _ := dims(kernel)
-	turning := graph.Reverse(t.kernelTransform(x.Graph()), 1)
+	turning := graph.Reverse(t.kernelTransform(kernel.Graph()), 1)
 	// The barrier keeps the transformed kernels, which are large, from being shared and so held for the whole step.
-	kernels := t.kernels(kernel, graph.SchedulingBarrier(turning, incoming))
-	var parts []node
+	kernels := t.kernels(kernel, graph.SchedulingBarrier(turning, incoming.bands[0]))
 	var sum node
-	for i, band := range t.bands {
+	for i, band := range t.tileBands() {
 		patches := t.patches(band, incoming, padding)
-		tiles := swap(band.cut(x), patches.Shape().Dimensions[1], inputs, 1) // transposed here, where there are fewest values
+		tiles := swap(x.cut(band), patches.Shape().Dimensions[1], inputs, 1) // transposed here, where there are fewest values
 		share := eachProduct(graph.Reshape(downAndAcross(t.Tile.T(), tiles), t.area, inputs, -1), 2, patches, 1)
 		if i > 0 {
 			share = graph.Add(sum, share)
 		}
 		sum = share
 		// Left to itself, ONNX Runtime would come to the kernel's gradient last, when the patches have left the cache.
-		parts = append(parts, t.pixels(band, eachProduct(patches, 2, kernels, 1), sum))
+		byInput = append(byInput, t.join(band, downAndAcross(t.Tile, eachProduct(patches, 2, kernels, 1), sum)))
 	}
 	taps := graph.MatMul(graph.Transpose(turning, 0, 1), graph.Reshape(sum, t.area, -1))
 	taps = swap(swap(taps, taps.Shape().Size()/outputs, outputs, 1), taps.Shape().Dimensions[0], inputs, 1)
-	return []node{graph.Concatenate(parts, 0), graph.ReshapeWithShape(taps, kernel.Shape())}
+	return graph.ReshapeWithShape(taps, kernel.Shape()), byInput
 }
 
 // patches transforms the inputs of a band's tiles. Its axes are the place in a patch, the patch, and the channel.
-func (t tiling) patches(band squares, x node, padding int) node {
-	_, _, _, channels := dims(x)
+func (t tiling) patches(band squares, x banded, padding int) node {
 	band.top, band.left, band.side = band.top-padding, band.left-padding, band.side+reach
-	return graph.Reshape(downAndAcross(t.Patch, band.cut(x)), t.area, -1, channels)
+	return graph.Reshape(downAndAcross(t.Patch, x.cut(band)), t.area, -1, x.channels)
 }
 
 func (t tiling) kernelTransform(g *graph.Graph) node {
@@ -106,11 +114,6 @@ func (t tiling) kernelTransform(g *graph.Graph) node {
 func (t tiling) kernels(kernel, transform node) node {
 	outputs, inputs, _, _ := dims(kernel)
 	return graph.Reshape(timesTransposed(transform, graph.Reshape(kernel, outputs*inputs, -1)), t.area, outputs, inputs)
-}
-
-// pixels turns the products of patches and kernels into a band's rows of the output.
-func (t tiling) pixels(band squares, products node, after ...node) node {
-	return band.join(downAndAcross(t.Tile, products, after...), t.height, t.width, t.batch)
 }
 
 // downAndAcross transforms squares whose places are the first axis, once some other values have been computed.

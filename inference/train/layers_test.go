@@ -124,8 +124,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 func TestTheCPUsGraphEqualsAGPUs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for trial := range 12 {
-		batch, inputs, channels := 1+random.IntN(8), 1+random.IntN(20), 64+random.IntN(8)
-		x := noise(uint64(trial), batch, inputs, 2+2*random.IntN(20), 2+2*random.IntN(20))
+		batch, inputs := 1+random.IntN(8), 1+random.IntN(20)
+		channels := 64/batch + 1 + random.IntN(60)
+		x := noise(uint64(trial), batch, inputs, 2+2*random.IntN(30), 2+2*random.IntN(30))
 		results := func(provider string) []array {
 			s := testStore(t)
 			s.provider = provider

@@ -10,7 +10,10 @@ func meanAbsoluteError(a, b node) node { return graph.ReduceAllMean(graph.Abs(gr
 
 // crossEntropy compares logits with targets from 0 to 1.
 func crossEntropy(logits, targets node) node {
-	return graph.ReduceAllMean(graph.Sub(graph.Softplus(logits), graph.Mul(logits, targets)))
+	softplus := withGradient([]node{logits},
+		func(in []node) node { return graph.Softplus(in[0]) },
+		func(incoming node) []node { return []node{graph.Mul(incoming, graph.Sigmoid(logits))} })
+	return graph.ReduceAllMean(graph.Sub(softplus, graph.Mul(logits, targets)))
 }
 
 // adversarialLoss is how far a critic's scores are from a verdict: 1 for real, 0 for fake.

@@ -120,11 +120,11 @@ type program struct {
 	written    []string
 	newValues  []node
 
-	heldByPixel map[node]node // see byPixel
+	heldByPixel map[node]banded // see byPixel
 }
 
 func (s *store) program(build func(p *program, inputs []node) []node) *program {
-	return &program{store: s, build: build, parameters: map[string]node{}, heldByPixel: map[node]node{}}
+	return &program{store: s, build: build, parameters: map[string]node{}, heldByPixel: map[node]banded{}}
 }
 
 func (p *program) variable(name string, start initial, dims ...int) node {
