@@ -36,8 +36,14 @@ func NewJob(kind train.Kind, preset Preset) Job {
 	}
 	if preset == Echo {
 		s := &job.Settings
-		s.Architecture, s.Guided, s.Rigid, s.Mix, s.LesionSteps, s.WarmSteps, s.CycleSteps = train.Residual, false, true, false, 0, 100, 6000
-		s.Anchor, s.AnchorWeight = train.Identity, 1
+		s.Architecture, s.Guided, s.Rigid, s.Mix, s.LesionSteps, s.WarmSteps, s.CycleSteps = train.Residual, false, true, false, 0, 0, 6000
+		// With least squares or one rate for both, the generator keeps its discriminator at chance and changes little.
+		s.Adversarial, s.Rate, s.DiscriminatorRate = train.Logarithmic, 3e-4, 5e-4
+		if kind == train.CUT {
+			s.NCEWeight = 0.3
+		} else {
+			s.CycleWeight, s.Anchor, s.AnchorWeight = 5, train.Identity, 0.5
+		}
 		job.Title, job.Reading.Area.Whole = "Echo", true
 	}
 	return job
