@@ -242,7 +242,7 @@ func (a *Assistant) surveyed(size image.Point) []image.Rectangle {
 }
 
 // find outlines each lesion that the network is sure enough of, as if it had been clicked, unless it was rejected.
-func (a *Assistant) find(scan *frame.Frame, survey opinion, rejected []image.Point) (*mask.Mask, error) {
+func (a *Assistant) find(scan *frame.Frame, survey logitViews, rejected []image.Point) (*mask.Mask, error) {
 	// A candidate reaches out to the rim logit, and must somewhere pass the sure one. Beside a larger one it must be certain.
 	const rimLogit, sureLogit, certainLogit = -2, 0, 3
 	// Where there is none, a fainter one will do: a wrong pre-label costs a key, and a missing one may never be noticed.

@@ -16,14 +16,14 @@ import (
 // largestLogit bounds the say of any one view, and lets logits be resized as a picture.
 const largestLogit = 8
 
-// opinion is an assistant's views of parts of a scan: each one's logits as grey levels, at the scan's resolution.
-type opinion struct {
+// logitViews holds an assistant's logits for parts of a scan, as grey levels, at the scan's resolution.
+type logitViews struct {
 	size  image.Point
 	views []*image.Gray // each with its place in the scan as its bounds
 }
 
 // above is the mask of the pixels whose mean logit, over the views that hold them, is more than a level.
-func (o opinion) above(logit float32) *mask.Mask {
+func (o logitViews) above(logit float32) *mask.Mask {
 	level := (logit/largestLogit + 1) / 2 * 255
 	var seen image.Rectangle
 	for _, view := range o.views {
@@ -42,8 +42,8 @@ func (o opinion) above(logit float32) *mask.Mask {
 	return mask.FromFunc(seen.Dx(), seen.Dy(), func(x, y int) bool { return excess[y*seen.Dx()+x] > 0 }).Place(o.size, seen.Min)
 }
 
-// certainty is the Finding's, for a mask that came of the opinion.
-func (o opinion) certainty(found *mask.Mask) float64 {
+// certainty is the Finding's, for a mask that came of these logits.
+func (o logitViews) certainty(found *mask.Mask) float64 {
 	var belief belief
 	sums, counts := make([]float32, o.size.X), make([]float32, o.size.X)
 	for y := range o.size.Y {
@@ -71,7 +71,7 @@ var levelChances = func() (chances [256]float32) {
 }()
 
 // look shows the network windows of a grey scan in one batch, each also mirrored if it was trained so.
-func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rectangle) (opinion, error) {
+func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rectangle) (logitViews, error) {
 	m := a.model
 	side, cells, copies := m.size.X, m.size.X/cue.Cell, 1
 	if m.mirrors {
@@ -94,12 +94,12 @@ func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rect
 	}
 	logits, err := a.compute(pictures, maps)
 	if err != nil {
-		return opinion{}, err
+		return logitViews{}, err
 	}
 	if shape := logits.shape; len(shape) != 4 || shape[0] != count || shape[1] != 1 || len(logits.data) == 0 {
-		return opinion{}, fmt.Errorf("its output has shape %v, which is not one map for each picture", shape)
+		return logitViews{}, fmt.Errorf("its output has shape %v, which is not one map for each picture", shape)
 	}
-	o, size := opinion{size: scan.Size()}, image.Pt(int(logits.shape[3]), int(logits.shape[2]))
+	o, size := logitViews{size: scan.Size()}, image.Pt(int(logits.shape[3]), int(logits.shape[2]))
 	area := size.X * size.Y
 	for i, window := range windows {
 		mean := logits.data[i*copies*area:][:area]
@@ -112,7 +112,7 @@ func (a *Assistant) look(scan *frame.Frame, prompt Prompt, windows ...image.Rect
 		}
 		levels, err := fromTensor(mean, layout{channels: 1}, size, Range{-largestLogit, largestLogit})
 		if err != nil {
-			return opinion{}, err
+			return logitViews{}, err
 		}
 		view := *levels.Resize(window.Size()).Gray(frame.Luma)
 		view.Rect = window

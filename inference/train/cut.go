@@ -16,7 +16,7 @@ const (
 	nceTemperature = 0.07
 )
 
-// contrastPhase is CUT: a step of the generator and its projection heads, then one of the critic.
+// contrastPhase is CUT: a step of the generator and its projection heads, then one of the discriminator.
 func (c translation) contrastPhase() phase {
 	const name = "contrast"
 	update := adam(name, 0.5, 0.999)
@@ -25,9 +25,9 @@ func (c translation) contrastPhase() phase {
 		p.minimize(total, update, clock{in[2], in[3]}, toTissueNet, projectionNet)
 		return outputs
 	})
-	critic := c.store.program(func(p *program, in []node) []node {
-		loss := c.criticLoss(graphLayers{p}, tissueCriticNet, in[0], in[1])
-		p.minimize(loss, update, clock{in[2], in[3]}, tissueCriticNet)
+	discriminator := c.store.program(func(p *program, in []node) []node {
+		loss := c.discriminatorLoss(graphLayers{p}, tissueDiscriminatorNet, in[0], in[1])
+		p.minimize(loss, update, clock{in[2], in[3]}, tissueDiscriminatorNet)
 		return []node{loss}
 	})
 	steps, draw := c.settings.CycleSteps, c.drawBoth(name)
@@ -40,7 +40,7 @@ func (c translation) contrastPhase() phase {
 			if err != nil {
 				return nil, err
 			}
-			verdict, err := critic.run(target.pictures, outputs[0], c.discriminatorRate(step), count)
+			verdict, err := discriminator.run(target.pictures, outputs[0], c.discriminatorRate(step), count)
 			return append(verdict, outputs[1:]...), err
 		},
 	}
@@ -85,7 +85,7 @@ func (c translation) contrastLoss(l graphLayers, scan, target node, places []nod
 	}
 	fake, source := contrast(scan, places[:nceLayers])
 	_, identity := contrast(luma(target), places[nceLayers:])
-	adversarial := adversarialLoss(s.Adversarial, critic(l, s, tissueCriticNet, fake), 1)
+	adversarial := adversarialLoss(s.Adversarial, discriminator(l, s, tissueDiscriminatorNet, fake), 1)
 	total = graph.Add(adversarial, graph.MulScalar(graph.Add(source, identity), s.NCEWeight/2))
 	return total, []node{fake, adversarial, source, identity}
 }

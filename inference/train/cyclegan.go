@@ -15,7 +15,7 @@ func (c translation) generatorPhases() []phase {
 }
 
 // cyclePhase is the training of Barkat et al., "Image translation of Ultrasound to Pseudo Anatomical
-// Display by CycleGAN": a step of the generators, then one of the critics.
+// Display by CycleGAN": a step of the generators, then one of the discriminators.
 func (c translation) cyclePhase() phase {
 	const name = "cycle"
 	update := adam(name, 0.5, 0.999)
@@ -24,13 +24,13 @@ func (c translation) cyclePhase() phase {
 		p.minimize(total, update, clock{in[4], in[5]}, toTissueNet, toScanNet)
 		return outputs
 	})
-	critics := c.store.program(func(p *program, in []node) []node {
-		tissue := c.criticLoss(graphLayers{p}, tissueCriticNet, in[0], in[1])
+	discriminators := c.store.program(func(p *program, in []node) []node {
+		tissue := c.discriminatorLoss(graphLayers{p}, tissueDiscriminatorNet, in[0], in[1])
 		if c.settings.FeatureWeight > 0 {
-			tissue = graph.Add(tissue, c.featureCriticLoss(graphLayers{p}, in[0], in[1]))
+			tissue = graph.Add(tissue, c.featureDiscriminatorLoss(graphLayers{p}, in[0], in[1]))
 		}
-		scan := c.criticLoss(graphLayers{p}, scanCriticNet, graphLayers{p}.toSquare(in[2], c.settings.Size), in[3])
-		p.minimize(graph.Add(tissue, scan), update, clock{in[4], in[5]}, tissueCriticNet, scanCriticNet)
+		scan := c.discriminatorLoss(graphLayers{p}, scanDiscriminatorNet, graphLayers{p}.toSquare(in[2], c.settings.Size), in[3])
+		p.minimize(graph.Add(tissue, scan), update, clock{in[4], in[5]}, tissueDiscriminatorNet, scanDiscriminatorNet)
 		return []node{tissue, scan}
 	})
 	losses := []string{"tissue_critic", "scan_critic", "to_tissue", "to_scan", "cycle", string(c.settings.Anchor)}
@@ -51,7 +51,7 @@ func (c translation) cyclePhase() phase {
 		}
 		fakeTissue := c.pools[ToTissue].exchange(outputs[0], pooled, random)
 		fakeScan := c.pools[ToScan].exchange(outputs[1], pooled, random)
-		verdicts, err := critics.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, c.discriminatorRate(step), count)
+		verdicts, err := discriminators.run(tissue.pictures, fakeTissue, scan.pictures, fakeScan, c.discriminatorRate(step), count)
 		return append(verdicts, outputs[2:]...), err
 	}}
 }
@@ -74,19 +74,19 @@ func (c translation) generatorLoss(l graphLayers, drawn, scanLesions, tissue, ti
 			meanAbsoluteError(toScan(l, s, forScan), scan),
 			meanAbsoluteError(c.join(l, c.forward(l, forTissue), tissueLesions), tissue))
 	}
-	term(1, adversarialLoss(s.Adversarial, critic(l, s, tissueCriticNet, fakeTissue), 1))
-	term(1, adversarialLoss(s.Adversarial, critic(l, s, scanCriticNet, fakeScan), 1))
+	term(1, adversarialLoss(s.Adversarial, discriminator(l, s, tissueDiscriminatorNet, fakeTissue), 1))
+	term(1, adversarialLoss(s.Adversarial, discriminator(l, s, scanDiscriminatorNet, fakeScan), 1))
 	term(s.CycleWeight, recovered(fakeTissue, fakeScan))
 	term(s.AnchorWeight, recovered(anchorInputs(s.Anchor, scan, tissue)))
 	if s.drawsDetail() {
 		term(s.SketchWeight, paintingLoss(l, drawings, c.palette.painting(l, drawn), scanLesions))
 	} else if s.HasLesionBranch() {
-		// Compared at a quarter of the resolution, which leaves fine texture to the critic.
+		// Compared at a quarter of the resolution, which leaves fine texture to the discriminator.
 		coarse := func(x node) node { return l.halve(l.halve(x)) }
 		term(s.SketchWeight, meanAbsoluteError(coarse(drawings), coarse(c.palette.sketch(scan))))
 	}
 	if s.FeatureWeight > 0 {
-		term(s.FeatureWeight, adversarialLoss(s.Adversarial, featureCritic(l, s, fakeTissue), 1))
+		term(s.FeatureWeight, adversarialLoss(s.Adversarial, featureDiscriminator(l, s, fakeTissue), 1))
 	}
 	return total, outputs
 }

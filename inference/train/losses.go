@@ -16,7 +16,7 @@ func crossEntropy(logits, targets node) node {
 	return graph.ReduceAllMean(graph.Sub(softplus, graph.Mul(logits, targets)))
 }
 
-// adversarialLoss is how far a critic's scores are from a verdict: 1 for real, 0 for fake.
+// adversarialLoss is how far a discriminator's scores are from a verdict: 1 for real, 0 for fake.
 // In the logarithmic form a generator maximises log D, as is usual, since log(1-D) has no slope while it is losing.
 func adversarialLoss(form Adversarial, scores node, verdict float64) node {
 	if form == Logarithmic {

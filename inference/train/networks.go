@@ -6,16 +6,16 @@ import (
 	"sonolens/inference/internal/cue"
 )
 
-// The networks' names, which start the names of their weights.
+// The networks' names, which start the names of their weights in saved runs.
 const (
-	toTissueNet     = "to_tissue"
-	toScanNet       = "to_scan"
-	lesionNet       = "lesions"
-	tissueCriticNet = "tissue_critic"
-	scanCriticNet   = "scan_critic"
-	projectionNet   = "projection"
-	segmenterNet    = "segmenter"
-	averagedNet     = "averaged" // the running average of the segmenter, which is what is exported
+	toTissueNet            = "to_tissue"
+	toScanNet              = "to_scan"
+	lesionNet              = "lesions"
+	tissueDiscriminatorNet = "tissue_critic"
+	scanDiscriminatorNet   = "scan_critic"
+	projectionNet          = "projection"
+	segmenterNet           = "segmenter"
+	averagedNet            = "averaged" // the running average of the segmenter, which is what is exported
 )
 
 // headPart names the last layer of a network that learns from masks.
@@ -169,9 +169,9 @@ func resNet[T any](l layers[T], name string, x T, channels int, antialiased bool
 	return l.conv(name+"/head", l.reflect(x, 3), convSpec{channels: channels, kernel: 7, stride: 1, bias: true})
 }
 
-// critic is a PatchGAN discriminator: one score for each patch of the picture.
+// discriminator is a PatchGAN discriminator: one score for each patch of the picture.
 // Beside the ResNet it is CycleGAN's; the residual one is three quarters as wide, and the compact one a quarter, and a layer shorter.
-func critic[T any](l layers[T], s Settings, name string, x T) T {
+func discriminator[T any](l layers[T], s Settings, name string, x T) T {
 	const slope = 0.2
 	filters, strides := 16, []int{2, 2}
 	switch s.Architecture {

@@ -88,7 +88,7 @@ func askPeer(tb testing.TB, trainer *Trainer, weight string, steps int) (reply p
 	return reply
 }
 
-// allLosses lists the main network's total and its terms, and then each critic's loss.
+// allLosses lists the main network's total and its terms, and then each discriminator's loss.
 func allLosses(trainer *Trainer, l graphLayers, in []node) []node {
 	c, scan, target := translation{Trainer: trainer}, in[0], in[1]
 	switch trainer.settings.Kind {
@@ -98,11 +98,11 @@ func allLosses(trainer *Trainer, l graphLayers, in []node) []node {
 		return append([]node{total}, terms...)
 	case CUT:
 		total, outputs := c.contrastLoss(l, scan, target, in[2:])
-		return append(append([]node{total}, outputs[1:]...), c.criticLoss(l, tissueCriticNet, target, outputs[0]))
+		return append(append([]node{total}, outputs[1:]...), c.discriminatorLoss(l, tissueDiscriminatorNet, target, outputs[0]))
 	}
 	total, outputs := c.generatorLoss(l, scan, nil, target, nil)
 	return append(append([]node{total}, outputs[2:]...),
-		c.criticLoss(l, tissueCriticNet, target, outputs[0]), c.criticLoss(l, scanCriticNet, scan, outputs[1]))
+		c.discriminatorLoss(l, tissueDiscriminatorNet, target, outputs[0]), c.discriminatorLoss(l, scanDiscriminatorNet, scan, outputs[1]))
 }
 
 func TestLossesAndGradientsEqualPyTorchs(t *testing.T) {

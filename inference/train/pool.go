@@ -4,10 +4,10 @@ import (
 	"math/rand/v2"
 )
 
-// pool keeps past fakes, so that a critic does not forget what its generator used to draw.
+// pool keeps past fakes, so that a discriminator does not forget what its generator used to draw.
 type pool []array
 
-// exchange returns the picture to show the critic. Once the pool is full,
+// exchange returns the picture to show the discriminator. Once the pool is full,
 // half of the time that is an old fake, whose place the new one takes.
 func (p *pool) exchange(fake array, capacity int, random *rand.Rand) array {
 	if len(*p) < capacity {

@@ -18,7 +18,7 @@ const (
 	UNet     Kind = "unet" // a segmenter
 )
 
-// Architecture chooses the generators and their critics.
+// Architecture chooses the generators and their discriminators.
 type Architecture string
 
 // The architectures.
@@ -102,7 +102,7 @@ type Settings struct {
 	AdversarialBatch int `json:"adversarial_batch,omitempty"`
 	// FeatureWeight is that of a second discriminator of tissue, on the encoder's features. With 0 there is none.
 	FeatureWeight float64 `json:"feature_weight,omitempty"`
-	// Pool is how many past fakes each critic keeps seeing.
+	// Pool is how many past fakes each discriminator keeps seeing.
 	Pool int `json:"pool"`
 	// NCEWeight is CUT's: that of the mean of its two PatchNCE losses.
 	NCEWeight float64 `json:"nce_weight,omitempty"`

@@ -7,7 +7,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 )
 
-// translation is what CycleGAN and CUT share: two domains, the warm start and the critics' loss.
+// translation is what CycleGAN and CUT share: two domains, the warm start and the discriminators' loss.
 type translation struct {
 	*Trainer
 	scans, tissue []Example
@@ -87,9 +87,9 @@ func (c translation) warmTarget(l graphLayers, scan, lesions node) (target, pict
 	return picture, picture
 }
 
-func (c translation) criticLoss(l graphLayers, name string, genuine, fake node) node {
+func (c translation) discriminatorLoss(l graphLayers, name string, genuine, fake node) node {
 	judge := func(picture node, verdict float64) node {
-		return adversarialLoss(c.settings.Adversarial, critic(l, c.settings, name, picture), verdict)
+		return adversarialLoss(c.settings.Adversarial, discriminator(l, c.settings, name, picture), verdict)
 	}
 	return graph.MulScalar(graph.Add(judge(genuine, 1), judge(fake, 0)), 0.5)
 }
