@@ -102,7 +102,7 @@ type labelFile struct {
 // LoadLabels reads the labels of a study: the user's, and then the data set's own. Label 1 is always among them, even on an error.
 func (s *Store) LoadLabels(of *study.Study) (Labels, error) {
 	var file labelFile
-	_, err := s.load(s.folderPlace(of.Root), "labels.json", &file, &file.Header, func(path string) error {
+	_, err := s.load(s.labelsPlace(of), "labels.json", &file, &file.Header, func(path string) error {
 		return damaged(path, file.Labels.validate())
 	})
 	if err != nil {
@@ -116,6 +116,16 @@ func (s *Store) LoadLabels(of *study.Study) (Labels, error) {
 		}
 	}
 	return file.Labels.Merge(Labels{DefaultLabel(1)}), err
+}
+
+// labelsPlace is the study's own. A scan that is opened alone has the labels of the nearest study around it, as it does in that study.
+func (s *Store) labelsPlace(of *study.Study) place {
+	for root := of.Root; len(of.Cases) == 1 && root != filepath.Dir(root); root = filepath.Dir(root) {
+		if p := s.folderPlace(root); p.newest("labels.json") != "" {
+			return p
+		}
+	}
+	return s.folderPlace(of.Root)
 }
 
 // SaveLabels writes the labels of the study at root.
