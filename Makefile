@@ -87,10 +87,10 @@ lint:
 	go vet -tags headless . ./app/cli
 	go run $(LINTER) run ./...
 
-# make bench ONLY=Slider runs the benchmarks whose names match.
+# make bench ONLY=Slider runs the benchmarks whose names match. SCALE=10 gives those of the window ten times the pixels.
 bench: runtime
 	@scripts/packages.sh build run test
-	SONOLENS_PEER_PYTHON="$${SONOLENS_PEER_PYTHON:-$$(scripts/peers.sh python)}" \
+	SONOLENS_SCALE=$(SCALE) SONOLENS_PEER_PYTHON="$${SONOLENS_PEER_PYTHON:-$$(scripts/peers.sh python)}" \
 		go test -p 1 -timeout 60m -run '^$$' -bench '$(or $(ONLY),.)' ./...
 
 # Times bin/sonolens as whole processes. With SCALE=10, the inputs are ten times as large.

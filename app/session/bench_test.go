@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"sonolens/app"
 	"sonolens/app/apptest"
 	"sonolens/app/output"
+	"sonolens/app/study"
 	"sonolens/app/synthesis"
 	"sonolens/assets/sharedtest"
 	"sonolens/inference"
@@ -57,19 +59,31 @@ func (s *screen) report(b *testing.B) {
 	b.ReportMetric(s.times[len(s.times)*95/100].Seconds()*1000, "p95-ms")
 }
 
-// driveBUSI works on a copy, since a click is saved beside its scan.
-func driveBUSI(b *testing.B) *driver {
+// driveBUSI works on a copy of some malignant cases, since a click is saved beside its scan. SONOLENS_SCALE multiplies their pixels.
+func driveBUSI(b *testing.B, every int) *driver {
 	b.Setenv(app.HomeVariable, b.TempDir())
+	scale, err := strconv.ParseFloat(cmp.Or(os.Getenv("SONOLENS_SCALE"), "1"), 64)
+	apptest.Check(b, err)
+	busi, err := study.Open(sharedtest.Path(b, "busi/malignant"))
+	apptest.Check(b, err)
 	folder := b.TempDir()
-	apptest.Check(b, os.CopyFS(folder, os.DirFS(sharedtest.Path(b, "busi/malignant"))))
+	for i := 0; i < min(180, len(busi.Cases)); i += every {
+		picture, err := scan.ReadFrame(busi.Cases[i].Path, 0)
+		apptest.Check(b, err)
+		lesion, err := scan.ReadMask(busi.Cases[i].MaskPaths[0])
+		apptest.Check(b, err)
+		size, stem := picture.Size().Mul(int(100*math.Sqrt(scale))).Div(100), filepath.Join(folder, strconv.Itoa(i))
+		apptest.WritePNG(b, stem+".png", picture.Resize(size).EightBit())
+		apptest.WritePNG(b, stem+"_mask.png", lesion.Resize(size).Gray())
+	}
 	return driveWith(b, inference.DefaultModel, folder)
 }
 
 func BenchmarkGridToScreen(b *testing.B) {
-	d, view := driveBUSI(b), newScreen()
+	d, view := driveBUSI(b, 9), newScreen()
 	d.SetTool(ContourTool)
 	for b.Loop() {
-		for index := 0; index < 180; index += 9 {
+		for index := range d.Study().Cases {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
@@ -87,9 +101,9 @@ func BenchmarkGridToScreen(b *testing.B) {
 }
 
 func BenchmarkSliderToScreen(b *testing.B) {
-	d, view := driveBUSI(b), newScreen()
+	d, view := driveBUSI(b, 9), newScreen()
 	for b.Loop() {
-		for index := 0; index < 180; index += 9 {
+		for index := range d.Study().Cases {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
@@ -115,9 +129,9 @@ func BenchmarkSliderToScreen(b *testing.B) {
 }
 
 func BenchmarkClickToScreen(b *testing.B) {
-	d, view := driveBUSI(b), newScreen()
+	d, view := driveBUSI(b, 4), newScreen()
 	for b.Loop() {
-		for index := 1; index < 180; index += 4 {
+		for index := range d.Study().Cases {
 			d.Select(index)
 			d.settle()
 			seed, _ := metrics.DeepestPoint(d.Mask())
@@ -132,9 +146,9 @@ func BenchmarkClickToScreen(b *testing.B) {
 }
 
 func BenchmarkNextCaseToScreen(b *testing.B) {
-	d, view := driveBUSI(b), newScreen()
+	d, view := driveBUSI(b, 4), newScreen()
 	for b.Loop() {
-		for index := 1; index < 100; index++ {
+		for index := 1; index < len(d.Study().Cases); index++ {
 			start := time.Now()
 			d.Select(index)
 			d.loop.Until(b, func() bool { return d.currentTranslation() != nil })

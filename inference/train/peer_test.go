@@ -158,7 +158,7 @@ func BenchmarkStepAgainstPyTorch(b *testing.B) {
 		b.Run(peerName(s), func(b *testing.B) {
 			trainer := must(New(s, diskScans(), diskTissue(), oneCore))
 			defer trainer.Close()
-			must(trainer.Step()) // compiles
+			must(trainer.Step()) // compiles, and takes its memory
 			for b.Loop() {
 				must(trainer.Step())
 			}
