@@ -83,8 +83,10 @@ func (f *field) forceAt(column, y int) *force {
 	index := int(uint(y)/tileHeight)*f.columns + column
 	t := f.tiles[index]
 	if t == nil || t.settings != f.settings {
-		row := index / f.columns
-		f.measure(image.Rect(column, row, column+1, row+1), &f.scratch)
+		// A wide kernel needs margins of several tiles, so then as many are measured together.
+		across := 1 + 2*len(f.kernel)/tileWidth
+		row, first := index/f.columns, column/across*across
+		f.measure(image.Rect(first, row, min(first+across, f.columns), row+1), &f.scratch)
 		t = f.tiles[index]
 		t.deriveForces(f.area(index), image.Pt(f.plane.W, f.plane.H), f.settings)
 	}

@@ -1,6 +1,10 @@
 package segmenter
 
-import "golang.org/x/sys/cpu"
+import (
+	"slices"
+
+	"golang.org/x/sys/cpu"
+)
 
 // addPairsInVectors does addPairs for the first values, with the same roundings, and returns how many those are.
 func addPairsInVectors(dst, pixels []float64, pairs []pair, sign float64) int {
@@ -8,7 +12,10 @@ func addPairsInVectors(dst, pixels []float64, pairs []pair, sign float64) int {
 	if !cpu.X86.HasAVX || count == 0 {
 		return 0
 	}
-	addPairsAVX(dst[:count], pixels, pairs, sign)
+	const pairsAtOnce = 16 // down the columns, each pixel of a pair is on another page of memory
+	for some := range slices.Chunk(pairs, pairsAtOnce) {
+		addPairsAVX(dst[:count], pixels, some, sign)
+	}
 	return count
 }
 
