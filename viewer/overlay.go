@@ -71,7 +71,9 @@ func (p pen) shape(shape Shape, camera Camera) {
 	nearest := func(corner image.Point) image.Point {
 		return mask.Pixel(r2.Add(camera.ToView(Position(corner)), r2.Vec{X: 0.5, Y: 0.5}))
 	}
-	inView := func(r image.Rectangle) image.Rectangle { return image.Rectangle{Min: nearest(r.Min), Max: nearest(r.Max)} }
+	inView := func(r image.Rectangle) image.Rectangle {
+		return image.Rectangle{Min: nearest(r.Min), Max: nearest(r.Max)}
+	}
 	// Only the shape's own part of the view is worked on, with room for its halo.
 	part := inView(shape.Mask.Bounds()).Inset(-1).Intersect(p.view.Rect)
 	if part.Empty() {
