@@ -33,6 +33,13 @@ type subset struct {
 
 func scoresTests() bool { return os.Getenv("SONOLENS_SPLIT") == "test" }
 
+func thirdHospital() string {
+	if scoresTests() {
+		return "breast-tcia"
+	}
+	return "breast-tcia-train"
+}
+
 func candidate() inference.Options {
 	return inference.Options{Model: os.Getenv("SONOLENS_MODEL"), Device: inference.CPU, Lanes: inference.LanesFor(math.MaxInt)}
 }
@@ -63,11 +70,7 @@ func only(cases []Case, keep func(Case) bool) []Case {
 
 func scoreHospitals(b testing.TB, job Job) []subset {
 	b.Helper()
-	third := "breast-tcia-train"
-	if scoresTests() {
-		third = "breast-tcia"
-	}
-	busi, uclm, tcia := scoreSet(b, job, "busi"), scoreSet(b, job, "bus-uclm"), scoreSet(b, job, third)
+	busi, uclm, tcia := scoreSet(b, job, "busi"), scoreSet(b, job, "bus-uclm"), scoreSet(b, job, thirdHospital())
 	calipers := map[string]bool{}
 	table := must(os.Open(sharedtest.Path(b, "bus-uclm/cases.csv")))
 	defer func() { _ = table.Close() }()
