@@ -61,6 +61,13 @@ func inlay[T any](l layers[T], drawings, logits T) T {
 	rest := l.affine(lesion, -1, 1)
 	crease := l.mul(rest, l.affine(l.sigmoid(l.affine(logits, 1, 0.5)), creaseDepth, 0))
 	healthy := l.add(rest, l.affine(crease, -1, 0))
-	colours := l.add(l.mul(l.channels(drawings, 0, tissueChannels), healthy), l.mul(l.channels(drawings, tissueChannels, marginChannel), lesion))
+	colours := l.add(l.mul(l.channels(drawings, 0, tissueChannels), healthy), l.mul(withEvenBlue(l, l.channels(drawings, tissueChannels, marginChannel)), lesion))
 	return l.tanh(l.add(colours, l.affine(crease, dark, 0)))
+}
+
+// withEvenBlue leaves a drawing's structure to red and green. Contours run on blue, and would collapse around a bright speck near their seed.
+func withEvenBlue[T any](l layers[T], drawing T) T {
+	const kept = 0.2
+	blue := l.channels(drawing, 2, 3)
+	return l.stack(l.channels(drawing, 0, 2), l.add(l.affine(blue, kept, 0), l.affine(l.meanOverPicture(blue), 1-kept, 0)))
 }

@@ -9,6 +9,8 @@ import (
 
 // detailLayering is what a network needs in order to take a scan at its own size.
 type detailLayering[T any] interface {
+	// meanOverPicture is each channel's mean, as a picture of one pixel.
+	meanOverPicture(x T) T
 	// toSquare resizes as frame.Resize does: linearly, and without aliasing.
 	toSquare(x T, side int) T
 	// withDepth adds a channel to a square picture that runs from -1 at the top to 1 at the bottom.
@@ -90,3 +92,5 @@ func (l onnxLayers) toSquare(x value, side int) value {
 	}
 	return value{apply("MatMul", apply("MatMul", weights(2), x.name), l.transpose(weights(3), 1, 0)), x.channels}
 }
+
+func (graphLayers) meanOverPicture(x node) node { return meanOverPicture(x) }

@@ -158,8 +158,9 @@ func (t *Trainer) StartFrom(w Weights) error {
 		case network == toTissueNet && w.networks.FullResolution != ours.FullResolution:
 		case w.networks.Classes != ours.Classes && strings.HasPrefix(name, network+headPart):
 		case strings.HasSuffix(name, positionsPart) && t.store.variables[name] != nil: // Import has fitted them to this run's size
-		case w.trained[network] || t.store.variables[name] == nil:
+		case w.trained[network] || !t.started[name]: // a network that a run only carried along still beats Import's weights
 			t.store.set(name, values.tensor())
+			t.started[name] = true
 		}
 	}
 	return nil

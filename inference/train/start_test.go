@@ -63,3 +63,18 @@ func TestTrainingNeverFallsBackFromTheDeviceAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestATrainedEncoderSurvivesARunThatOnlyCarriesIt(t *testing.T) {
+	s := tinySettings()
+	s.WarmSteps, s.CycleSteps = 0, 0
+	first := withEncoder(t, s)
+	finish(first)
+	s.LesionSteps = 0
+	second, third := withEncoder(t, s), withEncoder(t, s)
+	must(0, second.StartFrom(must(first.Checkpoint()).Weights()))
+	must(0, third.StartFrom(must(second.Checkpoint()).Weights()))
+	const name = lesionNet + tunedPart + "blocks.1.mlp.fc1.weight"
+	if largestDifference(arrayOf(first.store.variables[name]).Data, arrayOf(third.store.variables[name]).Data) != 0 {
+		t.Error("the encoder is back at its pretrained weights")
+	}
+}

@@ -32,8 +32,9 @@ type Trainer struct {
 	store    *store
 	phases   []phase
 	done     int
-	labels   []Label // those that the scans tell apart
-	pools    [2]pool // past fakes, by Direction
+	started  map[string]bool // the variables that StartFrom has set
+	labels   []Label         // those that the scans tell apart
+	pools    [2]pool         // past fakes, by Direction
 
 	// Metadata is added to that of the exported generator.
 	Metadata map[string]string
@@ -70,7 +71,7 @@ func New(settings Settings, scans, targets []Example, hardware Hardware) (*Train
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{settings: settings, store: store, data: digest(scans, targets), labels: LabelsOf(scans)}
+	t := &Trainer{settings: settings, store: store, data: digest(scans, targets), labels: LabelsOf(scans), started: map[string]bool{}}
 	if len(t.labels) > 1 {
 		t.settings.Classes = len(t.labels)
 	}
