@@ -65,9 +65,9 @@ func inlay[T any](l layers[T], drawings, logits T) T {
 	return l.tanh(l.add(colours, l.affine(crease, dark, 0)))
 }
 
-// withEvenBlue leaves a drawing's structure to red and green. Contours run on blue, and would collapse around a bright speck near their seed.
+// withEvenBlue leaves a drawing's structure to red and green. Contours run on blue, and MorphGAC
+// follows the sign of a slope however faint, so it would stop around any speck near its seed.
 func withEvenBlue[T any](l layers[T], drawing T) T {
-	const kept = 0.2
 	blue := l.channels(drawing, 2, 3)
-	return l.stack(l.channels(drawing, 0, 2), l.add(l.affine(blue, kept, 0), l.affine(l.meanOverPicture(blue), 1-kept, 0)))
+	return l.stack(l.channels(drawing, 0, 2), l.add(l.affine(blue, 0, 0), l.meanOverPicture(blue)))
 }
