@@ -13,6 +13,9 @@ import (
 // maxFreeSide bounds the memory of a network with free sizes: larger scans are scaled down for it.
 const maxFreeSide = 1536
 
+// minFreeSide leaves a network enough pixels to mirror at its edges.
+const minFreeSide = 8
+
 // Translator runs one image-to-image network. Goroutines may share it.
 type Translator struct{ *runner }
 
@@ -65,7 +68,7 @@ func (m Model) WorkingSize(scan image.Point) image.Point {
 	if long := max(scan.X, scan.Y); long > maxFreeSide {
 		scan = image.Pt(max(scan.X*maxFreeSide/long, 1), max(scan.Y*maxFreeSide/long, 1))
 	}
-	return image.Pt(cmp.Or(m.size.X, scan.X), cmp.Or(m.size.Y, scan.Y))
+	return image.Pt(cmp.Or(m.size.X, max(scan.X, minFreeSide)), cmp.Or(m.size.Y, max(scan.Y, minFreeSide)))
 }
 
 // ONNX does not record the multiple that a network can halve and double again: ResNet generators need 4, U-Nets up to 256.

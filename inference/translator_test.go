@@ -214,3 +214,16 @@ func TestMissingRuntimeSaysHowToGetIt(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 }
+
+func TestBuiltInTranslatorTakesASliverOfAScan(t *testing.T) {
+	translator, err := OpenTranslator(Options{Device: CPU})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = translator.Close() }()
+	for _, size := range []image.Point{{1, 1}, {3, 301}, {2000, 5}} {
+		if picture, err := translator.Translate(frame.New(image.NewGray(image.Rectangle{Max: size}))); err != nil || picture.Size() != size {
+			t.Errorf("%v: %v", size, err)
+		}
+	}
+}

@@ -43,11 +43,12 @@ func (job Job) Studies() []string { return append([]string{job.Scans}, job.MoreS
 // readScans joins the studies, each divided by its own split.
 func (job Job) readScans(ctx context.Context) (domain, error) {
 	prepare := train.NewScan
-	if job.Settings.Kind == train.UNet {
+	switch {
+	case job.Settings.Kind == train.UNet:
 		prepare = train.NewDetailedScan
-	} else if job.Settings.Architecture == train.Residual && job.Settings.Rigid {
+	case job.Settings.Architecture == train.Residual && job.Settings.Rigid:
 		prepare = train.NewRigidScan
-	} else if job.Settings.FullResolution && job.Settings.NeedsTissue() {
+	case job.Settings.FullResolution && job.Settings.NeedsTissue():
 		prepare = train.NewFullScan
 	}
 	r, err := newReader(job.Reading, job.Settings.NeedsMasks(), job.Warn)

@@ -278,7 +278,7 @@ func (s Settings) Validate() error {
 		return errors.New("an encoder is for a network that outlines: a segmenter, or the lesion branch of a CycleGAN")
 	case s.Encoder.Used() && (s.Encoder.Frozen < 0 || s.Encoder.Frozen >= s.Encoder.Blocks):
 		return fmt.Errorf("cannot freeze %d of %d blocks of the encoder: at least one must learn", s.Encoder.Frozen, s.Encoder.Blocks)
-	case s.FeatureWeight > 0 && !(s.Encoder.Used() && s.HasLesionBranch()):
+	case s.FeatureWeight > 0 && (!s.Encoder.Used() || !s.HasLesionBranch()):
 		return errors.New("a discriminator on features needs a lesion branch with an encoder")
 	case !weight(s.Encoder.Rate):
 		return fmt.Errorf("the encoder's learning rate %v is not a number of at least 0", s.Encoder.Rate)
