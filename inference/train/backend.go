@@ -35,7 +35,7 @@ func newStore(seed uint64, hardware Hardware) (*store, error) {
 	case inference.GPU, inference.CUDA:
 		s, err := newCUDAStore(seed, hardware)
 		if err != nil {
-			return nil, fmt.Errorf("cannot train on a GPU, which must be NVIDIA's: %w", err)
+			return nil, fmt.Errorf("cannot train on a GPU, which needs CUDA: %w", err)
 		}
 		return s, nil
 	default:
