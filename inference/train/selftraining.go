@@ -56,11 +56,12 @@ func (e Example) withGuess(g guess) Example {
 	return e
 }
 
-// surest returns a share of the scans that are not known to be normal, with their guesses.
+// surest returns a share of the scans in which a lesion was found, with their guesses. Finding none
+// proves little, and a branch that learned from such scans would miss more in every round.
 func surest(scans []Example, guesses []guess, share float64) (sure []Example) {
 	var order []int
-	for i := range guesses {
-		if scans[i].finding != Normal {
+	for i, g := range guesses {
+		if !g.lesion.Empty() {
 			order = append(order, i)
 		}
 	}
@@ -114,7 +115,6 @@ func newGuess(plain, mirrored array, hasLesion bool) guess {
 	}
 	g, highest := guess{lesion: mask.New(side, side)}, slices.Max(mean.Data)
 	if !hasLesion {
-		g.sureness = 1 - highest
 		return g
 	}
 	within := func(piece mask.Piece, value func(at int) float32) (total float32) {
