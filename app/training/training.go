@@ -80,6 +80,9 @@ func (job Job) validate() error {
 	case job.Tissue == "" && job.Settings.NeedsTissue():
 		return errors.New("no folder of target pictures was given; `sonolens synth tissue` makes tissue pictures")
 	}
+	if !job.Settings.Encoder.Used() { // the acoustic loss, which allows fewer sizes, may yet be dropped
+		return job.Settings.WithAcoustic(false).Validate()
+	}
 	return job.Settings.Validate()
 }
 
@@ -95,6 +98,9 @@ func (job Job) Run(ctx context.Context) (Result, error) {
 	// Grey targets have no lesion to draw, and a run that 0.1.0 began goes on without the loss that it lacked.
 	if train.AllGrey(tissue) || job.format() == 0 {
 		job.Settings = job.Settings.WithAcoustic(false)
+	}
+	if err := job.Settings.Validate(); err != nil {
+		return Result{}, err
 	}
 	if job.Settings.FullResolution, err = job.fullResolution(); err != nil {
 		return Result{}, err

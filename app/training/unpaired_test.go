@@ -49,7 +49,7 @@ func TestValidationMasksScoreAnUnpairedRunAndChooseNothing(t *testing.T) {
 
 func TestGreyTargetsNeedNoLesionsAndResume(t *testing.T) {
 	job := unpairedJob(t)
-	job.Tissue = job.Scans
+	job.Tissue, job.Settings.Size = job.Scans, 96 // a size that a lesion branch could not have
 	if got := phasesOf(t, job); !slices.Equal(got, []string{"warm"}) {
 		t.Errorf("phases are %v", got)
 	}
