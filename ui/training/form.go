@@ -65,7 +65,7 @@ func newForm(host workspace.Host) *form {
 	f.hideGraphics = control.NewCheck("Hide calipers and body marks", func(on bool) { f.chosen.Settings.GraphicsHidden = on })
 	f.unaccepted = control.NewCheck("Also masks that nobody accepted", func(on bool) { f.chosen.Reading.Unaccepted = on })
 	f.joinLabels = control.NewCheck("Learn all labels as one", func(on bool) { f.chosen.Reading.JoinLabels = on })
-	f.augment = control.NewCheck("Augment the pictures", func(on bool) {
+	f.augment = control.NewCheck("Augment the images", func(on bool) {
 		f.chosen.Settings.Rigid = !on
 		f.chosen.Settings = f.chosen.Settings.WithGuidance(f.chosen.Settings.Guided)
 		f.showOptions()
@@ -142,7 +142,7 @@ func (f *form) display() {
 
 	note := "It learns from the scans' masks and your saved annotations, on the train split if there is one."
 	if s.Kind != train.UNet {
-		note = "Target holds the pictures to translate into. The command \"sonolens synth tissue\" makes pictures of tissue."
+		note = "Target holds the images to translate into. The command \"sonolens synth tissue\" makes images of tissue."
 	}
 	if s.Acoustic {
 		note += "\n\nNo scan's mask is used. It learns best if the scans without a lesion are in a folder named normal."
