@@ -148,10 +148,10 @@ func TestAPlotIsSavedOnceUnlessAllAreAskedFor(t *testing.T) {
 	t.Setenv(app.HomeVariable, t.TempDir())
 	succeeds(t, "synth scan --count 3 -o s")
 	for flag, want := range map[string]string{
-		"":             "figure5.png figure5.txt",
-		" --all-plots": "figure5-dark.pdf figure5-dark.png figure5-dark.svg figure5.pdf figure5.png figure5.svg figure5.txt",
+		"":            "figure5.png figure5.txt",
+		"--all-plots": "figure5-dark.pdf figure5-dark.png figure5-dark.svg figure5.pdf figure5.png figure5.svg figure5.txt",
 	} {
-		succeeds(t, "evaluate s -o results"+scoring+flag)
+		succeeds(t, "evaluate s -o results "+flag+scoring)
 		if saved, _ := fs.Glob(os.DirFS("results/plots"), "figure5*"); strings.Join(saved, " ") != want {
 			t.Errorf("with %q it saved %v", flag, saved)
 		}

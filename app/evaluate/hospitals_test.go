@@ -210,3 +210,14 @@ func BenchmarkHospitalsAssistant(b *testing.B) {
 		printTable(lines)
 	})
 }
+
+func TestTheUnpairedTranslatorFindsMostLesionsAndSparesMostNormalScans(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it translates 54 scans")
+	}
+	t.Setenv("SONOLENS_MODEL", "cyclegan")
+	busi := subset{cases: scoreSet(t, translationJob(t), "busi")}
+	if d := busi.detections(outline.Translation); d.Lesions < 40 || 5*d.Missed > d.Lesions || 5*d.FalseAlarms > 2*d.Normals {
+		t.Error(d)
+	}
+}

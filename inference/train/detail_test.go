@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"sonolens/viewer/frame"
@@ -102,6 +103,18 @@ func TestTheFeatureDiscriminatorTeachesTheGeneratorAndLeavesTheEncoder(t *testin
 	for name, changes := range map[string]bool{generator: true, encoder: false} {
 		if difference := largestDifference(with[name].Data, without[name].Data); len(with[name].Data) == 0 || (difference > 0) != changes {
 			t.Errorf("%s differs by %v", name, difference)
+		}
+	}
+}
+
+func TestALesionsBlueIsEvenAndItsOtherColoursAreNot(t *testing.T) {
+	drawings, everywhere := noise(1, 1, detailChannels, 16, 16), array{Dims: []int{1, 1, 2, 2}, Data: []float32{30, 30, 30, 30}}
+	picture := must(testStore(t).program(func(p *program, in []node) []node {
+		return []node{inlay[node](graphLayers{p}, in[0], in[1])}
+	}).run(drawings, everywhere))[0]
+	for channel, even := range []bool{false, false, true} {
+		if values := picture.channel(channel).Data; (slices.Max(values)-slices.Min(values) < 1e-4) != even {
+			t.Errorf("channel %d runs from %v to %v", channel, slices.Min(values), slices.Max(values))
 		}
 	}
 }
