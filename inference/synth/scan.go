@@ -114,7 +114,7 @@ func (l phantomLesion) at(x, y, tissue float64) (decibels, attenuation float64, 
 	}
 	u, v = u/max(radius, 1e-9), v/max(radius, 1e-9)
 	outside := radius - 1 - l.roughness*(l.noise.at(1.5*u+5, 1.5*v+5)+0.5*l.noise.at(4*u+20, 4*v+20))
-	share := 1 / (1 + math.Exp(outside/l.blur))
+	share := rise(-outside / l.blur)
 	own := l.decibels + 2.5*l.noise.at(x/1.5+40, y)
 	return tissue + share*(own-tissue), share * l.attenuation, outside < 0
 }

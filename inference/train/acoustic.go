@@ -2,7 +2,6 @@ package train
 
 import (
 	"image"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -109,6 +108,6 @@ func brighterOf(picture, other []float32, size int) {
 	}
 	smooth.Square(lead, size, region*float64(size))
 	for i := range picture {
-		picture[i] = lerp(picture[i], other[i], float32(1/(1+math.Exp(float64(-steepness*lead[i])))))
+		picture[i] = lerp(picture[i], other[i], sigmoid(steepness*lead[i]))
 	}
 }

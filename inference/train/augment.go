@@ -81,6 +81,8 @@ func (v view) sample(picture []float32, size int, source *image.Gray) {
 
 func lerp(from, to, share float32) float32 { return from + (to-from)*share }
 
+func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(float64(-x)))) }
+
 // varyGain imitates other scanner settings: gamma, gain, gain by depth, and noise.
 func varyGain(picture []float32, size int, random *rand.Rand) {
 	gamma, gain := math.Exp(between(random, -0.4, 0.4)), math.Exp(between(random, -0.25, 0.25))

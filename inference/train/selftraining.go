@@ -108,10 +108,9 @@ func (t *Trainer) guesses(scans []Example, round int) ([]guess, error) {
 
 // newGuess outlines the likeliest lesion from the logits of a scan and of its mirror image. It is sure as far as each agrees with that.
 func newGuess(plain, mirrored array, hasLesion bool) guess {
-	odds := func(logit float32) float32 { return float32(1 / (1 + math.Exp(float64(-logit)))) }
 	side, mean := plain.Dims[3], newArray(plain.Dims...)
 	for i := range mean.Data {
-		mean.Data[i] = (odds(plain.Data[i]) + odds(mirrored.Data[i])) / 2
+		mean.Data[i] = (sigmoid(plain.Data[i]) + sigmoid(mirrored.Data[i])) / 2
 	}
 	g, highest := guess{lesion: mask.New(side, side)}, slices.Max(mean.Data)
 	if !hasLesion {
@@ -139,9 +138,9 @@ func newGuess(plain, mirrored array, hasLesion bool) guess {
 	for _, logits := range []array{plain, mirrored} {
 		total := float32(best.Area())
 		for _, logit := range logits.Data {
-			total += odds(logit)
+			total += sigmoid(logit)
 		}
-		g.sureness *= 2 * within(best, func(at int) float32 { return odds(logits.Data[at]) }) / total
+		g.sureness *= 2 * within(best, func(at int) float32 { return sigmoid(logits.Data[at]) }) / total
 	}
 	return g
 }
