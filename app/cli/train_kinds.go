@@ -71,7 +71,7 @@ func addTranslatorFlags(cmd *cobra.Command, job *training.Job) {
 	flags.StringVar(&job.Tissue, "target", "", "folder of target-domain images, such as \"synth tissue\" makes")
 	flags.StringVar((*string)(&s.Architecture), "architecture", string(s.Architecture), "compact, the paper's resnet, or residual for grey targets")
 	flags.IntVar(&s.WarmSteps, "warm-steps", s.WarmSteps, "steps of warm start")
-	flags.IntVar(&s.AdversarialBatch, "adversarial-batch", 0, "images of each kind in a step of the generator; a GPU takes 8 nearly as fast as 1 (default 1)")
+	flags.IntVar(&s.AdversarialBatch, "adversarial-batch", 0, "images of each kind in a step of the generator; try 8 on a GPU (default 1)")
 	flags.Float64Var(&s.Rate, "rate", s.Rate, "learning rate of the adversarial steps")
 	flags.Float64Var(&s.DiscriminatorRate, "discriminator-rate", 0, "the discriminators' own learning rate (default: --rate)")
 	flags.StringVar((*string)(&s.Adversarial), "adversarial", string(s.Adversarial), "least-squares, or the paper's log")
